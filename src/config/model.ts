@@ -1,0 +1,74 @@
+import type { Attribute, FileBlock, HclFile } from '../hcl/ast.js';
+
+/** The monolith's files, as the pure core sees them. Paths are relative to its root, with forward slashes. */
+export interface SourceTree {
+  kind(path: string): 'file' | 'directory' | undefined;
+  /** Sorted names; empty when the directory is missing. */
+  list(directory: string): readonly string[];
+  read(path: string): Uint8Array;
+}
+
+/** A block with the override blocks that amend it, in the order they apply. */
+export interface Declaration {
+  /** As code refers to it: `aws_vpc.main`, `data.aws_ami.x`, `module.vpc`, `var.env`, `output.id`, `provider.aws.dr`. */
+  readonly address: string;
+  readonly parts: readonly [FileBlock, ...FileBlock[]];
+}
+
+export interface FileAttribute {
+  readonly file: HclFile;
+  readonly attribute: Attribute;
+}
+
+/** An entry of a `locals` block, with its overrides. The last part gives the value. */
+export interface Local {
+  readonly address: string;
+  readonly parts: readonly [FileAttribute, ...FileAttribute[]];
+}
+
+export interface ModuleCall extends Declaration {
+  readonly source: string;
+  /** `source` starts with `./` or `../`. */
+  readonly local: boolean;
+  /** Absent for a remote module that is not in `.terraform/modules`. */
+  readonly module: Module | undefined;
+}
+
+/** One directory of configuration. Maps are keyed by address, in file order. */
+export interface Module {
+  /** Relative to the root, which is `.`. */
+  readonly directory: string;
+  readonly files: readonly HclFile[];
+  readonly resources: ReadonlyMap<string, Declaration>;
+  /** Data sources and ephemeral resources, and other named blocks that hold no state, such as actions. */
+  readonly readers: ReadonlyMap<string, Declaration>;
+  readonly calls: ReadonlyMap<string, ModuleCall>;
+  readonly variables: ReadonlyMap<string, Declaration>;
+  readonly locals: ReadonlyMap<string, Local>;
+  readonly outputs: ReadonlyMap<string, Declaration>;
+  readonly providers: ReadonlyMap<string, Declaration>;
+  /** Provider local name → `namespace/type`, from `required_providers`. */
+  readonly providerSources: ReadonlyMap<string, string>;
+  /** Every `terraform` block, those of override files last. */
+  readonly settings: readonly FileBlock[];
+  readonly moved: readonly FileBlock[];
+  readonly imports: readonly FileBlock[];
+  readonly removed: readonly FileBlock[];
+  readonly checks: readonly FileBlock[];
+}
+
+/** Where root variables get their values. */
+export interface ValueFile {
+  readonly file: HclFile;
+  /** `auto` is loaded by the engine; `given` is `--var-file`, or `--var` as a file; `unused` only lies in the root. */
+  readonly role: 'auto' | 'given' | 'unused';
+}
+
+export interface Configuration {
+  readonly root: Module;
+  readonly tree: SourceTree;
+  /** Lowest precedence first. */
+  readonly valueFiles: readonly ValueFile[];
+  /** `TF_VAR_*`, by variable name. They rank below every file. */
+  readonly environment: ReadonlyMap<string, string>;
+}

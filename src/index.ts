@@ -1,0 +1,2 @@
+export { type Diagnostic, StatesplitError } from './diagnostics/diagnostic.js';
+export type { SplitPlan } from './plan/model.js';

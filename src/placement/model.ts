@@ -1,0 +1,20 @@
+import type { Notice } from '../diagnostics/notice.js';
+
+export interface PlacedUnit {
+  readonly component: string;
+  /** One short phrase, such as `anchor of network` or `pinned by --pin`. */
+  readonly reason: string;
+}
+
+/** Where every unit goes. No component is empty, and every edge points to the same or an earlier one. */
+export interface Placement {
+  /** In apply order. */
+  readonly components: readonly string[];
+  readonly units: ReadonlyMap<string, PlacedUnit>;
+  readonly cost: number;
+  readonly lowerBound: number;
+  readonly optimal: boolean;
+  /** What plain grouping by resource type would give. */
+  readonly byType: { readonly crossEdges: number; readonly cycles: readonly (readonly string[])[] };
+  readonly notices: readonly Notice[];
+}

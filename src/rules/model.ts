@@ -1,0 +1,77 @@
+export type Method = 'state-mv' | 'moved' | 'import';
+export type Wiring = 'remote-state' | 'terragrunt';
+export type Strategy = 'layer' | 'module' | 'file' | 'cluster' | `tag:${string}`;
+export type Severity = 'info' | 'low' | 'medium' | 'high' | 'critical';
+
+export type SettingValue =
+  string | number | boolean | readonly SettingValue[] | { readonly [key: string]: SettingValue };
+
+/** A glob over unit addresses, with where the user wrote it: `statesplit.yaml:12` or `--pin`. */
+export interface Glob {
+  readonly pattern: string;
+  readonly where: string;
+}
+
+export interface ComponentRule {
+  readonly name: string;
+  /** An exact address beats a glob, and a glob beats `files`, `tags` and `categories`. */
+  readonly units: readonly Glob[];
+  readonly files: readonly Glob[];
+  readonly tags: Readonly<Record<string, string>>;
+  /** Categories whose anchors and leanings belong here. Renaming or merging components sets these. */
+  readonly categories: readonly string[];
+  readonly maxInstances?: number | undefined;
+  /** Stays at the monolith's backend location. At most one component may. */
+  readonly keep: boolean;
+  /** Backend arguments that replace the derived ones, such as `key` or `bucket`. */
+  readonly backend: Readonly<Record<string, SettingValue>>;
+}
+
+export interface CheckRules {
+  /** The first match wins. A glob is matched against a resource's address or a finding's code. */
+  readonly severities: readonly { readonly match: string; readonly severity: Severity }[];
+  readonly ignore: readonly { readonly match: string; readonly fields: readonly string[] }[];
+}
+
+/** `statesplit.yaml` with the command line laid over it. */
+export interface Rules {
+  readonly by: Strategy;
+  /** For `by: cluster`. */
+  readonly parts?: number | undefined;
+  /** The categories that become components under `by: layer` (`--components`). */
+  readonly layers?: readonly string[] | undefined;
+  readonly method: Method;
+  readonly wiring: Wiring;
+  /** `keep` reads `terraform.workspace` in the new roots; `directory` fixes the name and uses the default workspace. */
+  readonly workspaces: 'keep' | 'directory';
+  /** Module calls to open. Absent lets statesplit open a call that holds nearly everything. */
+  readonly open?: readonly string[] | undefined;
+  readonly renames: readonly { readonly from: string; readonly to: string; readonly where: string }[];
+  readonly components: readonly ComponentRule[];
+  /** `--pin`, which beats the file. */
+  readonly pins: readonly { readonly glob: Glob; readonly component: string }[];
+  readonly together: readonly (readonly Glob[])[];
+  readonly apart: readonly (readonly Glob[])[];
+  readonly maxInstances?: number | undefined;
+  /** Overrides by resource type glob. */
+  readonly catalog: readonly {
+    readonly type: Glob;
+    readonly role: 'anchor' | 'leaning' | 'attachment' | 'foundation' | 'free';
+    readonly category?: string | undefined;
+  }[];
+  readonly check: CheckRules;
+}
+
+export const NO_RULES: Rules = {
+  by: 'layer',
+  method: 'state-mv',
+  wiring: 'remote-state',
+  workspaces: 'keep',
+  renames: [],
+  components: [],
+  pins: [],
+  together: [],
+  apart: [],
+  catalog: [],
+  check: { severities: [], ignore: [] },
+};

@@ -1,0 +1,15 @@
+/** A file to write, held in memory. `path` is relative to OUT and uses forward slashes. */
+export type OutputFile =
+  | {
+      readonly path: string;
+      readonly text: string;
+      /** Defaults to 0644. A file of mode 0600 may hold secrets, and is never shown. */
+      readonly mode?: number | undefined;
+      /** The monolith's file that this one was edited from, relative to the monolith. */
+      readonly origin?: string | undefined;
+    }
+  | {
+      readonly path: string;
+      /** Copied byte for byte with its mode, from this path relative to the monolith. */
+      readonly copyOf: string;
+    };

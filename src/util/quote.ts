@@ -1,0 +1,28 @@
+const HCL_ESCAPES: Readonly<Record<string, string>> = {
+  '"': '\\"',
+  '\\': '\\\\',
+  '\n': '\\n',
+  '\r': '\\r',
+  '\t': '\\t',
+};
+
+/** A quoted HCL string that means exactly `text`, spelt as the engine spells an instance key. */
+export function hclString(text: string): string {
+  const escaped = text.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (character) => {
+    const code = character.codePointAt(0) ?? 0;
+    const numeric =
+      code > 0xffff ? `\\U${code.toString(16).padStart(8, '0')}` : `\\u${code.toString(16).padStart(4, '0')}`;
+    return HCL_ESCAPES[character] ?? numeric;
+  });
+  return `"${escaped.replace(/([$%])\{/g, '$1$1{')}"`;
+}
+
+/** One shell word that means exactly `text`. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** `1 root`, `2 roots`. */
+export function counted(amount: number, singular: string, plural: string = `${singular}s`): string {
+  return `${amount.toLocaleString('en-US')} ${amount === 1 ? singular : plural}`;
+}

@@ -1,0 +1,26 @@
+import { readFileSync } from 'node:fs';
+import Handlebars from 'handlebars';
+import { getOrCreate } from './collections.js';
+import { hclString, shellWord } from './quote.js';
+
+const handlebars = Handlebars.create();
+handlebars.registerHelper('hcl', (text: unknown): string => hclString(String(text)));
+handlebars.registerHelper('sh', (text: unknown): string => shellWord(String(text)));
+
+const compiled = new Map<string, Handlebars.TemplateDelegate>();
+
+/** A file shipped under `templates/`. These are part of the program, so the pure core may read them. */
+export function readTemplate(name: string): string {
+  return readFileSync(new URL(`../../templates/${name}`, import.meta.url), 'utf8');
+}
+
+/**
+ * Renders `templates/<name>.hbs`. Only `.html` templates escape by themselves: elsewhere every value
+ * from a user must pass through a helper, such as `{{sh value}}` or `{{hcl value}}`.
+ */
+export function renderTemplate(name: string, data: object, helpers: Handlebars.RuntimeOptions['helpers'] = {}): string {
+  const template = getOrCreate(compiled, name, () =>
+    handlebars.compile(readTemplate(`${name}.hbs`), { noEscape: !name.endsWith('.html'), preventIndent: true }),
+  );
+  return template(data, { helpers });
+}
