@@ -1,11 +1,18 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
-  test: {
-    include: ['test/**/*.test.ts'],
-    // Engine tests start real processes. The limit catches a hang; it measures nothing.
-    testTimeout: 600_000,
-    hookTimeout: 600_000,
-    maxWorkers: 2,
-  },
+export default defineConfig(({ mode }) => {
+  const slow = mode === 'slow' || process.argv.some((arg) => /(^|\/)test\/slow\b/.test(arg));
+  return {
+    test: {
+      include: [slow ? 'test/slow/**/*.test.ts' : 'test/**/*.test.ts'],
+      exclude: slow ? [] : ['test/slow/**'],
+      setupFiles: ['test/support/setup.ts'],
+      reporters: ['default', './test/support/not-run-reporter.ts'],
+      // Engine tests start real processes. The limit catches a hang; it measures nothing.
+      testTimeout: slow ? 3_600_000 : 600_000,
+      hookTimeout: slow ? 3_600_000 : 600_000,
+      maxWorkers: 2,
+      maxConcurrency: 2,
+    },
+  };
 });

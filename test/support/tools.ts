@@ -1,0 +1,25 @@
+import { findTool, type TOOLS } from '../../scripts/toolchain.js';
+
+export type Tool = keyof typeof TOOLS;
+
+export const ENGINES = ['terraform', 'tofu'] as const;
+export type EngineName = (typeof ENGINES)[number];
+
+/**
+ * For `describe.runIf(needs('terraform', 'moto'))`. A missing tool is announced and the tests that did
+ * not run are listed at the end; with CI=true it is a failure.
+ */
+export function needs(...tools: Tool[]): boolean {
+  const missing = tools.filter((tool) => !findTool(tool));
+  if (missing.length === 0) return true;
+  const complaint = `MISSING TOOLS: ${missing.join(', ')}. \`npm test\` installs them where micromamba exists.`;
+  if (process.env.CI === 'true') throw new Error(complaint);
+  process.stderr.write(`${complaint}\n`);
+  return false;
+}
+
+export function toolPath(tool: Tool): string {
+  const found = findTool(tool);
+  if (!found) throw new Error(`${tool} is missing: guard this test with needs('${tool}')`);
+  return found;
+}
