@@ -30,7 +30,7 @@ export interface StateResource {
   readonly address: ResourceAddress;
   readonly provider: ProviderReference;
   readonly instances: readonly StateInstance[];
-  /** Keyless absolute addresses, over all instances. They are transitive, and may dangle. */
+  /** Keyless absolute addresses, over all instances. They are transitive, may dangle, and in old states may name a module. */
   readonly dependencies: readonly string[];
 }
 
@@ -48,7 +48,9 @@ export interface State {
   readonly engineVersion: string | undefined;
   /** The engine that the provider addresses point to, when they tell. */
   readonly writtenBy: 'terraform' | 'tofu' | undefined;
+  /** As UTF-8 with no white space between tokens, so that it is the same however the file was saved. */
   readonly byteLength: number;
+  /** Each has at least one instance. */
   readonly resources: readonly StateResource[];
   readonly outputs: readonly StateOutput[];
 }
