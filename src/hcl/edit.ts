@@ -1,0 +1,29 @@
+import type { HclFile, Span } from './ast.js';
+
+export interface Edit extends Span {
+  readonly text: string;
+}
+
+/** Applies edits by span. An edit inside a wider one is dropped, and removals may overlap. */
+export function applyEdits(
+  text: string,
+  edits: readonly Edit[],
+  within: Span = { start: 0, end: text.length },
+): string {
+  const isInsertion = (edit: Edit): number => Number(edit.start === edit.end);
+  const ordered = edits.toSorted((a, b) => a.start - b.start || isInsertion(b) - isInsertion(a) || b.end - a.end);
+  let result = '';
+  let position = within.start;
+  for (const edit of ordered) {
+    if (edit.start < within.start || edit.end > within.end) continue;
+    if (edit.start >= position) result += text.slice(position, edit.start) + edit.text;
+    else if (edit.end > position && edit.text !== '') throw new Error(`Edits overlap at offset ${edit.start}`);
+    position = Math.max(position, edit.end);
+  }
+  return result + text.slice(position, within.end);
+}
+
+/** Replaces part of an expression with code. In JSON syntax that part is inside a string. */
+export function replaceCode(file: HclFile, { start, end }: Span, code: string): Edit {
+  return { start, end, text: file.syntax === 'json' ? JSON.stringify(code).slice(1, -1) : code };
+}
