@@ -1,0 +1,73 @@
+import type { Notice, NoticeKind } from '../diagnostics/notice.js';
+import type { PlanSecret, SplitPlan } from '../plan/model.js';
+import { groupBy } from '../util/collections.js';
+import { listed } from './words.js';
+
+export interface ConcernItem {
+  readonly where?: string | undefined;
+  readonly message: string;
+  readonly remedy?: string | undefined;
+}
+
+/** Things of one kind that the operator should know before signing. */
+export interface Concern {
+  readonly title: string;
+  readonly level: Notice['level'];
+  readonly items: readonly ConcernItem[];
+  /** A remedy that all the items share, said once. */
+  readonly remedy?: string | undefined;
+}
+
+/** In the order in which they are shown. */
+const TITLES: Readonly<Record<NoticeKind, string>> = {
+  'state-mismatch': 'Code and state disagree',
+  import: 'Imports',
+  backend: 'Backends',
+  'anchor-moved': 'Anchors that had to move',
+  'output-moved': 'Outputs that outside readers must look for elsewhere',
+  'depends-on-dropped': 'Dropped depends_on, kept as apply order',
+  path: 'Paths',
+  variable: 'Variables',
+  'left-out': 'Left out of the new roots',
+  placement: 'Placement',
+  'module-opened': 'Modules opened',
+  'module-unread': 'Modules that could not be read',
+  'module-unpinned': 'Modules with no fixed version',
+  'module-copied': 'Modules copied',
+  'file-copied': 'Files copied',
+};
+
+/** The answer to "what should worry me?": warnings first, secrets first among them. */
+export function concernsOf(plan: SplitPlan): Concern[] {
+  const byKind = groupBy(plan.notices, ({ kind, level }) => `${level} ${kind}`);
+  const notices = (level: Notice['level']): Concern[] =>
+    Object.entries(TITLES).map(([kind, title]) => concern(title, level, byKind.get(`${level} ${kind}`) ?? []));
+  return [
+    concern('Secrets that cross', 'warning', plan.method === 'moved' ? [] : plan.secrets.map(secretItem)),
+    ...notices('warning'),
+    ...notices('info'),
+  ].filter(({ items }) => items.length > 0);
+}
+
+/** Silence would leave the reader to wonder whether secrets were looked for. */
+export function secretsVerdict(plan: SplitPlan): string | undefined {
+  if (plan.method === 'moved') return 'No secret leaves the state, as there is still only one.';
+  if (plan.secrets.length > 0 || plan.crossEdges.some(({ secret }) => secret)) return undefined;
+  return 'No known secret crosses between roots.';
+}
+
+function concern(title: string, level: Notice['level'], items: readonly ConcernItem[]): Concern {
+  const remedy = items[0]?.remedy;
+  if (items.some((item) => item.remedy !== remedy)) return { title, level, items };
+  return { title, level, remedy, items: items.map(({ where, message }) => ({ where, message })) };
+}
+
+function secretItem({ output, producer, readers, receivers }: PlanSecret): ConcernItem {
+  const bystanders = receivers.filter((name) => !readers.includes(name));
+  const unused =
+    bystanders.length > 0 ? ` It is not used in ${listed(bystanders)}, but remote state hands over every output.` : '';
+  return {
+    message: `\`${output}\` of ${producer} is copied into the state of ${listed(receivers)}.${unused}`,
+    remedy: 'Guard those states as you guard the source, or pin the readers to the root that holds the secret.',
+  };
+}

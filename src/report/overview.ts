@@ -1,0 +1,102 @@
+import type { PlanComponent, SplitPlan } from '../plan/model.js';
+import { getOrCreate, sum } from '../util/collections.js';
+import { counted } from '../util/quote.js';
+import { figure, listed, percent } from './words.js';
+
+export interface ComponentRow {
+  readonly component: PlanComponent;
+  /** Its place in the apply order, from 1. */
+  readonly step: number;
+  /** Instances, or units where no state tells the instances. */
+  readonly size: number;
+  /** The size of all components that read it, directly or not. */
+  readonly downstream: number;
+  readonly location: string;
+}
+
+/** The answer to "what do I get?". */
+export interface Overview {
+  readonly title: string;
+  readonly source: string;
+  /** What sizes count. */
+  readonly measure: 'instance' | 'unit';
+  readonly total: number;
+  readonly rows: readonly ComponentRow[];
+  /** The most that one lock covers after the split. */
+  readonly largestLock: number;
+  readonly blastRadius: string;
+}
+
+export function overviewOf(plan: SplitPlan): Overview {
+  const measure = plan.summary.instances > 0 ? 'instance' : 'unit';
+  const sizes = plan.components.map(({ instances, units }) => (measure === 'instance' ? instances : units.length));
+  const downstream = downstreamSizes(plan.components, sizes);
+  const rows = plan.components.map((component, index) => ({
+    component,
+    step: index + 1,
+    size: sizes[index] ?? 0,
+    downstream: downstream[index] ?? 0,
+    location: locationOf(plan, component),
+  }));
+  const total = sum(sizes, (size) => size);
+  const parts = counted(rows.length, plan.method === 'moved' ? 'child module' : 'root');
+  return {
+    title: `Split of ${plan.monolith.name}: ${counted(total, measure)} into ${parts}`,
+    source: sourceOf(plan),
+    measure,
+    total,
+    rows,
+    largestLock: plan.method === 'moved' ? total : sizes.reduce((most, size) => Math.max(most, size), 0),
+    blastRadius: blastRadiusOf(plan, rows, counted(total, measure)),
+  };
+}
+
+function locationOf(plan: SplitPlan, { name, keep, backend }: PlanComponent): string {
+  if (plan.method === 'moved') return `module.${name} in the same state`;
+  return keep ? `${backend.location} (stays)` : backend.location;
+}
+
+function sourceOf({ monolith, by, opened, renames }: SplitPlan): string {
+  const { backend, engine, workspace, state, hasCode } = monolith;
+  const facts = [engine, `workspace ${workspace}`, ...(state?.serial === undefined ? [] : [`serial ${state.serial}`])];
+  return [
+    `From ${backend.location} (${facts.join(', ')}), cut by ${by}.`,
+    state ? '' : 'No state was read, so sizes are in units.',
+    hasCode ? '' : 'No code was read, so edges come from the state.',
+    opened.length > 0 ? `Opens ${listed(opened, 3)}.` : '',
+    renames.length > 0 ? `Makes ${counted(renames.length, 'rename')}.` : '',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function blastRadiusOf(plan: SplitPlan, rows: readonly ComponentRow[], all: string): string {
+  if (plan.method === 'moved') return `Unchanged: one state and one lock still hold all ${all}.`;
+  const [first] = rows;
+  if (!first || rows.length === 1) return `Unchanged: with one root, one lock still holds all ${all}.`;
+  const largest = rows.reduce((most, row) => (row.size > most.size ? row : most), first);
+  const widest = rows.reduce((most, row) => (row.downstream > most.downstream ? row : most), first);
+  const share = percent(
+    largest.size,
+    sum(rows, ({ size }) => size),
+  );
+  const reach =
+    widest.downstream === 0
+      ? 'Nothing lies downstream of any root.'
+      : `Most lies downstream of ${widest.component.name}: ${figure(widest.downstream)}, which change only when their own roots are applied.`;
+  return `Today one lock holds all ${all}. After the split the largest holds ${figure(largest.size)} (${share}, ${largest.component.name}). ${reach}`;
+}
+
+function downstreamSizes(components: readonly PlanComponent[], sizes: readonly number[]): number[] {
+  const readersByName = new Map<string, number[]>();
+  components.forEach(({ dependsOn }, reader) => {
+    for (const name of dependsOn) getOrCreate(readersByName, name, (): number[] => []).push(reader);
+  });
+  const readers = components.map(({ name }) => readersByName.get(name) ?? []);
+  return components.map((_, start) => {
+    // A set's iterator also visits what is added on the way.
+    const reached = new Set(readers[start]);
+    for (const index of reached) for (const reader of readers[index] ?? []) reached.add(reader);
+    return sum(reached, (index) => sizes[index] ?? 0);
+  });
+}

@@ -1,0 +1,33 @@
+import type { SplitPlan } from '../plan/model.js';
+
+export const REPORT_FORMATS = ['text', 'json', 'markdown', 'html', 'dot', 'mermaid'] as const;
+export type ReportFormat = (typeof REPORT_FORMATS)[number];
+
+export interface ReportOptions {
+  /** Text and Markdown leave nothing out; DOT and Mermaid draw units as well as components. */
+  readonly verbose?: boolean | undefined;
+  /** Only text has colour. */
+  readonly color?: boolean | undefined;
+}
+
+/** The whole report, ending in a newline. Formats load on demand: HTML alone needs Graphviz. */
+export async function renderReport(
+  plan: SplitPlan,
+  format: ReportFormat,
+  { verbose = false, color = false }: ReportOptions = {},
+): Promise<string> {
+  switch (format) {
+    case 'text':
+      return (await import('./text.js')).renderText(plan, verbose, color);
+    case 'json':
+      return (await import('./json.js')).renderJson(plan);
+    case 'markdown':
+      return (await import('./markdown.js')).renderMarkdown(plan, verbose);
+    case 'html':
+      return (await import('./html.js')).renderHtml(plan);
+    case 'dot':
+      return (await import('./dot.js')).renderDot(plan, verbose);
+    case 'mermaid':
+      return (await import('./mermaid.js')).renderMermaid(plan, verbose);
+  }
+}

@@ -1,0 +1,179 @@
+import type { SplitPlan } from '../plan/model.js';
+import { sum } from '../util/collections.js';
+import { counted } from '../util/quote.js';
+import { type Concern, concernsOf, secretsVerdict } from './concerns.js';
+import { type Overview, overviewOf } from './overview.js';
+import { procedureOf } from './procedure.js';
+import { TerminalPage } from './terminal.js';
+import { writeDetails } from './text-details.js';
+import { byValue, crossingsOf, cutVerdict, pairsOf, pairTitle, weightiest } from './ties.js';
+import { cut, figure, listed, percent } from './words.js';
+
+interface Limits {
+  readonly components: number;
+  readonly names: number;
+  readonly pairs: number;
+  /** Over all pairs, and over all warnings: a report with few of them says more of each. */
+  readonly values: number;
+  readonly warnings: number;
+  readonly notes: number;
+}
+
+const ALL = Number.POSITIVE_INFINITY;
+const BRIEF: Limits = { components: 8, names: 3, pairs: 6, values: 12, warnings: 6, notes: 0 };
+const VERBOSE: Limits = { components: ALL, names: ALL, pairs: ALL, values: ALL, warnings: ALL, notes: ALL };
+const BAR_WIDTH = 10;
+
+export function renderText(plan: SplitPlan, verbose: boolean, color: boolean): string {
+  const page = new TerminalPage(color);
+  const limits = verbose ? VERBOSE : BRIEF;
+  const overview = overviewOf(plan);
+  page.heading(overview.title);
+  page.paragraph(`${overview.source} Nothing has been changed.`, { indent: 0, tone: 'dim' });
+  writeComponents(page, plan, overview, limits);
+  writeTies(page, plan, limits);
+  writeConcerns(page, plan, limits);
+  writeProcedure(page, plan);
+  if (verbose) {
+    writeDetails(page, plan);
+  } else {
+    page.blank();
+    page.paragraph('All of it: --verbose. A page to explore: --format html --out report.html', {
+      indent: 0,
+      tone: 'dim',
+    });
+  }
+  return page.toString();
+}
+
+function writeComponents(page: TerminalPage, plan: SplitPlan, overview: Overview, limits: Limits): void {
+  const { rows, total, measure } = overview;
+  const { shown, hidden } = cut(rows, limits.components);
+  const sizes = (some: typeof rows): string[] => [
+    figure(sum(some, ({ component }) => component.units.length)),
+    measure === 'instance' ? figure(sum(some, ({ size }) => size)) : '',
+  ];
+  const share = (size: number): string =>
+    `${percent(size, total).padStart(4)} ${'█'.repeat(Math.ceil((BAR_WIDTH * size) / Math.max(1, total)))}`;
+  page.heading('What you get');
+  page.table(
+    [
+      { title: '#', right: true, tone: 'dim' },
+      { title: 'Component', tone: 'cyan' },
+      { title: 'Units', right: true },
+      { title: 'Instances', right: true },
+      { tone: 'dim' },
+      { title: 'Downstream', right: true },
+      { title: 'After' },
+    ],
+    [
+      ...shown.map((row) => [
+        String(row.step),
+        row.component.name,
+        ...sizes([row]),
+        share(row.size),
+        figure(row.downstream),
+        afterSteps(row.component.dependsOn, rows, limits),
+      ]),
+      ...(hidden.length > 0
+        ? [['', `${figure(hidden.length)} more`, ...sizes(hidden), share(sum(hidden, ({ size }) => size))]]
+        : []),
+      ['', 'Total', ...sizes(rows)],
+    ],
+  );
+  page.blank();
+  if (plan.method !== 'moved') {
+    page.table(
+      [{ tone: 'cyan' }, {}],
+      shown.map(({ component, location }) => [component.name, location]),
+    );
+    page.blank();
+  }
+  page.paragraph(`Blast radius. ${overview.blastRadius}`);
+}
+
+/** By number, so that the column stays narrow whatever the names. */
+function afterSteps(dependsOn: readonly string[], rows: Overview['rows'], limits: Limits): string {
+  const names = new Set(dependsOn);
+  const steps = rows.filter(({ component }) => names.has(component.name)).map(({ step }) => String(step));
+  return steps.length > limits.names + 1 ? listed(steps, limits.names) : steps.join(', ');
+}
+
+function writeTies(page: TerminalPage, plan: SplitPlan, limits: Limits): void {
+  page.heading('What ties them');
+  for (const sentence of cutVerdict(plan)) page.paragraph(sentence);
+  const pairs = pairsOf(plan);
+  const shown = weightiest(pairs, cut(pairs, limits.pairs).shown.length);
+  const crossings = crossingsOf(plan);
+  if (pairs.length > 0) page.blank();
+  for (const pair of shown) {
+    const values = byValue(crossings(pair));
+    const some = values.slice(0, Math.max(1, Math.floor(limits.values / shown.length)));
+    const sample = some.length < values.length ? ` (${some.length} of ${figure(values.length)} values shown)` : '';
+    page.paragraph(pairTitle(pair) + sample, { tone: 'cyan' });
+    page.table(
+      [{}, { tone: 'dim' }, { tone: 'yellow' }],
+      limits.values === ALL
+        ? crossings(pair).map(({ from, value, where, note }) => [`${from} reads ${value}`, where, note])
+        : some.map(({ value, places: [first = '', ...others], note }) => [
+            value,
+            others.length > 0 ? `${first} +${figure(others.length)}` : first,
+            note,
+          ]),
+      4,
+    );
+  }
+  if (shown.length < pairs.length) {
+    const edges = plan.crossEdges.length - sum(shown, (pair) => pair.edges.length);
+    page.paragraph(`${counted(pairs.length - shown.length, 'more pair')}: ${counted(edges, 'cross-edge')}`, {
+      tone: 'cyan',
+    });
+  }
+}
+
+function writeConcerns(page: TerminalPage, plan: SplitPlan, limits: Limits): void {
+  page.heading('What should worry you');
+  const concerns = concernsOf(plan);
+  const warnings = concerns.filter(({ level }) => level === 'warning').length;
+  for (const concern of concerns) {
+    const limit = concern.level === 'warning' ? Math.max(1, Math.floor(limits.warnings / warnings)) : limits.notes;
+    writeConcern(page, concern, limit);
+  }
+  const verdict = secretsVerdict(plan);
+  if (verdict) page.paragraph(verdict, { marker: '- ', markerTone: 'dim' });
+}
+
+function writeConcern(page: TerminalPage, { title, level, items, remedy }: Concern, limit: number): void {
+  const shown = items.slice(0, limit);
+  const sample = shown.length > 0 && shown.length < items.length ? ` (${shown.length} shown)` : '';
+  const style =
+    level === 'warning' ? ({ marker: '! ', tone: 'yellow' } as const) : ({ marker: '- ', markerTone: 'dim' } as const);
+  page.paragraph(`${title}: ${figure(items.length)}${sample}`, style);
+  for (const item of shown) {
+    page.paragraph(item.where ? `${item.where}: ${item.message}` : item.message, { indent: 4 });
+    if (item.remedy) page.paragraph(item.remedy, { indent: 6, tone: 'dim' });
+  }
+  if (remedy && shown.length > 0) page.paragraph(remedy, { indent: 6, tone: 'dim' });
+}
+
+function writeProcedure(page: TerminalPage, plan: SplitPlan): void {
+  const { steps, time, rollback, afterwards } = procedureOf(plan);
+  page.heading('What will happen');
+  steps.forEach(({ command, effect }, index) => {
+    page.paragraph(command ?? effect, {
+      marker: `${index + 1}. `,
+      tone: command ? 'cyan' : undefined,
+      markerTone: 'dim',
+    });
+    if (command) page.paragraph(effect, { indent: 5 });
+  });
+  page.blank();
+  page.table(
+    [{ tone: 'dim' }, {}],
+    [
+      ['Time', time],
+      ['Rollback', rollback],
+      ['After', afterwards],
+    ],
+  );
+}

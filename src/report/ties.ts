@@ -1,0 +1,93 @@
+import type { PlanCrossEdge, SplitPlan } from '../plan/model.js';
+import { getOrCreate, groupBy, required, unique } from '../util/collections.js';
+import { counted } from '../util/quote.js';
+import { figure, listed } from './words.js';
+
+/** All the cross-edges from one component to another. */
+export interface Pair {
+  readonly reader: string;
+  readonly producer: string;
+  readonly edges: readonly PlanCrossEdge[];
+  readonly secret: boolean;
+  readonly orderOnly: boolean;
+}
+
+/** One place where a unit reads across the cut. */
+export interface Crossing {
+  readonly from: string;
+  readonly to: string;
+  readonly value: string;
+  readonly where: string;
+  readonly note: '' | 'secret' | 'order only';
+}
+
+/** In the readers' apply order, then the producers'. */
+export function pairsOf(plan: SplitPlan): Pair[] {
+  const homes = new Map(plan.components.flatMap(({ units }, index) => units.map((unit) => [unit, index] as const)));
+  const count = plan.components.length;
+  const homeOf = (unit: string): number => required(homes.get(unit), `component of ${unit}`);
+  const nameOf = (index: number): string => required(plan.components[index], 'component').name;
+  return [...groupBy(plan.crossEdges, ({ from, to }) => homeOf(from) * count + homeOf(to))]
+    .sort(([a], [b]) => a - b)
+    .map(([key, edges]) => ({
+      reader: nameOf(Math.floor(key / count)),
+      producer: nameOf(key % count),
+      edges,
+      secret: edges.some(({ secret }) => secret),
+      orderOnly: edges.every(({ orderOnly }) => orderOnly),
+    }));
+}
+
+/** Pairs that carry a secret, then those with the most edges: what to show when not all fit. */
+export function weightiest(pairs: readonly Pair[], limit: number): Pair[] {
+  const ranked = pairs.toSorted((a, b) => Number(b.secret) - Number(a.secret) || b.edges.length - a.edges.length);
+  const kept = new Set(ranked.slice(0, limit));
+  return pairs.filter((pair) => kept.has(pair));
+}
+
+export function pairTitle({ reader, producer, edges, orderOnly }: Pair): string {
+  return `${reader} ${orderOnly ? 'is applied after' : 'reads'} ${producer}: ${counted(edges.length, 'cross-edge')}`;
+}
+
+export function pairLabel({ edges, secret, orderOnly }: Pair): string {
+  return `${figure(edges.length)}${secret ? ', secret' : orderOnly ? ', order only' : ''}`;
+}
+
+/** An edge is secret if any of its values is, so where the wires tell which, only those are marked. */
+export function crossingsOf(plan: SplitPlan): (pair: Pair) => Crossing[] {
+  const plain = new Set(plan.wires.filter(({ secret }) => !secret).map(({ value }) => value));
+  return ({ edges }) =>
+    edges.flatMap(({ from, to, secret, orderOnly, readings }) => {
+      const allPlain = readings.every(({ value }) => plain.has(value));
+      const crossings = new Map<string, Crossing>();
+      for (const { value, where = '' } of readings.length > 0 ? readings : [{ value: to, where: '' }]) {
+        const note = secret && (allPlain || !plain.has(value)) ? 'secret' : orderOnly ? 'order only' : '';
+        getOrCreate(crossings, `${value}\n${where}`, (): Crossing => ({ from, to, value, where, note }));
+      }
+      return [...crossings.values()];
+    });
+}
+
+/** Each value once, secrets and the most read first, with the places that read it. */
+export function byValue(crossings: readonly Crossing[]): { value: string; places: string[]; note: string }[] {
+  return [...groupBy(crossings, ({ value }) => value)]
+    .map(([value, same]) => ({
+      value,
+      places: unique(same.map(({ where, from }) => where || from)),
+      note: same.some(({ note }) => note === 'secret') ? 'secret' : same.every(({ note }) => note) ? 'order only' : '',
+    }))
+    .sort((a, b) => Number(b.note === 'secret') - Number(a.note === 'secret') || b.places.length - a.places.length);
+}
+
+/** How many edges cross, whether that is proven the best, and what grouping by type would do. */
+export function cutVerdict({ summary, wires }: SplitPlan): string[] {
+  const { crossEdges, edges, cost, lowerBound, optimal, byType } = summary;
+  const carried = wires.length > 0 ? `, carried by ${counted(wires.length, 'new output')}` : '';
+  const crossing = `${figure(crossEdges)} of ${counted(edges, 'edge')} ${crossEdges === 1 ? 'crosses' : 'cross'}${carried}.`;
+  const proof = optimal
+    ? 'The cut is proven minimal: no split under the same rules and anchors costs less.'
+    : `The cut is not proven minimal: it costs ${figure(cost)}, and no split can cost less than ${figure(lowerBound)}.`;
+  const cycles = byType.cycles.map((cycle) => `${listed(cycle, 6)} would depend on each other`);
+  const outcome = cycles.length > 0 ? ` and could not be applied: ${cycles.join('; ')}` : ', with no cycle';
+  return [`${crossing} ${proof}`, `Plain grouping by type would cut ${figure(byType.crossEdges)}${outcome}.`];
+}

@@ -1,0 +1,43 @@
+export function figure(amount: number): string {
+  return amount.toLocaleString('en-US', { maximumFractionDigits: 2 });
+}
+
+/** Never rounds a part to nothing or to the whole. */
+export function percent(part: number, whole: number): string {
+  if (part === 0 || part === whole) return part === 0 ? '0%' : '100%';
+  return `${Math.min(99, Math.max(1, Math.round((100 * part) / whole)))}%`;
+}
+
+/** `a, b and c`, or `a, b and 7 more` past the limit. */
+export function listed(names: readonly string[], limit: number = Number.POSITIVE_INFINITY): string {
+  const { shown, hidden } = cut(names, limit);
+  const all = hidden.length > 0 ? [...shown, `${figure(hidden.length)} more`] : shown;
+  return all.length < 2 ? all.join('') : `${all.slice(0, -1).join(', ')} and ${all.at(-1)}`;
+}
+
+/** Hides nothing where the line that counts what is hidden would take the place of the only item. */
+export function cut<T>(items: readonly T[], limit: number): { shown: readonly T[]; hidden: readonly T[] } {
+  if (items.length <= limit + 1) return { shown: items, hidden: [] };
+  return { shown: items.slice(0, limit), hidden: items.slice(limit) };
+}
+
+/** Words, and the addresses, paths and flags among them, which Markdown and HTML set as code. */
+export function proseRuns(text: string): { readonly text: string; readonly code: boolean }[] {
+  return (text.match(/`[\w .=/-]+`|\s+|\S+/g) ?? []).flatMap((token) => {
+    if (/^`[\w .=/-]+`$/.test(token)) return [{ text: token.slice(1, -1), code: true }];
+    const [, open = '', word = '', close = ''] = /^(\(?)(.*?)(\)?[.,;:?!]?)$/s.exec(token) ?? [];
+    if (/^(\s*|[\d,.]+%?|[\p{L}\p{N}][\p{L}\p{M}\p{N}'’-]*|[→↔])$/u.test(word)) return [{ text: token, code: false }];
+    if (word.includes('(')) {
+      const stop = close.replace(')', '');
+      return [
+        { text: token.slice(0, token.length - stop.length), code: true },
+        { text: stop, code: false },
+      ];
+    }
+    return [
+      { text: open, code: false },
+      { text: word, code: true },
+      { text: close, code: false },
+    ];
+  });
+}
