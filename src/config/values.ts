@@ -1,0 +1,51 @@
+import type { Expression } from '../hcl/ast.js';
+import { literalValue, type Resolver, type Value } from '../hcl/literal.js';
+import { argumentOf } from './merge.js';
+import type { Configuration, Module } from './model.js';
+
+/** Resolves `var.` and `local.` inside one module, as far as plain values go. */
+export function resolverFor(
+  module: Pick<Module, 'variables' | 'locals'>,
+  given: (name: string) => Value | undefined,
+  isGiven: (name: string) => boolean,
+): Resolver {
+  const known = new Map<string, Value | undefined>();
+  let depth = 0;
+  const expressionOf = (address: string): Expression | undefined => {
+    const variable = module.variables.get(address);
+    return (variable ? argumentOf(variable, 'default') : module.locals.get(address)?.parts.at(-1))?.attribute.value;
+  };
+  const resolve: Resolver = (root, name) => {
+    const address = `${root}.${name}`;
+    if (root === 'var' && isGiven(name)) return given(name);
+    if (known.has(address) || depth > 100) return known.get(address);
+    // Set first, so that a local that reads itself is merely unknown.
+    known.set(address, undefined);
+    const expression = expressionOf(address);
+    depth++;
+    if (expression) known.set(address, literalValue(expression, resolve));
+    depth--;
+    return known.get(address);
+  };
+  return resolve;
+}
+
+/** The root's variables in the engine's precedence, and the locals made from them. */
+export function rootResolver({
+  root,
+  valueFiles,
+  environment,
+}: Pick<Configuration, 'valueFiles' | 'environment'> & {
+  readonly root: Pick<Module, 'variables' | 'locals'>;
+}): Resolver {
+  const values = new Map<string, Value | undefined>(environment);
+  for (const { file, role } of valueFiles) {
+    if (role === 'unused') continue;
+    for (const { name, value } of file.body.attributes) values.set(name, literalValue(value));
+  }
+  return resolverFor(
+    root,
+    (name) => values.get(name),
+    (name) => values.has(name),
+  );
+}
