@@ -1,5 +1,11 @@
-export type Method = 'state-mv' | 'moved' | 'import';
-export type Wiring = 'remote-state' | 'terragrunt';
+export const RULES_FILE_NAME = 'statesplit.yaml';
+export const RULES_VERSION = 1;
+export const METHODS = ['state-mv', 'moved', 'import'] as const;
+export const WIRINGS = ['remote-state', 'terragrunt'] as const;
+export const WORKSPACE_MODES = ['keep', 'directory'] as const;
+
+export type Method = (typeof METHODS)[number];
+export type Wiring = (typeof WIRINGS)[number];
 export type Strategy = 'layer' | 'module' | 'file' | 'cluster' | `tag:${string}`;
 export type Severity = 'info' | 'low' | 'medium' | 'high' | 'critical';
 
@@ -35,6 +41,9 @@ export interface CheckRules {
 
 /** `statesplit.yaml` with the command line laid over it. */
 export interface Rules {
+  /** Never a path: a rules file must not be able to choose which program runs. */
+  readonly engine?: 'terraform' | 'tofu' | undefined;
+  readonly workspace?: string | undefined;
   readonly by: Strategy;
   /** For `by: cluster`. */
   readonly parts?: number | undefined;
@@ -60,6 +69,10 @@ export interface Rules {
     readonly category?: string | undefined;
   }[];
   readonly check: CheckRules;
+}
+
+export function emptyComponent(name: string): ComponentRule {
+  return { name, units: [], files: [], tags: {}, categories: [], keep: false, backend: {} };
 }
 
 export const NO_RULES: Rules = {

@@ -1,0 +1,97 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isMap } from 'yaml';
+import { type ComponentRule, RULES_FILE_NAME, RULES_VERSION, type Rules } from './model.js';
+import { parseRulesText } from './parse.js';
+import { parseYaml } from './tree.js';
+import { isFilled, isMapping, printFlow } from './yaml-print.js';
+import { dataOf, reconcile } from './yaml-reconcile.js';
+import { applySplices, endOf, keyOf, startOf } from './yaml-spans.js';
+
+export const NEW_RULES_TEXT = `# How to split this root. "statesplit generate" reads this file, and
+# "statesplit wizard" updates it, keeping your comments.
+version: ${RULES_VERSION}
+by: layer
+`;
+
+const HELD_NOTE = 'held where the wizard showed it';
+
+export interface EditHints {
+  /** New component names by old, so that a renamed entry keeps its place and its comments. */
+  readonly renamed?: ReadonlyMap<string, string> | undefined;
+  /** Units that are listed only so that the solver leaves them be. A comment says so. */
+  readonly held?: Iterable<string> | undefined;
+}
+
+/**
+ * Makes valid rules text, with LF line ends, say what `rules` says, touching only what differs.
+ * It writes the settings and the components. Pins have no key: fold them into components first.
+ */
+export function editRules(source: string, rules: Rules, { renamed, held }: EditHints = {}): string {
+  const text = renameComponents(source === '' || source.endsWith('\n') ? source : `${source}\n`, renamed ?? new Map());
+  const target = patched(dataOf(text), written(parseRulesText(text, RULES_FILE_NAME)), written(rules));
+  const notes = new Map([...(held ?? [])].map((unit) => [unit, HELD_NOTE]));
+  return reconcile(text, isMapping(target) ? target : {}, notes, new Set([HELD_NOTE]));
+}
+
+function renameComponents(text: string, renamed: ReadonlyMap<string, string>): string {
+  const components = parseYaml(text).get('components', true);
+  if (!isMap(components)) return text;
+  const staying = components.items.map(keyOf).filter((name) => !renamed.has(name));
+  const taken = new Set(staying.map((name) => name.toLowerCase()));
+  const splices = components.items.flatMap((pair) => {
+    const name = renamed.get(keyOf(pair));
+    if (name === undefined || taken.has(name.toLowerCase())) return [];
+    taken.add(name.toLowerCase());
+    return { start: startOf(pair.key), end: endOf(pair.key), text: printFlow(name) };
+  });
+  return applySplices(text, splices);
+}
+
+/** `raw` with the change from `before` to `after`. What did not change keeps the user's spelling, or absence. */
+function patched(raw: unknown, before: unknown, after: unknown): unknown {
+  if (isDeepStrictEqual(before, after)) return raw;
+  if (!isMapping(before) || !isMapping(after)) return after;
+  const [result, was, is] = [isMapping(raw) ? raw : {}, before, after].map((value) => new Map(Object.entries(value)));
+  for (const key of new Set([...Object.keys(after), ...Object.keys(before)])) {
+    const value = patched(result?.get(key), was?.get(key), is?.get(key));
+    if (value === undefined) result?.delete(key);
+    else result?.set(key, value);
+  }
+  return Object.fromEntries(result ?? []);
+}
+
+function written(rules: Rules): Record<string, unknown> {
+  const { engine, workspace, by, method, wiring, workspaces, open } = rules;
+  return present({
+    engine,
+    workspace,
+    by,
+    parts: by === 'cluster' ? rules.parts : undefined,
+    layers: by === 'layer' ? rules.layers : undefined,
+    method,
+    wiring,
+    workspaces,
+    open,
+    components: filled(Object.fromEntries(rules.components.map((rule) => [rule.name, writtenComponent(rule)]))),
+  });
+}
+
+function writtenComponent(rule: ComponentRule): Record<string, unknown> {
+  return present({
+    categories: filled(rule.categories),
+    files: filled(rule.files.map(({ pattern }) => pattern)),
+    tags: filled(rule.tags),
+    units: filled(rule.units.map(({ pattern }) => pattern)),
+    maxInstances: rule.maxInstances,
+    keep: rule.keep || undefined,
+    backend: filled(rule.backend),
+  });
+}
+
+function filled(value: object): object | undefined {
+  return isFilled(value) ? value : undefined;
+}
+
+function present(record: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(record).filter(([, value]) => value !== undefined));
+}
