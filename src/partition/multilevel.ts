@@ -1,0 +1,124 @@
+import { sum } from '../util/collections.js';
+import { coarsen, type Level, seededRandom } from './coarsen.js';
+import { pieceCost } from './cost.js';
+import { at } from './digraph.js';
+import type { Piece } from './model.js';
+import { type Cluster, excess, type Limits, type Neighbour, refine } from './refine.js';
+
+/** The nodes of a piece whose parts are wholly ordered, ready to be moved. */
+export function clustersOf(piece: Piece): Cluster[] {
+  const rankOf = new Map(piece.parts.map((part, rank) => [part, rank]));
+  const rank = (part: number): number => rankOf.get(part) as number;
+  const clusters = piece.nodes.map(({ gains, reads, readBy }, node) => ({
+    size: piece.balance?.sizes[node] ?? 1,
+    lowest: reads.reduce((lowest, part) => Math.max(lowest, rank(part)), 0),
+    highest: readBy.reduce((highest, part) => Math.min(highest, rank(part)), piece.parts.length - 1),
+    gains: new Map(Array.from(gains, ([part, gain]) => [rank(part), gain])),
+    reads: [] as Neighbour[],
+    readers: [] as Neighbour[],
+    repelled: [] as Neighbour[],
+  }));
+  for (const { from, to, weight } of piece.links) {
+    at(clusters, from).reads.push({ node: to, weight });
+    at(clusters, to).readers.push({ node: from, weight });
+  }
+  for (const { from, to, weight } of piece.repulsions) {
+    at(clusters, from).repelled.push({ node: to, weight });
+    at(clusters, to).repelled.push({ node: from, weight });
+  }
+  for (const cluster of clusters) {
+    for (const { node } of cluster.reads) cluster.lowest = Math.max(cluster.lowest, at(clusters, node).lowest);
+  }
+  for (const cluster of clusters.toReversed()) {
+    for (const { node } of cluster.readers) cluster.highest = Math.min(cluster.highest, at(clusters, node).highest);
+  }
+  return clusters;
+}
+
+/** The allowed solution nearest to a wish, reached by raising readers or else by lowering what they read. */
+function repaired(clusters: readonly Cluster[], wish: Int32Array, raising: boolean): Int32Array {
+  const rankOf = wish.map((rank, node) =>
+    Math.min(Math.max(rank, at(clusters, node).lowest), at(clusters, node).highest),
+  );
+  for (let step = 0; step < clusters.length; step++) {
+    const node = raising ? step : clusters.length - 1 - step;
+    for (const other of raising ? at(clusters, node).reads : at(clusters, node).readers) {
+      rankOf[node] = (raising ? Math.max : Math.min)(at(rankOf, node), at(rankOf, other.node));
+    }
+  }
+  return rankOf;
+}
+
+/** Ever coarser views of the clusters, none of which joins two parts. */
+export function levelsOf(
+  clusters: readonly Cluster[],
+  rankOf: Int32Array,
+  largest: number,
+  random: () => number,
+): (Level & { rankOf: Int32Array })[] {
+  const levels: (Level & { rankOf: Int32Array })[] = [{ clusters, holderOf: new Int32Array(), rankOf }];
+  for (;;) {
+    const finer = at(levels, levels.length - 1);
+    const level = coarsen(finer.clusters, finer.rankOf, largest, random);
+    if (level.clusters.length >= 0.95 * finer.clusters.length) return levels;
+    const ranks = new Int32Array(level.clusters.length);
+    for (const [node, holder] of level.holderOf.entries()) ranks[holder] = at(finer.rankOf, node);
+    levels.push({ ...level, rankOf: ranks });
+  }
+}
+
+/** Shrinks the graph, then refines it at each level on the way back, so that whole services move at once. */
+function cycle(
+  clusters: readonly Cluster[],
+  rankOf: Int32Array,
+  limits: Limits | undefined,
+  random: () => number,
+): void {
+  const levels = levelsOf(clusters, rankOf, limits ? limits.most / 2 : Infinity, random);
+  for (let level = levels.pop(); level; level = levels.pop()) {
+    refine(level.clusters, level.rankOf, limits);
+    const finer = levels.at(-1);
+    if (finer) for (const [node, holder] of level.holderOf.entries()) finer.rankOf[node] = at(level.rankOf, holder);
+  }
+}
+
+/**
+ * The best solution found by refining each wish, for a piece whose parts are wholly ordered. It is always
+ * acyclic; `excess` tells how far it misses the piece's balance.
+ */
+export function improve(
+  piece: Piece,
+  wishes: readonly Int32Array[],
+  cycles: number,
+): { partOf: Int32Array; cost: number; excess: number } {
+  const clusters = clustersOf(piece);
+  const limits = piece.balance && { ...piece.balance, parts: piece.parts.length };
+  const rankOfPart = new Map(piece.parts.map((part, rank) => [part, rank]));
+  const random = seededRandom(1);
+  const judged = (rankOf: Int32Array): { rankOf: Int32Array; partOf: Int32Array; cost: number; excess: number } => {
+    const partOf = rankOf.map((rank) => at(piece.parts, rank));
+    const loads = piece.parts.map(() => 0);
+    for (const [node, rank] of rankOf.entries()) loads[rank] = at(loads, rank) + at(clusters, node).size;
+    return {
+      rankOf,
+      partOf,
+      cost: pieceCost(piece, partOf),
+      excess: limits ? sum(loads, (load) => excess(load, limits)) : 0,
+    };
+  };
+
+  const starts = wishes.flatMap((wish) => {
+    const ranks = wish.map((part) => rankOfPart.get(part) ?? 0);
+    const [raised, lowered] = [repaired(clusters, ranks, true), repaired(clusters, ranks, false)];
+    return raised.every((rank, node) => rank === lowered[node]) ? [raised] : [raised, lowered];
+  });
+  for (const start of starts) {
+    if (limits) cycle(clusters, start, limits, random);
+    else refine(clusters, start, limits);
+  }
+  const { rankOf } = starts
+    .map(judged)
+    .reduce((best, next) => ((next.excess - best.excess || next.cost - best.cost) < 0 ? next : best));
+  for (let round = 0; round < cycles; round++) cycle(clusters, rankOf, limits, random);
+  return judged(rankOf);
+}

@@ -1,0 +1,136 @@
+import { mergeLinks } from './contract.js';
+import { at, filled, shortestCycleThrough, stronglyConnected, successorsOf } from './digraph.js';
+import type { Link } from './model.js';
+
+export function bit(part: number): bigint {
+  return 1n << BigInt(part);
+}
+
+/** What is decided about the order of the parts. */
+export class Order {
+  /** Where each part stands in `sequence`. */
+  readonly position: Int32Array;
+
+  private constructor(
+    /** One way to complete the order. */
+    readonly sequence: readonly number[],
+    /** For each part, the set of those known to come before it. */
+    readonly earlier: readonly bigint[],
+  ) {
+    this.position = new Int32Array(sequence.length);
+    sequence.forEach((part, index) => {
+      this.position[part] = index;
+    });
+  }
+
+  static total(sequence: readonly number[]): Order {
+    const earlier = filled(sequence.length, () => 0n);
+    let seen = 0n;
+    for (const part of sequence) {
+      earlier[part] = seen;
+      seen |= bit(part);
+    }
+    return new Order(sequence, earlier);
+  }
+
+  /** The order that follows when each node with a home stays there; `undefined` if that makes a cycle. */
+  static forcedBy(parts: number, homes: readonly (number | undefined)[], links: readonly Link[]): Order | undefined {
+    const vertexOf = (node: number): number => homes[node] ?? parts + node;
+    const arcs = links.map(({ from, to }) => ({ from: vertexOf(from), to: vertexOf(to) }));
+    const successors = successorsOf(parts + homes.length, arcs);
+    const { groupOf, groups } = stronglyConnected(successors);
+    const sequence: number[] = [];
+    const earlier = filled(parts, () => 0n);
+    const reached: bigint[] = [];
+    for (const [group, vertices] of groups.entries()) {
+      const [first = parts, second = parts] = vertices;
+      if (second < parts) return undefined;
+      let below = 0n;
+      for (const vertex of vertices) {
+        for (const next of at(successors, vertex)) if (groupOf[next] !== group) below |= at(reached, at(groupOf, next));
+      }
+      reached.push(first < parts ? below | bit(first) : below);
+      if (first >= parts) continue;
+      sequence.push(first);
+      earlier[first] = below;
+    }
+    return new Order(sequence, earlier);
+  }
+
+  precedes(first: number, second: number): boolean {
+    return at(this.position, first) < at(this.position, second) && (at(this.earlier, second) & bit(first)) !== 0n;
+  }
+
+  /** Two parts whose order is still open, if any. */
+  openPair(): [number, number] | undefined {
+    const index = this.sequence.findIndex((part, i) => i > 0 && !this.precedes(at(this.sequence, i - 1), part));
+    return index < 0 ? undefined : [at(this.sequence, index - 1), at(this.sequence, index)];
+  }
+
+  deciding(first: number, second: number): Order {
+    const follows = this.earlier.map((_, part) => part === second || this.precedes(second, part));
+    const added = at(this.earlier, first) | bit(first);
+    return new Order(
+      [...this.sequence.filter((part) => !follows[part]), ...this.sequence.filter((part) => follows[part])],
+      this.earlier.map((set, part) => (follows[part] ? set | added : set)),
+    );
+  }
+}
+
+/** The links between parts. */
+export function quotient(parts: number, links: readonly Link[], partOf: Int32Array): Link[] {
+  const padded = new Int32Array(Math.max(parts, partOf.length));
+  padded.set(partOf);
+  return mergeLinks(links, padded);
+}
+
+/** The links of a short cycle among the parts, if they form one. */
+export function findCycle(parts: number, between: readonly Link[]): Link[] | undefined {
+  const successors = successorsOf(parts, between);
+  const tangled = stronglyConnected(successors).groups.find((group) => group.length > 1);
+  const cycle = tangled
+    ?.slice(0, 16)
+    .map((start) => shortestCycleThrough(successors, start) ?? [])
+    .reduce((best, next) => (next.length < best.length ? next : best));
+  if (!cycle) return undefined;
+  const following = new Map(cycle.map((part, index) => [part, at(cycle, (index + 1) % cycle.length)]));
+  return between.filter(({ from, to }) => following.get(from) === to);
+}
+
+/** A whole order that agrees with `known`, and that few of the links between parts run against. */
+export function likelyOrder(known: Order, between: readonly Link[]): Order {
+  const parts = known.sequence.length;
+  const { groupOf, groups } = stronglyConnected(successorsOf(parts, between));
+  const inner = between.filter(({ from, to }) => groupOf[from] === groupOf[to]);
+  const touching = filled(parts, (): Link[] => []);
+  const reading = new Float64Array(parts);
+  const read = new Float64Array(parts);
+  const count = ({ from, to, weight }: Link, sign: number): void => {
+    reading[from] = at(reading, from) + sign * weight;
+    read[to] = at(read, to) + sign * weight;
+  };
+  for (const link of inner) {
+    at(touching, link.from).push(link);
+    at(touching, link.to).push(link);
+    count(link, 1);
+  }
+  const sequence = new Set<number>();
+  for (const group of groups) {
+    const waiting = new Set(group.toSorted((a, b) => at(known.position, a) - at(known.position, b)));
+    let waitingSet = group.reduce((set, part) => set | bit(part), 0n);
+    while (waiting.size > 0) {
+      // Next comes the part that reads the least of what is left, for how much it is read.
+      let next = -1;
+      let least = Infinity;
+      for (const part of waiting) {
+        const score = at(reading, part) / (at(read, part) + 1);
+        if (score < least && (at(known.earlier, part) & waitingSet) === 0n) [next, least] = [part, score];
+      }
+      for (const link of at(touching, next)) if (!sequence.has(link.from) && !sequence.has(link.to)) count(link, -1);
+      waiting.delete(next);
+      waitingSet ^= bit(next);
+      sequence.add(next);
+    }
+  }
+  return Order.total([...sequence]);
+}
