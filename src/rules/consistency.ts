@@ -6,7 +6,8 @@ import {
   moduleCallAddress,
   moduleCallFault,
 } from './names.js';
-import { childOf, type LineFault, type Tree } from './tree.js';
+import type { LineFault } from './syntax-faults.js';
+import { childOf, type Tree } from './tree.js';
 
 /** What a schema cannot say. It reads the tree, so that it also runs on a file with other mistakes. */
 export function consistencyFaults(root: Tree): LineFault[] {

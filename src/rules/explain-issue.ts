@@ -2,7 +2,8 @@ import type { z } from 'zod';
 import { closest } from '../diagnostics/suggest.js';
 import { choiceFault, type Fault, oneOf, shown, strategyFault } from './names.js';
 import { KEYS } from './schema.js';
-import { type LineFault, nearest, type Tree } from './tree.js';
+import type { LineFault } from './syntax-faults.js';
+import { nearest, type Tree } from './tree.js';
 
 type IssuePath = readonly PropertyKey[];
 

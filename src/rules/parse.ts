@@ -6,7 +6,8 @@ import { explainIssue } from './explain-issue.js';
 import { type ComponentRule, type Glob, NO_RULES, RULES_VERSION, type Rules, type Strategy } from './model.js';
 import { moduleCallAddress } from './names.js';
 import { type RulesData, rulesSchema } from './schema.js';
-import { childOf, type LineFault, nearest, type Path, readTree, type Tree, toData } from './tree.js';
+import type { LineFault } from './syntax-faults.js';
+import { childOf, nearest, type Path, readTree, type Tree, toData } from './tree.js';
 
 /** Reads a rules file however it was saved, and reports all its mistakes at once. */
 export function parseRules(bytes: Uint8Array, fileName: string): Rules {

@@ -1,6 +1,14 @@
-import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, type YAMLError } from 'yaml';
-import type { Fault } from './names.js';
-import { shown } from './names.js';
+import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import {
+  badKey,
+  duplicateKey,
+  indentationFaults,
+  type LineFault,
+  pasteFaults,
+  syntaxFault,
+  tagFaults,
+  unquotedGlob,
+} from './syntax-faults.js';
 
 export type Path = readonly (string | number)[];
 
@@ -10,11 +18,6 @@ export type Tree = { readonly line: number } & (
   | { readonly kind: 'list'; readonly items: readonly Tree[] }
   | { readonly kind: 'mapping'; readonly entries: ReadonlyMap<string, Tree> }
 );
-
-export interface LineFault extends Fault {
-  readonly code: string;
-  readonly line: number;
-}
 
 /** Far above any real file, and low enough to stop aliases that multiply or hold themselves. */
 const MOST_NODES = 1_000_000;
@@ -31,14 +34,17 @@ export function readTree(text: string): { tree: Tree | undefined; faults: LineFa
   const document = parseYaml(text, lineCounter);
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const lines = text.split('\n');
-  const faults = [...indentationFaults(lines, document.errors), ...tagFaults(document.warnings, lineAt)];
+  const faults = [
+    ...indentationFaults(lines, document.errors),
+    ...pasteFaults(lines),
+    ...tagFaults(document.warnings, lineAt),
+  ];
   if (faults.length > 0) return { tree: undefined, faults };
   if (document.errors.length > 0) {
-    const firstOfLine = new Map(document.errors.toReversed().map((error) => [lineAt(error.pos[0]), error]));
     // After the first, a parser's complaints are mostly its consequences.
-    const [line = 1] = [...firstOfLine.keys()].sort((a, b) => a - b);
-    const error = firstOfLine.get(line);
-    return { tree: undefined, faults: error ? [syntaxFault(error, line, lines[line - 1] ?? '')] : [] };
+    const error = document.errors.reduce((first, other) => (other.pos[0] < first.pos[0] ? other : first));
+    const line = lineAt(error.pos[0]);
+    return { tree: undefined, faults: [syntaxFault(error, line, lines[line - 1] ?? '')] };
   }
 
   let budget = MOST_NODES;
@@ -107,59 +113,7 @@ export function toData(tree: Tree, path: Path = []): unknown {
   // An account id such as 012345678901 is not the number that YAML takes it for.
   if (key === 'backend')
     return typeof tree.value === 'boolean' || String(tree.value) === tree.text ? tree.value : tree.text;
-  return key === 'version' || key === 'parts' || key === 'maxInstances' || key === 'keep' ? tree.value : tree.text;
-}
-
-function indentationFaults(lines: readonly string[], errors: readonly YAMLError[]): LineFault[] {
-  const tabsMatter = errors.length > 0;
-  const bad = lines.flatMap((line, index) => {
-    const indent = /^\s*(?=[^\s#])/.exec(line)?.[0] ?? '';
-    return /[^ \t]/.test(indent) || (tabsMatter && indent.includes('\t')) ? [{ line: index + 1, indent }] : [];
-  });
-  const [first] = bad;
-  if (!first) return [];
-  const what = first.indent.includes('\t') ? 'a tab' : 'a no-break space, as text copied from a web page often is';
-  const more = bad.length > 1 ? ` So are ${bad.length - 1} more, down to line ${bad.at(-1)?.line}.` : '';
-  const cause = `This line is indented with ${what}.${more}`;
-  return [{ code: 'rules-indentation', line: first.line, cause, remedy: 'YAML allows only spaces: use two a level.' }];
-}
-
-/** `!aws_iam_*` looks like a negated glob, and YAML would drop it as a tag. */
-function tagFaults(warnings: readonly YAMLError[], lineAt: (offset: number) => number): LineFault[] {
-  return warnings
-    .filter(({ code }) => code === 'TAG_RESOLVE_FAILED')
-    .map(({ pos }) => ({
-      code: 'rules-syntax',
-      line: lineAt(pos[0]),
-      cause: 'YAML reads a word that starts with ! as a tag, and the rules use none.',
-      remedy: 'Globs cannot be negated: list the exception under another component, where an exact address wins.',
-    }));
-}
-
-function syntaxFault(error: YAMLError, line: number, source: string): LineFault {
-  const glob = /(?:^\s*|[-:]\s+|[[,]\s*)(\*[^\s,\]:]*)/.exec(source.replace(/"[^"]*"|'[^']*'|\s#.*/g, '""'))?.[1];
-  if (glob !== undefined) return unquotedGlob(line, glob);
-  const fault = (cause: string, remedy: string): LineFault => ({ code: 'rules-syntax', line, cause, remedy });
-  if (error.code === 'MULTIPLE_DOCS') return fault('A second YAML document starts here.', 'Remove the --- line.');
-  if (/^\s*by:\s*tag:\s/.test(source)) return fault('There is a space after tag:.', 'Write it as by: tag:KEY.');
-  // Some messages end by quoting the text, which could be a credential.
-  const message = error.message.replace(/: .*$|(?<=escape sequence) .*$/s, '');
-  return fault(
-    `This is not valid YAML: ${message}.`,
-    'Check this line and the one above: entries of one level start in the same column, a key ends in ": ", and quotes and brackets close.',
-  );
-}
-
-function unquotedGlob(line: number, glob: string): LineFault {
-  const cause = `YAML reads ${glob} as an alias, because it starts with *.`;
-  return { code: 'rules-unquoted-glob', line, cause, remedy: `Put the glob in quotes: ${shown(glob)}.` };
-}
-
-function duplicateKey(line: number, key: string, firstLine: number): LineFault {
-  const cause = `${shown(key)} is already set on line ${firstLine}.`;
-  return { code: 'rules-duplicate-key', line, cause, remedy: 'Join the two entries, or remove one.' };
-}
-
-function badKey(line: number): LineFault {
-  return { code: 'rules-syntax', line, cause: 'This cannot be a key.', remedy: 'Write a name, a colon and a value.' };
+  if (key === 'keep') return tree.value;
+  const counts = key === 'version' || key === 'parts' || key === 'maxInstances';
+  return counts && /^\d+(\.0)?$/.test(tree.text) ? Number(tree.text) : tree.text;
 }

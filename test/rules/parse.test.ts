@@ -77,7 +77,7 @@ describe('reading rules', () => {
     expect(parseRules(bytes, 'r.yaml')).toEqual(parse(everyKey));
   });
 
-  it.each(['', '# nothing yet\n', '---\n', 'version: 1\ncomponents:\n  # network:\ntogether:\n'])(
+  it.each(['', '# nothing yet\n', '---\n', 'version: "1"', 'version: 1\ncomponents:\n  # network:\ntogether:\n'])(
     'takes %j for no rules',
     (text) => expect(parse(text)).toEqual(NO_RULES),
   );
@@ -140,6 +140,8 @@ max_instances: 3
     ['components:\n  a:\n    units:\n    - !aws_iam*\n', /^r.yaml:4: .*cannot be negated/],
     ['version: 2\nnovelty: true', /^r.yaml:1: These rules are version 2.* Upgrade statesplit/],
     ['version: one', /^r.yaml:1: .*version: 1/],
+    ['by:\u00a0file', /^r.yaml:1: A no-break space/],
+    ['```yaml\nby: file', /^r.yaml:1: .*code fence/],
     ['by: tag', /tag:team/],
     ['by: tag: env', /by: tag:KEY/],
     ['by: layers', /Did you mean layer\?/],
