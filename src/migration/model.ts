@@ -19,6 +19,13 @@ export interface MigrationComponent extends RootInvocation {
   readonly remoteStates: readonly { readonly name: string; readonly component: string }[];
   /** Root variables it declares. Passing `-var` for any other is an error. */
   readonly variables: readonly string[];
+  /** `name=value` for each backend setting of its own. They go to `init` after an operator's `--backend-config`. */
+  readonly ownSettings: readonly string[];
+  /**
+   * All its units, dependencies first, with no keys: `before` as the monolith's code calls each, `after` as
+   * the new root does. They place the instances of a state that the plan did not see, such as another workspace's.
+   */
+  readonly units: readonly { readonly before: string; readonly after: string }[];
   /** Arguments for `state mv`, dependencies first. A module's data sources go with it; root ones are read again. */
   readonly moves: readonly string[];
   /**
@@ -46,6 +53,8 @@ export interface Migration {
     readonly location: string;
     /** OpenTofu state encryption is configured in the code or the environment. */
     readonly encrypted: boolean;
+    /** The backend's credentials that the new roots leave out, each with the environment variable that supplies it. */
+    readonly credentials: readonly { readonly setting: string; readonly variable: string }[];
     /** Absent with `--no-state`: the moves are then unit addresses, and no instance is known. */
     readonly lineage?: string | undefined;
     readonly stateBytes: number;
