@@ -1,0 +1,30 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { SourceTree } from '../config/model.js';
+import { StatesplitError } from '../diagnostics/diagnostic.js';
+import { compareText } from '../util/collections.js';
+
+export function diskTree(directory: string): SourceTree {
+  const kind: SourceTree['kind'] = (path) => {
+    try {
+      const stats = statSync(resolve(directory, path), { throwIfNoEntry: false });
+      return stats?.isDirectory() ? 'directory' : stats?.isFile() ? 'file' : undefined;
+    } catch {
+      // Any string in the code may be tried as a path, including ones that no file system accepts.
+      return undefined;
+    }
+  };
+  const reading = <T>(path: string, read: (absolute: string) => T): T => {
+    try {
+      return read(resolve(directory, path));
+    } catch (error) {
+      const cause = `It cannot be read (${(error as NodeJS.ErrnoException).code}).`;
+      throw new StatesplitError({ code: 'unreadable', where: path, cause, remedy: 'Check that it exists and that you may read it.' });
+    }
+  };
+  return {
+    kind,
+    list: (path) => (kind(path) === 'directory' ? reading(path, (absolute) => readdirSync(absolute).sort(compareText)) : []),
+    read: (path) => reading(path, (absolute) => readFileSync(absolute)),
+  };
+}
