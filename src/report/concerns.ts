@@ -1,7 +1,8 @@
+import { type Finding, type Findings, SEVERITIES } from '../check/model.js';
 import type { Notice, NoticeKind } from '../diagnostics/notice.js';
 import type { PlanSecret, SplitPlan } from '../plan/model.js';
 import { groupBy } from '../util/collections.js';
-import { listed } from './words.js';
+import { listed, NAMES_IN_A_SENTENCE } from './words.js';
 
 export interface ConcernItem {
   readonly where?: string | undefined;
@@ -38,22 +39,40 @@ const TITLES: Readonly<Record<NoticeKind, string>> = {
 };
 
 /** The answer to "what should worry me?": warnings first, secrets first among them. */
-export function concernsOf(plan: SplitPlan): Concern[] {
+export function concernsOf(plan: SplitPlan & { readonly findings?: Findings | undefined }): Concern[] {
   const byKind = groupBy(plan.notices, ({ kind, level }) => `${level} ${kind}`);
   const notices = (level: Notice['level']): Concern[] =>
     Object.entries(TITLES).map(([kind, title]) => concern(title, level, byKind.get(`${level} ${kind}`) ?? []));
+  const { findings = [], notChecked = [] } = plan.findings ?? {};
+  const graded = groupBy(findings, ({ severity }) => SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf('high'));
   return [
     concern('Secrets that cross', 'warning', plan.method === 'moved' ? [] : plan.secrets.map(secretItem)),
     ...notices('warning'),
+    concern('Serious findings of statesplit check', 'warning', (graded.get(true) ?? []).map(findingItem)),
     ...notices('info'),
+    concern('Lesser findings of statesplit check', 'info', (graded.get(false) ?? []).map(findingItem)),
+    concern('Not checked', 'info', notChecked),
   ].filter(({ items }) => items.length > 0);
 }
 
-/** Silence would leave the reader to wonder whether secrets were looked for. */
-export function secretsVerdict(plan: SplitPlan): string | undefined {
+/** Which states will hold secrets. Silence would leave the reader to wonder whether any were looked for. */
+export function secretsVerdict(plan: SplitPlan & { readonly findings?: Findings | undefined }): string {
   if (plan.method === 'moved') return 'No secret leaves the state, as there is still only one.';
-  if (plan.secrets.length > 0 || plan.crossEdges.some(({ secret }) => secret)) return undefined;
-  return 'No known secret crosses between roots.';
+  const crosses = plan.secrets.length > 0 || plan.crossEdges.some(({ secret }) => secret);
+  const byHolding = groupBy(plan.findings?.secretsByComponent ?? [], ({ own, received }) => own + received > 0);
+  const [holders, others] = [true, false].map((holds) =>
+    listed(
+      (byHolding.get(holds) ?? []).map(({ component }) => component),
+      NAMES_IN_A_SENTENCE,
+    ),
+  );
+  return [
+    crosses ? '' : 'No known secret crosses between roots.',
+    holders ? `Secrets will be in the state of ${holders}${others ? `, and none in ${others}` : ''}.` : '',
+    !holders && others ? 'None was found in the state.' : '',
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 function concern(title: string, level: Notice['level'], items: readonly ConcernItem[]): Concern {
@@ -70,4 +89,9 @@ function secretItem({ output, producer, readers, receivers }: PlanSecret): Conce
     message: `\`${output}\` of ${producer} is copied into the state of ${listed(receivers)}.${unused}`,
     remedy: 'Guard those states as you guard the source, or pin the readers to the root that holds the secret.',
   };
+}
+
+function findingItem({ severity, where, message, details, remedy }: Finding): ConcernItem {
+  const backing = details.length > 0 ? ` ${details.join('; ').replace(/\.?$/, '.')}` : '';
+  return { where, message: `${severity.toUpperCase()}: ${message}${backing}`, remedy };
 }

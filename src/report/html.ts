@@ -6,9 +6,9 @@ import { counted } from '../util/quote.js';
 import { readTemplate, renderTemplate } from '../util/templates.js';
 import { type Concern, concernsOf, secretsVerdict } from './concerns.js';
 import { drawingOf, hueOf } from './html-picture.js';
-import { moveCommands } from './moves.js';
+import { moveCommands, totalMoves } from './moves.js';
 import { type Overview, overviewOf } from './overview.js';
-import { oneLine, printable } from './printable.js';
+import { oneLine } from './printable.js';
 import { procedureOf } from './procedure.js';
 import { crossingsOf, cutVerdict, type Pair, pairsOf, pairTitle, weightiest } from './ties.js';
 import { figure, listed, percent, proseRuns } from './words.js';
@@ -18,7 +18,7 @@ const ITEMS_IN_THE_OPEN = 8;
 
 const HELPERS = {
   figure: (amount: number): string => figure(amount),
-  plain: (text: string): string => printable(text),
+  plain: (text: string): string => oneLine(text),
   prose: (text: string): Handlebars.SafeString =>
     new Handlebars.SafeString(
       proseRuns(oneLine(text))
@@ -72,7 +72,7 @@ function tilesOf(
   const { crossEdges, edges, optimal, byType } = plan.summary;
   const warnings = sum(concerns, ({ level, items }) => (level === 'warning' ? items.length : 0));
   const secrets = plan.method === 'moved' ? 0 : plan.secrets.length;
-  const moves = sum(plan.components, (component) => component.moves.length);
+  const moves = totalMoves(plan);
   return [
     {
       target: 'components',

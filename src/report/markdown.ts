@@ -48,7 +48,7 @@ export function renderMarkdown(plan: SplitPlan, verbose: boolean): string {
       ...cutVerdict(plan).map(prose),
       ...ties(plan, pairs, limits),
       '### What should worry you',
-      prose(secretsVerdict(plan) ?? ''),
+      prose(secretsVerdict(plan)),
       ...concerns.map((concern) => concernBlock(concern, limits)),
       '### What will happen',
       ...procedure(plan),

@@ -1,7 +1,9 @@
+import { estimateMoves } from '../migration/estimate.js';
 import type { SplitPlan } from '../plan/model.js';
 import { sum } from '../util/collections.js';
 import { counted } from '../util/quote.js';
-import { listed } from './words.js';
+import { totalMoves } from './moves.js';
+import { duration, listed, NAMES_IN_A_SENTENCE } from './words.js';
 
 export interface Step {
   readonly command?: string;
@@ -18,7 +20,6 @@ export interface Procedure {
 
 const GENERATE = 'statesplit generate --out OUT';
 const VERIFY = 'statesplit verify OUT';
-const NAMES_IN_A_SENTENCE = 6;
 
 export function procedureOf(plan: SplitPlan): Procedure {
   switch (plan.method) {
@@ -117,15 +118,20 @@ function generateRoots({ components, rewrites }: SplitPlan, extras: string): Ste
   };
 }
 
-function moveCount({ components }: SplitPlan): string {
-  return counted(
-    sum(components, ({ moves }) => moves.length),
-    '`state mv` call',
-  );
+function moveCount(plan: SplitPlan): string {
+  return counted(totalMoves(plan), '`state mv` call');
 }
 
-function movingTime(_plan: SplitPlan): string {
-  return 'One plan of the monolith and two of each root, besides the moves.';
+function movingTime(plan: SplitPlan): string {
+  const { monolith, components } = plan;
+  if (!monolith.state) return 'Unknown without a state.';
+  const { stateMv, fast, recommended } = estimateMoves(totalMoves(plan), monolith.state.bytes);
+  const moving =
+    recommended === 'fast'
+      ? `Use \`migrate.sh --fast\`: the moves take about ${duration(fast)} with it, and ${duration(stateMv)} without.`
+      : `The moves take about ${duration(stateMv)} (${duration(fast)} with --fast, which is not needed).`;
+  const refreshes = ` Add one plan of the monolith, and a refresh and a plan of ${components.length === 1 ? 'the' : 'each'} new root.`;
+  return monolith.hasCode ? moving + refreshes : moving;
 }
 
 function applyOrder({ components }: SplitPlan): string {

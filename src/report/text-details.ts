@@ -13,7 +13,7 @@ export function writeDetails(page: TerminalPage, plan: SplitPlan): void {
     page.blank();
     page.paragraph(`${title}: ${figure(length)}`, { tone: 'cyan' });
   };
-  plan.components.forEach(({ name, files, moves }, index) => {
+  plan.components.forEach(({ name, files, moves, keep }, index) => {
     page.heading(`${index + 1}. ${name}`);
     page.table(
       [{ title: 'Unit' }, { title: 'Inst.', right: true }, { title: 'Why here', tone: 'dim' }],
@@ -43,7 +43,7 @@ export function writeDetails(page: TerminalPage, plan: SplitPlan): void {
       page.paragraph(after, { indent: 4, marker: '+ ', tone: 'green' });
     }
 
-    const moved = plan.method === 'state-mv' ? moves : [];
+    const moved = plan.method === 'state-mv' && !keep ? moves : [];
     part(`Calls of ${plan.monolith.engine} state mv, in order`, moved.length);
     for (const address of moved) page.paragraph(address, { indent: 4 });
   });

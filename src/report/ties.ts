@@ -1,7 +1,7 @@
 import type { PlanCrossEdge, SplitPlan } from '../plan/model.js';
 import { getOrCreate, groupBy, required, unique } from '../util/collections.js';
 import { counted } from '../util/quote.js';
-import { figure, listed } from './words.js';
+import { figure, listed, NAMES_IN_A_SENTENCE } from './words.js';
 
 /** All the cross-edges from one component to another. */
 export interface Pair {
@@ -87,7 +87,7 @@ export function cutVerdict({ summary, wires }: SplitPlan): string[] {
   const proof = optimal
     ? 'The cut is proven minimal: no split under the same rules and anchors costs less.'
     : `The cut is not proven minimal: it costs ${figure(cost)}, and no split can cost less than ${figure(lowerBound)}.`;
-  const cycles = byType.cycles.map((cycle) => `${listed(cycle, 6)} would depend on each other`);
+  const cycles = byType.cycles.map((cycle) => `${listed(cycle, NAMES_IN_A_SENTENCE)} would depend on each other`);
   const outcome = cycles.length > 0 ? ` and could not be applied: ${cycles.join('; ')}` : ', with no cycle';
   return [`${crossing} ${proof}`, `Plain grouping by type would cut ${figure(byType.crossEdges)}${outcome}.`];
 }

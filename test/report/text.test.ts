@@ -1,0 +1,157 @@
+import { stripVTControlCharacters } from 'node:util';
+import stringWidth from 'string-width';
+import { describe, expect, it } from 'vitest';
+import { wantsColor } from '../../src/report/color.js';
+import { overviewOf } from '../../src/report/overview.js';
+import { REPORT_FORMATS, renderReport } from '../../src/report/render.js';
+import { HOSTILE, manyNames, planOf } from './plans.js';
+
+const flowed = (text: string) => text.replace(/\s+/g, ' ');
+const read = async (plan: Parameters<typeof renderReport>[0], verbose = false) =>
+  flowed(await renderReport(plan, 'text', { verbose }));
+
+describe('the figures', () => {
+  it('counts everything downstream once, through a diamond', () => {
+    const plan = planOf({ names: ['a', 'b', 'c', 'd'], unitsEach: 1 });
+    const dependsOn = [[], ['a'], ['a'], ['b', 'c']];
+    const components = plan.components.map((component, index) => ({ ...component, dependsOn: dependsOn[index] ?? [] }));
+    expect(overviewOf({ ...plan, components }).rows.map(({ downstream }) => downstream)).toEqual([9, 4, 4, 0]);
+  });
+
+  it('adds up when components and pairs are cut', async () => {
+    const plan = planOf({ names: manyNames(30), unitsEach: 6 });
+    const text = await renderReport(plan, 'text');
+    const sizes = [...text.matchAll(/^ +(?:\d+ +team-\d+|22 more) +(\d+) +([\d,]+) +\d+%/gm)];
+    const total = (matches: RegExpExecArray[], group: number) =>
+      matches.reduce((sum, match) => sum + Number(match[group]?.replace(',', '')), 0);
+    expect([total(sizes, 1), total(sizes, 2)]).toEqual([180, plan.summary.instances]);
+    expect(text).toMatch(/Total +180 +2,790/);
+    expect(total([...text.matchAll(/: (\d+) cross-edges?/g)], 1)).toBe(plan.crossEdges.length);
+  });
+
+  it('speaks of units when no state was read', async () => {
+    const plan = planOf();
+    const text = await read({
+      ...plan,
+      monolith: { ...plan.monolith, state: undefined },
+      components: plan.components.map((component) => ({ ...component, instances: 0 })),
+      summary: { ...plan.summary, instances: 0 },
+    });
+    expect(text).toContain('12 units into 3 roots');
+    expect(text).not.toMatch(/instances/i);
+  });
+});
+
+describe('the four questions', () => {
+  it('answers them in order', async () => {
+    const text = await read(planOf());
+    const answers = [
+      '24 instances into 3 roots',
+      's3://states/prod/database/terraform.tfstate',
+      'the largest holds 12 (50%, compute)',
+      '4 of 12 edges cross',
+      'is proven minimal',
+      'by type would cut 13 and could not be applied: network and database',
+      'demo_thing.c0_u0.id part1.tf:1 secret',
+      'copied into the state of database and compute. It is not used in compute',
+      'Anchors that had to move: 1',
+      'Files copied: 1',
+      'migrate.sh --dry-run',
+      'rollback.sh',
+    ].map((answer) => [answer, text.indexOf(answer)] as const);
+    expect(answers.filter(([, position]) => position < 0)).toEqual([]);
+    expect(answers).toEqual(answers.toSorted((a, b) => a[1] - b[1]));
+  });
+
+  it('claims no more than was proven', async () => {
+    const plan = planOf();
+    const text = await read({ ...plan, summary: { ...plan.summary, optimal: false, cost: 12.5, lowerBound: 9 } });
+    expect(text).toContain('not proven minimal: it costs 12.5, and no split can cost less than 9');
+  });
+
+  it('never suggests that moved blocks make separate states', async () => {
+    const text = await read({ ...planOf(), method: 'moved' }, true);
+    expect(text).toContain('one state and one lock still hold all 24 instances');
+    expect(text).toContain('cannot cross states');
+    expect(text).not.toMatch(/state mv|migrate\.sh|prod\/network|copied into the state|3 roots/);
+  });
+
+  it('follows the method and the wiring', async () => {
+    const text = await read({ ...planOf(), method: 'import', wiring: 'terragrunt' });
+    expect(text).toMatch(/import.*removed.*terragrunt run --all/);
+    expect(text).not.toMatch(/migrate\.sh|terraform_remote_state/);
+  });
+
+  it('shows serious findings, and never passes what was not checked', async () => {
+    const finding = { code: 'x', where: 'main.tf:2', details: ['bucket states'], remedy: 'Turn it on.' };
+    const findings = {
+      findings: [
+        { ...finding, severity: 'high' as const, message: 'No locking.' },
+        { ...finding, severity: 'low' as const, message: 'An old setting.' },
+      ],
+      notChecked: [{ code: 'y', message: 'Versioning cannot be seen.', remedy: 'Look at the bucket.' }],
+      secretsByComponent: [
+        { component: 'network', own: 1, received: 0 },
+        { component: 'database', own: 0, received: 1 },
+        { component: 'compute', own: 0, received: 0 },
+      ],
+    };
+    const plan = { ...planOf(), findings };
+    expect(await read(plan)).toMatch(
+      /HIGH: No locking.*Not checked: 1.*state of network and database, and none in compute/,
+    );
+    expect(await read(plan, true)).toMatch(/LOW: An old setting.*Versioning cannot be seen/);
+  });
+
+  it('leaves nothing out when verbose', async () => {
+    const plan = planOf({ names: manyNames(12), unitsEach: 10 });
+    const text = await read(plan, true);
+    const facts = [
+      ...plan.units.map(({ address, instances, reason }) => `${address} ${instances} ${reason}`),
+      ...plan.crossEdges.map(({ from, readings: [first] }) => `${from} reads ${first?.value} ${first?.where}`),
+      ...plan.rewrites.map(({ after }) => after),
+      ...plan.notices.map(({ message }) => message),
+    ];
+    expect(facts.filter((fact) => !text.includes(fact))).toEqual([]);
+  });
+});
+
+describe('the terminal', () => {
+  it.each([
+    ['long names', planOf({ names: ['n'.repeat(63), 'd'.repeat(63)], suffix: '_long'.repeat(30) })],
+    ['wide characters', planOf({ suffix: '数据库'.repeat(15) })],
+    ['many components', planOf({ names: manyNames(40) })],
+  ])('keeps %s within 80 columns', async (_, plan) => {
+    for (const verbose of [false, true]) {
+      const lines = (await renderReport(plan, 'text', { verbose })).split('\n');
+      expect(lines.filter((line) => stringWidth(line) > 80 || line.endsWith(' '))).toEqual([]);
+    }
+  });
+
+  it('stays within two screens at 10,000 units', async () => {
+    const text = await renderReport(planOf({ names: manyNames(50), unitsEach: 200 }), 'text');
+    expect(text.split('\n').length).toBeLessThanOrEqual(100);
+  });
+
+  it('adds nothing but colour when asked for colour', async () => {
+    const [plain, painted] = await Promise.all([false, true].map((color) => renderReport(planOf(), 'text', { color })));
+    expect(painted).not.toBe(plain);
+    expect(stripVTControlCharacters(painted as string)).toBe(plain);
+  });
+
+  it.each([
+    [true, {}, true],
+    [true, { NO_COLOR: '' }, true],
+    [true, { NO_COLOR: '0' }, false],
+    [true, { TERM: 'dumb' }, false],
+    [undefined, {}, false],
+  ])('with terminal %s and %j, colour is %s', (isTerminal, env, expected) => {
+    expect(wantsColor(isTerminal, env)).toBe(expected);
+  });
+
+  it.each(REPORT_FORMATS)('lets no escape through in %s', async (format) => {
+    const suffix = HOSTILE.join('');
+    const text = await renderReport(planOf({ suffix, names: [`a${suffix}`, `b${suffix}`] }), format, { verbose: true });
+    expect(text.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
+  });
+});
