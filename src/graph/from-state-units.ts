@@ -1,4 +1,4 @@
-import { type Address, formatKeyless, formatModule, unitOf } from '../address/address.js';
+import { type Address, formatKeyless, formatModule, instanceAddress, unitOf } from '../address/address.js';
 import { parseAddress } from '../address/parse.js';
 import { type Diagnostic, throwIfAny } from '../diagnostics/diagnostic.js';
 import { didYouMean } from '../diagnostics/suggest.js';
@@ -58,7 +58,7 @@ export function groupByUnit(resources: readonly StateResource[], open: readonly 
     { address: string; kind: Unit['kind']; call?: string | undefined; resources: StateResource[] }
   >();
   for (const resource of resources) {
-    const address = { module: resource.address.module, resource: resource.address };
+    const address = instanceAddress(resource.address);
     const depth = openedDepth(address, opened);
     const kind: Unit['kind'] = depth < address.module.length ? 'module' : 'resource';
     if (kind === 'resource' && resource.address.mode !== 'managed') continue;

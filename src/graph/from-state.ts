@@ -1,4 +1,4 @@
-import { formatAddress, unitOf } from '../address/address.js';
+import { formatAddress, instanceAddress, unitOf } from '../address/address.js';
 import { parseAddress } from '../address/parse.js';
 import { at, reachable, stronglyConnected, successorsOf } from '../partition/digraph.js';
 import type { State } from '../state/model.js';
@@ -95,7 +95,7 @@ function homesOf(
   return blocks.map((block) => {
     const resource = block.resources[0]?.address;
     const address = resource
-      ? { module: resource.module.map(({ name }) => ({ name })), resource }
+      ? instanceAddress({ ...resource, module: resource.module.map(({ name }) => ({ name })) })
       : parseAddress(block.address);
     const unit = address && positions.get(formerUnitOf(address, open));
     if (!address || unit === undefined) return undefined;

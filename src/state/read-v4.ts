@@ -39,6 +39,7 @@ export function readV4Resources(cursor: JsonCursor, table: ResourceTable): void 
 
 function readInstance(cursor: JsonCursor, shared: Shared): StoredInstance {
   const instance = new StoredInstance(cursor.bytes);
+  instance.start = cursor.offset();
   cursor.members('an instance', (key) => {
     if (key === 'attributes') instance.attributesSpan = cursor.span();
     else if (key === 'index_key') instance.key = readInstanceKey(cursor);
@@ -52,6 +53,7 @@ function readInstance(cursor: JsonCursor, shared: Shared): StoredInstance {
     else if (key === 'provider') shared.provider = cursor.text('"provider"') || shared.provider;
     else cursor.skip();
   });
+  instance.end = cursor.passed();
   return instance;
 }
 

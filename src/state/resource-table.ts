@@ -2,12 +2,19 @@ import { formatModule, formatResource, type ModuleStep, type ResourceAddress } f
 import { parseAddress } from '../address/parse.js';
 import { getOrCreate, unique } from '../util/collections.js';
 import { type ByteSpan, JsonFault } from './json-cursor.js';
-import type { ProviderReference, State, StateInstance, StateResource } from './model.js';
+import type { ProviderReference, State, StateResource } from './model.js';
 import { engineOfProviders, parseProviderReference } from './provider-reference.js';
+import type { StoredInstance } from './stored-instance.js';
+
+/** Where a resource lies in a version 4 file, and where the run of its instances does. */
+export interface EntrySpan extends ByteSpan {
+  readonly instances: ByteSpan & { readonly count: number };
+}
 
 export interface StoredResource extends StateResource {
+  readonly instances: readonly StoredInstance[];
   /** Its entries in a version 4 file: one, unless the file was merged by hand. */
-  readonly spans: readonly ByteSpan[];
+  readonly entries: readonly EntrySpan[];
 }
 
 /** A resource, or some of its instances, as one of the state forms lists it. */
@@ -18,7 +25,7 @@ export interface ResourceEntry {
   readonly type: string;
   readonly name: string;
   readonly provider: string;
-  readonly instances: readonly StateInstance[];
+  readonly instances: readonly StoredInstance[];
   readonly dependencies: readonly string[];
   /** Before 0.12.14: relative to the resource's module, and with keys. */
   readonly legacyDependencies: readonly string[];
@@ -27,8 +34,8 @@ export interface ResourceEntry {
 interface Row {
   readonly address: ResourceAddress;
   readonly provider: ProviderReference;
-  readonly spans: ByteSpan[];
-  readonly instances: StateInstance[];
+  readonly entries: EntrySpan[];
+  readonly instances: StoredInstance[];
   dependencies: string[];
 }
 
@@ -43,16 +50,18 @@ export class ResourceTable {
   private readonly names = new Map<string, string>();
 
   add(entry: ResourceEntry): void {
-    if (entry.instances.length === 0) return;
+    const [first, last] = [entry.instances[0], entry.instances.at(-1)];
+    if (!first || !last) return;
     const address = this.addressOf(entry);
     const row = getOrCreate(this.rows, formatResource(address), () => ({
       address,
       provider: this.providerOf(entry),
-      spans: [],
+      entries: [],
       instances: [],
       dependencies: [],
     }));
-    row.spans.push(entry.span);
+    const instances = { start: first.start, end: last.end, count: entry.instances.length };
+    row.entries.push({ start: entry.span.start, end: entry.span.end, instances });
     for (const instance of entry.instances) row.instances.push(instance);
     for (const dependency of entry.dependencies) row.dependencies.push(this.shared(dependency));
     for (const dependency of entry.legacyDependencies) {
@@ -97,12 +106,12 @@ export class ResourceTable {
   }
 }
 
-function refuseDuplicates({ address, instances, spans }: Row): void {
+function refuseDuplicates({ address, instances, entries }: Row): void {
   const keys = new Set<unknown>();
   for (const { key, deposed } of instances) {
     if (deposed) continue;
     if (keys.has(key))
-      throw new JsonFault('shape', spans.at(-1)?.start ?? 0, `${formatResource(address, key)} is listed twice`);
+      throw new JsonFault('shape', entries.at(-1)?.start ?? 0, `${formatResource(address, key)} is listed twice`);
     keys.add(key);
   }
 }

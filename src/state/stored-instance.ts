@@ -12,6 +12,9 @@ export class StoredInstance implements StateInstance {
   tainted: boolean = false;
   deposed: boolean = false;
   sensitivePaths: readonly (readonly PathStep[])[] = NO_PATHS;
+  /** The whole instance, in a version 4 file. */
+  start: number = 0;
+  end: number = 0;
   attributesSpan: ByteSpan | undefined = undefined;
   flatSpan: ByteSpan | undefined = undefined;
   identitySpan: ByteSpan | undefined = undefined;
