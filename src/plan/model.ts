@@ -1,3 +1,4 @@
+import type { Findings } from '../check/model.js';
 import type { Notice } from '../diagnostics/notice.js';
 import type { Method, Strategy, Wiring } from '../rules/model.js';
 
@@ -94,6 +95,8 @@ export interface SplitPlan {
   readonly rewrites: readonly PlanRewrite[];
   readonly secrets: readonly PlanSecret[];
   readonly notices: readonly Notice[];
+  /** What `check` finds without running the engine. */
+  readonly findings?: Findings | undefined;
   readonly summary: {
     readonly instances: number;
     readonly units: number;

@@ -1,4 +1,4 @@
-import { type Finding, type Findings, SEVERITIES } from '../check/model.js';
+import { type Finding, SEVERITIES } from '../check/model.js';
 import type { Notice, NoticeKind } from '../diagnostics/notice.js';
 import type { PlanSecret, SplitPlan } from '../plan/model.js';
 import { groupBy } from '../util/collections.js';
@@ -39,7 +39,7 @@ const TITLES: Readonly<Record<NoticeKind, string>> = {
 };
 
 /** The answer to "what should worry me?": warnings first, secrets first among them. */
-export function concernsOf(plan: SplitPlan & { readonly findings?: Findings | undefined }): Concern[] {
+export function concernsOf(plan: SplitPlan): Concern[] {
   const byKind = groupBy(plan.notices, ({ kind, level }) => `${level} ${kind}`);
   const notices = (level: Notice['level']): Concern[] =>
     Object.entries(TITLES).map(([kind, title]) => concern(title, level, byKind.get(`${level} ${kind}`) ?? []));
@@ -56,7 +56,7 @@ export function concernsOf(plan: SplitPlan & { readonly findings?: Findings | un
 }
 
 /** Which states will hold secrets. Silence would leave the reader to wonder whether any were looked for. */
-export function secretsVerdict(plan: SplitPlan & { readonly findings?: Findings | undefined }): string {
+export function secretsVerdict(plan: SplitPlan): string {
   if (plan.method === 'moved') return 'No secret leaves the state, as there is still only one.';
   const crosses = plan.secrets.length > 0 || plan.crossEdges.some(({ secret }) => secret);
   const byHolding = groupBy(plan.findings?.secretsByComponent ?? [], ({ own, received }) => own + received > 0);
