@@ -77,8 +77,17 @@ export function secretsVerdict(plan: SplitPlan): string {
 
 function concern(title: string, level: Notice['level'], items: readonly ConcernItem[]): Concern {
   const remedy = items[0]?.remedy;
-  if (items.some((item) => item.remedy !== remedy)) return { title, level, items };
-  return { title, level, remedy, items: items.map(({ where, message }) => ({ where, message })) };
+  const shared = items.every((item) => item.remedy === remedy);
+  return {
+    title,
+    level,
+    remedy: shared ? remedy : undefined,
+    items: items.map(({ where, message, remedy: own }) => ({
+      where: where && message.startsWith(`${where} `) ? undefined : where,
+      message,
+      remedy: shared ? undefined : own,
+    })),
+  };
 }
 
 function secretItem({ output, producer, readers, receivers }: PlanSecret): ConcernItem {

@@ -1,60 +1,100 @@
 import type { SplitPlan } from '../plan/model.js';
 import { layOut } from './layout.js';
 import type { ComponentRow, Overview } from './overview.js';
-import { pictureOf, READABLE } from './picture.js';
+import { type Picture, pictureOf, READABLE } from './picture.js';
 import { printable } from './printable.js';
-import { pairLabel, pairTitle } from './ties.js';
-import { percent } from './words.js';
+import { type Pair, pairLabel, pairTitle } from './ties.js';
+import { figure, percent } from './words.js';
 
-/** The style sheet defines this many component colours. */
+/** The style sheet defines this many component colours, and this many shades of a cell. */
 const HUES = 8;
-const BOX = { height: 74, narrowest: 156, padding: 14, perCharacter: 9 };
+const SHADES = 4;
+const BOX = { height: 74, narrowest: 156, padding: 14, perNameCharacter: 9.5, perCaptionCharacter: 7 };
 const LONGEST_NAME = 26;
 const MARGIN = 10;
-/** The picture shrinks to the page this far, and scrolls beyond. */
-const WIDEST_SHRUNK = 1700;
+/** The most that boxes and arrows can hold and still be read without scrolling. */
+const GRAPH = { arrows: 24, width: 1600, height: 700 };
 
-export function hueOf({ step }: ComponentRow): string {
+function hueOf({ step }: ComponentRow): string {
   return `hue${(step - 1) % HUES}`;
 }
 
-/** What the template needs to draw the components as SVG. */
+/** What the template needs to draw the components: as a graph where that is readable, else as a matrix. */
 export async function drawingOf(plan: SplitPlan, { total }: Overview): Promise<object> {
-  const picture = pictureOf(plan, READABLE);
-  const names = picture.nodes.map(({ row }) => [...`${row.step}. ${printable(row.component.name)}`]);
-  const longest = names.reduce((most, name) => Math.max(most, Math.min(name.length, LONGEST_NAME)), 0);
-  const box = { width: Math.max(BOX.narrowest, 2 * BOX.padding + longest * BOX.perCharacter), height: BOX.height };
-  const track = box.width - 2 * BOX.padding;
+  const picture = pictureOf(plan, { ...READABLE, pairs: Number.POSITIVE_INFINITY });
+  const graph = picture.arrows.length <= GRAPH.arrows ? await graphOf(picture, total) : undefined;
+  return { graph, matrix: graph ? undefined : matrixOf(picture), omitted: picture.omitted };
+}
+
+async function graphOf(picture: Picture, total: number): Promise<object | undefined> {
+  const nodes = picture.nodes.map(({ row, caption }) => ({
+    row,
+    label: shortened(`${row.step}. ${printable(row.component.name)}`),
+    caption: `${caption} · ${percent(row.size, total)}`,
+  }));
+  const track = Math.max(
+    BOX.narrowest - 2 * BOX.padding,
+    ...nodes.flatMap(({ label, caption }) => [
+      label.length * BOX.perNameCharacter,
+      caption.length * BOX.perCaptionCharacter,
+    ]),
+  );
+  const box = { width: track + 2 * BOX.padding, height: BOX.height };
   const layout = await layOut(picture, box);
   const [width, height] = [layout.width + 2 * MARGIN, layout.height + 2 * MARGIN];
+  if (width > GRAPH.width || height > GRAPH.height) return undefined;
   return {
     width,
     height,
     viewBox: `${-MARGIN} ${-MARGIN} ${width} ${height}`,
-    scrolls: width > WIDEST_SHRUNK,
-    omitted: picture.omitted,
-    nodes: picture.nodes.map(({ row, caption }, index) => {
-      const name = names[index] ?? [];
-      return {
-        ...layout.corners[index],
-        ...box,
-        index: row.step - 1,
-        hue: hueOf(row),
-        name: row.component.name,
-        label: name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1).join('')}…` : name.join(''),
-        caption: `${caption} · ${percent(row.size, total)}`,
-        track,
-        filled: Math.ceil((track * row.size) / Math.max(1, total)),
-      };
-    }),
+    nodes: nodes.map(({ row, ...texts }, index) => ({
+      ...layout.corners[index],
+      ...box,
+      ...texts,
+      ...handleOf(row),
+      track,
+      filled: Math.ceil((track * row.size) / Math.max(1, total)),
+    })),
     arrows: picture.arrows.map(({ pair }, index) => ({
       ...layout.curves[index],
-      reader: pair.reader,
-      producer: pair.producer,
-      kind: pair.secret ? 'secret' : pair.orderOnly ? 'order' : 'plain',
-      thickness: Math.min(4, 1 + Math.log2(pair.edges.length) / 2).toFixed(1),
+      ...tieOf(pair),
+      thickness: Math.min(3, 1 + Math.log2(pair.edges.length) / 2).toFixed(1),
       text: pairLabel(pair),
-      title: pairTitle(pair),
     })),
   };
+}
+
+/** A row for each reader and a column for each producer. In apply order, every tie lies below the diagonal. */
+function matrixOf({ nodes, arrows }: Picture): object {
+  const pairs = new Map(arrows.map(({ tail, head, pair }) => [`${head} ${tail}`, pair]));
+  const most = Math.max(1, ...arrows.map(({ pair }) => pair.edges.length));
+  const columns = nodes.filter(({ id }) => arrows.some(({ tail }) => tail === id));
+  return {
+    columns: columns.map(({ row }) => handleOf(row)),
+    rows: nodes.map(({ id, row, caption }) => ({
+      ...handleOf(row),
+      caption,
+      cells: columns.map((column) => {
+        const pair = pairs.get(`${id} ${column.id}`);
+        if (!pair) return { kind: column.id === id ? 'itself' : '' };
+        const shade = Math.ceil(SHADES * Math.sqrt(pair.edges.length / most));
+        return { ...tieOf(pair), shade: `shade${shade}`, text: figure(pair.edges.length) };
+      }),
+    })),
+  };
+}
+
+export function handleOf(row: ComponentRow): { index: number; step: number; hue: string; name: string } {
+  return { index: row.step - 1, step: row.step, hue: hueOf(row), name: row.component.name };
+}
+
+function tieOf(pair: Pair): object {
+  const kind = pair.secret ? 'secret' : pair.orderOnly ? 'order' : 'plain';
+  const title = pairTitle(pair) + (pair.secret ? ', with a secret' : '');
+  return { reader: pair.reader, producer: pair.producer, kind, title };
+}
+
+function shortened(name: string): string {
+  const characters = [...name];
+  return characters.length > LONGEST_NAME ? `${characters.slice(0, LONGEST_NAME - 1).join('')}…` : name;
 }

@@ -5,15 +5,16 @@ import { sum } from '../util/collections.js';
 import { counted } from '../util/quote.js';
 import { readTemplate, renderTemplate } from '../util/templates.js';
 import { type Concern, concernsOf, secretsVerdict } from './concerns.js';
-import { drawingOf, hueOf } from './html-picture.js';
+import { drawingOf, handleOf } from './html-picture.js';
 import { moveCommands, totalMoves } from './moves.js';
 import { type Overview, overviewOf } from './overview.js';
 import { oneLine } from './printable.js';
 import { procedureOf } from './procedure.js';
 import { crossingsOf, cutVerdict, type Pair, pairsOf, pairTitle, weightiest } from './ties.js';
-import { figure, listed, percent, proseRuns } from './words.js';
+import { figure, percent, proseRuns, stepList } from './words.js';
 
 const PAIRS_LISTED = 40;
+const STEPS_LISTED = 5;
 const ITEMS_IN_THE_OPEN = 8;
 
 const HELPERS = {
@@ -114,12 +115,11 @@ function componentRows({ rows, total }: Overview): object[] {
     before += row.size;
     return {
       ...row,
-      index: row.step - 1,
-      hue: hueOf(row),
+      ...handleOf(row),
       start,
       width: share(row.size),
       share: percent(row.size, total),
-      after: listed(row.component.dependsOn, 3),
+      after: stepList(row.after, STEPS_LISTED),
     };
   });
 }
@@ -129,8 +129,7 @@ function pageData(plan: SplitPlan, { rows }: Overview, pairs: readonly Pair[]): 
   return {
     hasState: plan.monolith.state !== undefined,
     components: rows.map((row) => ({
-      name: row.component.name,
-      hue: hueOf(row),
+      ...handleOf(row),
       location: row.location,
       dependsOn: row.component.dependsOn,
       files: row.component.files,

@@ -11,6 +11,8 @@ export interface ComponentRow {
   readonly size: number;
   /** The size of all components that read it, directly or not. */
   readonly downstream: number;
+  /** The steps of the components that it depends on. */
+  readonly after: readonly number[];
   readonly location: string;
 }
 
@@ -31,11 +33,13 @@ export function overviewOf(plan: SplitPlan): Overview {
   const measure = plan.summary.instances > 0 ? 'instance' : 'unit';
   const sizes = plan.components.map(({ instances, units }) => (measure === 'instance' ? instances : units.length));
   const downstream = downstreamSizes(plan.components, sizes);
+  const steps = new Map(plan.components.map(({ name }, index) => [name, index + 1]));
   const rows = plan.components.map((component, index) => ({
     component,
     step: index + 1,
     size: sizes[index] ?? 0,
     downstream: downstream[index] ?? 0,
+    after: component.dependsOn.flatMap((name) => steps.get(name) ?? []).sort((a, b) => a - b),
     location: locationOf(plan, component),
   }));
   const total = sum(sizes, (size) => size);
@@ -83,8 +87,8 @@ function blastRadiusOf(plan: SplitPlan, rows: readonly ComponentRow[], all: stri
   const reach =
     widest.downstream === 0
       ? 'Nothing lies downstream of any root.'
-      : `Most lies downstream of ${widest.component.name}: ${figure(widest.downstream)}, which change only when their own roots are applied.`;
-  return `Today one lock holds all ${all}. After the split the largest holds ${figure(largest.size)} (${share}, ${largest.component.name}). ${reach}`;
+      : `The furthest reach is that of ${widest.component.name}, with ${figure(widest.downstream)} downstream.`;
+  return `Today one lock holds all ${all}; after the split, at most ${figure(largest.size)} (${share}, ${largest.component.name}). ${reach}`;
 }
 
 function downstreamSizes(components: readonly PlanComponent[], sizes: readonly number[]): number[] {

@@ -37,7 +37,7 @@ export function pictureOf(plan: SplitPlan, limits: typeof READABLE): Picture {
     pair,
   }));
   const missing = [
-    ...(nodes.length < rows.length ? [counted(rows.length - nodes.length, 'smaller component')] : []),
+    ...(nodes.length < rows.length ? [counted(rows.length - nodes.length, 'more component')] : []),
     ...(arrows.length < pairs.length ? [counted(pairs.length - arrows.length, 'tie')] : []),
   ];
   return { nodes, arrows, omitted: missing.length > 0 ? `Not drawn: ${missing.join(' and ')}` : undefined };

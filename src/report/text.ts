@@ -7,7 +7,7 @@ import { procedureOf } from './procedure.js';
 import { TerminalPage } from './terminal.js';
 import { writeDetails } from './text-details.js';
 import { byValue, crossingsOf, cutVerdict, pairsOf, pairTitle, weightiest } from './ties.js';
-import { cut, figure, listed, percent } from './words.js';
+import { cut, figure, percent, stepList } from './words.js';
 
 interface Limits {
   readonly components: number;
@@ -54,7 +54,7 @@ function writeComponents(page: TerminalPage, plan: SplitPlan, overview: Overview
     measure === 'instance' ? figure(sum(some, ({ size }) => size)) : '',
   ];
   const share = (size: number): string =>
-    `${percent(size, total).padStart(4)} ${'█'.repeat(Math.ceil((BAR_WIDTH * size) / Math.max(1, total)))}`;
+    `${percent(size, total).padStart(4)} ${'█'.repeat(Math.round((BAR_WIDTH * size) / Math.max(1, total)))}`;
   page.heading('What you get');
   page.table(
     [
@@ -73,7 +73,7 @@ function writeComponents(page: TerminalPage, plan: SplitPlan, overview: Overview
         ...sizes([row]),
         share(row.size),
         figure(row.downstream),
-        afterSteps(row.component.dependsOn, rows, limits),
+        stepList(row.after, limits.names),
       ]),
       ...(hidden.length > 0
         ? [['', `${figure(hidden.length)} more`, ...sizes(hidden), share(sum(hidden, ({ size }) => size))]]
@@ -90,13 +90,6 @@ function writeComponents(page: TerminalPage, plan: SplitPlan, overview: Overview
     page.blank();
   }
   page.paragraph(`Blast radius. ${overview.blastRadius}`);
-}
-
-/** By number, so that the column stays narrow whatever the names. */
-function afterSteps(dependsOn: readonly string[], rows: Overview['rows'], limits: Limits): string {
-  const names = new Set(dependsOn);
-  const steps = rows.filter(({ component }) => names.has(component.name)).map(({ step }) => String(step));
-  return steps.length > limits.names + 1 ? listed(steps, limits.names) : steps.join(', ');
 }
 
 function writeTies(page: TerminalPage, plan: SplitPlan, limits: Limits): void {

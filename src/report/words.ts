@@ -13,7 +13,14 @@ export function duration(seconds: number): string {
 /** Never rounds a part to nothing or to the whole. */
 export function percent(part: number, whole: number): string {
   if (part === 0 || part === whole) return part === 0 ? '0%' : '100%';
-  return `${Math.min(99, Math.max(1, Math.round((100 * part) / whole)))}%`;
+  const share = Math.round((100 * part) / whole);
+  return share < 1 ? '<1%' : `${Math.min(99, share)}%`;
+}
+
+/** Components by their numbers, which keeps a column narrow whatever the names. */
+export function stepList(steps: readonly number[], limit: number): string {
+  const { shown, hidden } = cut(steps, limit);
+  return shown.join(', ') + (hidden.length > 0 ? ` +${figure(hidden.length)}` : '');
 }
 
 /** `a, b and c`, or `a, b and 7 more` past the limit. */

@@ -33,7 +33,8 @@ function pagedList({ items, noun, textOf, draw, list, frame = list }) {
     );
     more.hidden = list.children.length === matches.length;
     const found = matches.length === items.length ? '' : `${figure(matches.length)} of `;
-    count.textContent = `${found}${figure(items.length)}${more.hidden ? '' : `, ${figure(list.children.length)} shown`}`;
+    const part = more.hidden ? '' : `, ${figure(list.children.length)} shown`;
+    count.textContent = `${found}${figure(items.length)}${found ? '' : ' in all'}${part}`;
   }
 
   function showMore() {
@@ -114,7 +115,8 @@ function showUnit({ address, reason, where }, chosen) {
   const readers = data.crossings.filter(({ to }) => to === address);
   byId('panel-detail').replaceChildren(
     element('h4', {}, code(address)),
-    element('p', {}, reason, ' ', element('code', { className: 'quiet' }, where ?? '')),
+    element('p', {}, element('code', { className: 'quiet' }, where ?? '')),
+    element('p', {}, `Why here: ${reason}`),
     ...bullets('Reads across the cut', reads, ({ producer, value, note }) => [
       swatch(producer),
       ' ',
@@ -167,9 +169,9 @@ function openComponent(control) {
   for (const other of document.querySelectorAll('[data-open]')) {
     other.setAttribute('aria-expanded', other.dataset.open === control?.dataset.open);
   }
-  for (const arrow of document.querySelectorAll('.arrow')) {
-    const { reader, producer } = arrow.dataset;
-    arrow.classList.toggle('faded', component !== undefined && ![reader, producer].includes(component.name));
+  for (const tie of document.querySelectorAll('.tie')) {
+    const { reader, producer } = tie.dataset;
+    tie.classList.toggle('faded', component !== undefined && ![reader, producer].includes(component.name));
   }
   byId('panel').hidden = component === undefined;
   if (component) fillPanel(component);

@@ -104,6 +104,6 @@ describe('Mermaid', () => {
     const chart = await renderReport(plan, 'mermaid', { verbose });
     expect(chart.length).toBeLessThan(50_000);
     expect(chart.match(/-->|==>/g)?.length).toBeLessThan(500);
-    expect(chart).toContain('20 smaller components');
+    expect(chart).toContain('20 more components');
   });
 });

@@ -112,10 +112,12 @@ describe.runIf(needs('chromium'))('the page', () => {
 
   it('draws 10,000 units a page at a time, and finds any of them', async () => {
     await open(planOf({ names: manyNames(10), unitsEach: 1000 }));
-    await page.locator('button[data-open="9"]').click();
+    expect(await texts('.matrix tbody tr:nth-child(3) .tie')).toEqual(['250', '250']);
+    await page.locator('.matrix [data-open="9"]').click();
+    expect(await page.textContent('#panel [role=status]')).toBe('1,000 in all, 50 shown');
     expect(await page.locator('*').count()).toBeLessThan(3000);
     await page.locator('#unit-list .more').click();
-    expect(await page.textContent('#unit-list [role=status]')).toBe('10,000, 100 shown');
+    expect(await page.textContent('#unit-list [role=status]')).toBe('10,000 in all, 100 shown');
     await page.getByLabel('Search units', { exact: true }).fill('c9_u999');
     expect(await unitsListed()).toEqual(['demo_thing.c9_u999']);
   });

@@ -21,7 +21,7 @@ describe('the figures', () => {
   it('adds up when components and pairs are cut', async () => {
     const plan = planOf({ names: manyNames(30), unitsEach: 6 });
     const text = await renderReport(plan, 'text');
-    const sizes = [...text.matchAll(/^ +(?:\d+ +team-\d+|22 more) +(\d+) +([\d,]+) +\d+%/gm)];
+    const sizes = [...text.matchAll(/^ +(?:\d+ +team-\d+|22 more) +(\d+) +([\d,]+) +<?\d+%/gm)];
     const total = (matches: RegExpExecArray[], group: number) =>
       matches.reduce((sum, match) => sum + Number(match[group]?.replace(',', '')), 0);
     expect([total(sizes, 1), total(sizes, 2)]).toEqual([180, plan.summary.instances]);
@@ -48,7 +48,7 @@ describe('the four questions', () => {
     const answers = [
       '24 instances into 3 roots',
       's3://states/prod/database/terraform.tfstate',
-      'the largest holds 12 (50%, compute)',
+      'at most 12 (50%, compute)',
       '4 of 12 edges cross',
       'is proven minimal',
       'by type would cut 13 and could not be applied: network and database',
