@@ -2,7 +2,7 @@ import { StatesplitError } from '../diagnostics/diagnostic.js';
 
 export const BOM = '\uFEFF';
 
-function encodingOf(bytes: Uint8Array): string {
+export function encodingOf(bytes: Uint8Array): string {
   const [first, second] = bytes;
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
   if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
