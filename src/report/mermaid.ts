@@ -63,5 +63,7 @@ function arrow({ secret, orderOnly }: { readonly secret: boolean; readonly order
 /** Labels are read as HTML and Markdown, so every mark but those of a plain address is spelt as an entity. */
 function label(...lines: readonly string[]): string {
   const marks = /[^\p{L}\p{M}\p{N} ,._-]|(?<![\p{L}\p{N}])[_-]|_(?![\p{L}\p{N}])|(?<=^\d+|www)\./gu;
-  return `"${lines.map((line) => printable(line).replace(marks, (mark) => `#${mark.codePointAt(0)};`)).join('<br>')}"`;
+  const spelt = lines.map((line) => printable(line).replace(marks, (mark) => `#${mark.codePointAt(0)};`));
+  // Even as entities, $$ starts a formula and fa:fa- an icon. An invisible word joiner parts them.
+  return `"${spelt.join('<br>').replace(/#36;(?=#36;)|#58;(?=fa-)/g, '$&#8288;')}"`;
 }

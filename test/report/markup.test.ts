@@ -89,6 +89,12 @@ describe('DOT', () => {
 });
 
 describe('Mermaid', () => {
+  it('starts no formula and no icon', async () => {
+    expect(await renderReport(hostilePlan('$$x fa:fa-car'), 'mermaid')).toContain(
+      'a#36;#8288;#36;x fa#58;#8288;fa-car',
+    );
+  });
+
   it.each(HOSTILE)('spells the marks of %j as entities', async (suffix) => {
     const [plain, hostile] = await Promise.all(
       ['', suffix].map((text) => renderReport(hostilePlan(text), 'mermaid', { verbose: true })),
