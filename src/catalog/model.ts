@@ -1,0 +1,50 @@
+export type Role = 'anchor' | 'leaning' | 'attachment' | 'foundation' | 'free';
+
+/** The categories in their usual apply order. */
+export const CATEGORIES = [
+  'security',
+  'network',
+  'dns',
+  'storage',
+  'database',
+  'messaging',
+  'compute',
+  'monitoring',
+] as const;
+export type Category = (typeof CATEGORIES)[number];
+
+export const DEFAULT_LAYERS: readonly string[] = ['network', 'database', 'compute', 'monitoring'];
+
+/** Where the resources of a finer category lean when it is not a component. Those of `security` lean nowhere. */
+export const COARSER: ReadonlyMap<string, string> = new Map([
+  ['dns', 'network'],
+  ['storage', 'database'],
+  ['messaging', 'compute'],
+]);
+
+/** Resource types separated by white space, without the provider's prefix. `*` matches any run of characters. */
+type Types = string;
+
+/** One provider's resource types. Of the patterns that match a type, the one with the most letters wins. */
+export interface ProviderCatalog {
+  readonly prefixes: readonly string[];
+  /** What a category is about. These stay there unless that makes a cycle. */
+  readonly anchors?: Partial<Record<Category, Types>>;
+  /** These belong to a category, but follow their users when enough edges pull. */
+  readonly leanings?: Partial<Record<Category, Types>>;
+  /** Each entry holds attachments, then the types of their parent, the likeliest first. */
+  readonly attachments?: readonly (readonly [attachments: Types, parents: Types])[];
+  /** What everything else stands on. */
+  readonly foundations?: Types;
+  /** These go where the cut is least. */
+  readonly free?: Types;
+}
+
+export interface Classification {
+  readonly role: Role;
+  readonly category?: string | undefined;
+  /** Globs over the types of an attachment's parent. With none, any resource that it reads may be the parent. */
+  readonly parents?: readonly string[] | undefined;
+  /** No catalog lists the type: only its words were read. */
+  readonly guessed?: boolean | undefined;
+}

@@ -1,0 +1,93 @@
+import { wordsOf } from '../catalog/words.js';
+import { StatesplitError } from '../diagnostics/diagnostic.js';
+import type { Unit } from '../graph/model.js';
+import { solveBalanced } from '../partition/balance.js';
+import { mergeLinks } from '../partition/contract.js';
+import { at, filled } from '../partition/digraph.js';
+import type { Solution } from '../partition/model.js';
+import { compareText, sum, unique } from '../util/collections.js';
+import { counted } from '../util/quote.js';
+import { nameOf } from './graph.js';
+import type { Namer } from './names.js';
+import { natureOf } from './nature.js';
+import type { Terms } from './terms.js';
+import { linksOf, type Wish } from './wishes.js';
+
+const USUAL_PARTS = 4;
+/** A cluster's size, against an even share. */
+const SMALLEST = 0.7;
+const LARGEST = 1.2;
+const EMPTY_WORDS = new Set(
+  'main this default primary module all the of to for from and with allow access policy role'.split(' '),
+);
+
+/** Without a state a unit has no instances, and its blocks stand in. */
+function sizeOf(unit: Unit): number {
+  return Math.max(1, unit.instances || sum(unit.types.values(), (count) => count));
+}
+
+/** A group larger than an even share fills a cluster by itself, and counts as exactly that. */
+function capped(sizes: readonly number[], parts: number): { sizes: number[]; share: number } {
+  let rest = sum(sizes, (size) => size);
+  let open = parts;
+  for (const size of sizes.toSorted((a, b) => b - a)) {
+    if (open === 1 || size <= rest / open) break;
+    rest -= size;
+    open--;
+  }
+  const share = Math.ceil(rest / open);
+  return { sizes: sizes.map((size) => Math.min(size, share)), share: rest / open };
+}
+
+/** For each cluster, the word that most sets it apart: from its units' names, or the category of its anchors. */
+function describe({ graph, catalog }: Terms, partOf: readonly number[], parts: number): string[] {
+  const counts = filled(parts, () => new Map<string, number>());
+  const overall = new Map<string, number>();
+  graph.units.forEach((unit, index) => {
+    const own = at(counts, at(partOf, index));
+    const count = (word: string, weight: number): void => {
+      for (const tally of [own, overall]) tally.set(word, (tally.get(word) ?? 0) + weight);
+    };
+    for (const word of unique(wordsOf(nameOf(unit)))) if (word.length > 1 && !EMPTY_WORDS.has(word)) count(word, 2);
+    const nature = natureOf(unit, catalog);
+    if (nature?.category) count(nature.category, nature.role === 'anchor' ? 3 : 1);
+  });
+  const used = new Set<string>();
+  return counts.map((own, part) => {
+    const score = ([word, count]: [string, number]): number =>
+      used.has(word) ? 0 : count ** 2 / (overall.get(word) ?? 1);
+    const word = [...own].sort((a, b) => score(b) - score(a) || compareText(a[0], b[0]))[0]?.[0] ?? `part-${part + 1}`;
+    used.add(word);
+    return word;
+  });
+}
+
+/** Balanced groups found in the graph alone. Pins do not shape them, so that pinning a unit renames no cluster. */
+export async function wishesByCluster(terms: Terms, namer: Namer): Promise<{ wishes: Wish[]; clustering: Solution }> {
+  const { graph, rules, inseparable } = terms;
+  const { groups, groupOf } = inseparable;
+  const parts = rules.parts ?? Math.min(USUAL_PARTS, groups.length);
+  if (parts > groups.length) {
+    throw new StatesplitError({
+      code: 'too-many-parts',
+      where: '--parts',
+      cause: `This root has only ${counted(groups.length, 'piece')} that can be parted, too few for ${parts} parts.`,
+      remedy: `Ask for ${groups.length} or fewer.`,
+    });
+  }
+  const { sizes, share } = capped(
+    groups.map((group) => sum(group, (unit) => sizeOf(at(graph.units, unit)))),
+    parts,
+  );
+  const balance = { sizes, least: Math.max(1, Math.floor(share * SMALLEST)), most: Math.ceil(share * LARGEST) };
+  const clustering = await solveBalanced(mergeLinks(linksOf(terms), groupOf), balance, parts);
+  const partOf = Array.from(groupOf, (group) => at(clustering.partOf, group));
+  const names = describe(terms, partOf, parts).map((word) => namer.fresh(word));
+  const wishes = partOf.map((part) => ({
+    component: at(names, part),
+    anchor: true,
+    weight: 1,
+    reason: 'clustered with its neighbours',
+  }));
+  return { wishes, clustering };
+}

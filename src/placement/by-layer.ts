@@ -1,0 +1,82 @@
+import { COARSER, DEFAULT_LAYERS } from '../catalog/model.js';
+import { at } from '../partition/digraph.js';
+import type { Rules } from '../rules/model.js';
+import { type Nature, natureOf, natureOfName } from './nature.js';
+import { SHARED, type Terms } from './terms.js';
+import { PRICE, type Wish, type Wishes } from './wishes.js';
+
+/** The component that each category goes to. A category that is absent has no component of its own. */
+export function homesOfCategories(rules: Rules): Map<string, string> {
+  const own = rules.catalog.flatMap(({ category }) => category ?? []);
+  const homes = new Map([SHARED, ...(rules.layers ?? [...DEFAULT_LAYERS, ...own])].map((layer) => [layer, layer]));
+  for (const { name, categories } of rules.components) for (const category of categories) homes.set(category, name);
+  return homes;
+}
+
+const EVIDENCE = {
+  type: '',
+  contents: ', by what it holds',
+  source: ', by its source',
+  name: ', by its name',
+} as const;
+
+export function wishOfNature(nature: Nature | undefined, homes: ReadonlyMap<string, string>): Wish | undefined {
+  if (!nature) return undefined;
+  const category = nature.role === 'foundation' ? SHARED : (nature.category ?? '');
+  const home = homes.get(category);
+  const component = home ?? homes.get(COARSER.get(category) ?? '');
+  if (component === undefined) return undefined;
+  const evidence = EVIDENCE[nature.from];
+  if (nature.role === 'foundation') return { component, anchor: true, weight: 1, reason: `a foundation${evidence}` };
+  if (nature.role === 'anchor' && home)
+    return { component, anchor: true, weight: 1, reason: `anchor of ${category}${evidence}` };
+  return { component, anchor: false, weight: PRICE.leaning, reason: `leans to ${component}${evidence}` };
+}
+
+function componentsAnchored(wishes: readonly (Wish | undefined)[]): Set<string> {
+  return new Set(wishes.flatMap((wish) => (wish?.anchor ? wish.component : [])));
+}
+
+/** Each unit's wish under the catalog. */
+export function wishesByLayer(
+  { graph, rules, catalog, parents, pins }: Terms,
+  spelt: (name: string) => string,
+): (Wish | undefined)[] {
+  // A pin to `Network` respells the layer, since the two could not be directories side by side.
+  const homes = new Map(Array.from(homesOfCategories(rules), ([category, home]) => [category, spelt(home)]));
+  const natures = graph.units.map((unit, index) =>
+    parents[index] === undefined ? natureOf(unit, catalog) : undefined,
+  );
+  const byType = natures.map((nature) => wishOfNature(nature, homes));
+
+  // Where the types tell no layers apart, names have to. Elsewhere a name only settles a close call.
+  const namesLead = [...componentsAnchored(byType)].filter((component) => component !== homes.get(SHARED)).length < 2;
+  const wishes = byType.map((wish, index) => {
+    if (wish || parents[index] !== undefined) return wish;
+    const named = wishOfNature(natureOfName(at(graph.units, index)), homes);
+    if (!named || (namesLead && !natures[index])) return named;
+    return { ...named, anchor: false, weight: PRICE.hint, reason: `leans to ${named.component}${EVIDENCE.name}` };
+  });
+
+  // A leaning alone founds no component, or one log group would make a root of its own.
+  const founded = componentsAnchored(wishes.filter((_, index) => !pins[index]));
+  for (const pin of pins) if (pin) founded.add(pin.component);
+  if (founded.size < 2 && !pins.some((pin) => pin)) {
+    return wishes.map((wish) => (wish && wish.weight === PRICE.leaning ? { ...wish, anchor: true, weight: 1 } : wish));
+  }
+  for (const layer of rules.layers ?? []) founded.add(homes.get(layer) ?? layer);
+  for (const { name, categories } of rules.components) if (categories.length > 0) founded.add(name);
+  return wishes.map((wish) => (wish && (wish.anchor || founded.has(wish.component)) ? wish : undefined));
+}
+
+/** Under another way to cut, a component that lists categories still draws their anchors. */
+export function withCategoryRules({ graph, rules, catalog }: Terms, wishes: Wishes): Wishes {
+  const homes = new Map(
+    rules.components.flatMap(({ name, categories }) => categories.map((category) => [category, name])),
+  );
+  if (homes.size === 0) return wishes;
+  return wishes.map((wish, index) => {
+    const listed = wishOfNature(natureOf(at(graph.units, index), catalog), homes);
+    return listed && (listed.anchor || !wish) ? listed : wish;
+  });
+}

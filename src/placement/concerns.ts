@@ -1,0 +1,115 @@
+import { formatPlace } from '../diagnostics/diagnostic.js';
+import type { Notice } from '../diagnostics/notice.js';
+import { didYouMean } from '../diagnostics/suggest.js';
+import { at } from '../partition/digraph.js';
+import { groupBy, sum } from '../util/collections.js';
+import { counted } from '../util/quote.js';
+import { findChains, formatStep } from './chain.js';
+import { addressOf, someOf } from './graph.js';
+import { gotWish, type Outcome } from './reasons.js';
+
+/** Up to this many get a notice each. More are counted by component. */
+const MOST_DETAILED = 6;
+
+function whereIs({ terms }: Outcome, unit: number): string {
+  const { place, address } = at(terms.graph.units, unit);
+  return place ? formatPlace(place) : address;
+}
+
+function movedAnchors(outcome: Outcome): Notice[] {
+  const { terms, wishes, components } = outcome;
+  const { graph, pins, ties } = terms;
+  const moved = [...components.keys()].filter((unit) => wishes[unit]?.anchor && !pins[unit] && !gotWish(outcome, unit));
+  const remedy = 'Remove one of the references on the cycle, or pin the unit to have others give way instead.';
+  if (moved.length > MOST_DETAILED) {
+    return Array.from(
+      groupBy(moved, (unit) => at(components, unit)),
+      ([component, units]) => ({
+        kind: 'anchor-moved',
+        level: 'warning',
+        component,
+        message: `To break a cycle, ${component} takes in ${someOf(units.map((unit) => addressOf(graph, unit)))}.`,
+        remedy: `statesplit explain ${addressOf(graph, at(units, 0))} shows the cycle.`,
+      }),
+    );
+  }
+  return moved.map((unit) => {
+    const home = wishes[unit]?.component;
+    const stays = (other: number): boolean =>
+      pins[other] !== undefined || (wishes[other]?.anchor === true && gotWish(outcome, other));
+    const claims = components.map((component, other) => (other === unit ? home : stays(other) ? component : undefined));
+    const chain = findChains(graph, ties, claims)[0] ?? [];
+    const why = chain.length > 0 && chain.length <= 8 ? `: ${chain.map(formatStep).join('; ')}` : '';
+    return {
+      kind: 'anchor-moved',
+      level: 'warning',
+      where: whereIs(outcome, unit),
+      component: components[unit],
+      message: `${addressOf(graph, unit)} is in ${components[unit]}. In ${home} it would make a cycle${why}.`,
+      remedy,
+    };
+  });
+}
+
+function partedAttachments({ terms: { graph, parents, pins }, components }: Outcome): Notice[] {
+  const parted = [...components.keys()].filter(
+    (unit) => !pins[unit] && components[parents[unit] ?? unit] !== components[unit],
+  );
+  if (parted.length === 0) return [];
+  const names = parted.map((unit) => `${addressOf(graph, unit)} (from ${addressOf(graph, parents[unit] as number)})`);
+  const message = `${counted(parted.length, 'attachment')} could not stay with a parent without a cycle or a broken rule: ${someOf(names)}.`;
+  return [{ kind: 'placement', level: 'info', message }];
+}
+
+function singleComponent({ terms: { graph, rules, inseparable }, components }: Outcome): Notice[] {
+  if (components.length === 0 || components.some((component) => component !== components[0])) return [];
+  const calls = graph.units.filter((unit) => unit.kind === 'module');
+  const ways = [...(calls.length > 1 ? ['module'] : []), 'file', 'cluster'].filter((way) => way !== rules.by);
+  const remedy =
+    inseparable.groups.length > 1
+      ? `Try ${ways.map((way) => `--by ${way}`).join(' or ')}, see them side by side with --compare, or name components with --pin 'GLOB=NAME'.`
+      : calls[0]
+        ? `Split the contents of a local module with --open ${calls[0].address}.`
+        : 'The root holds nothing that can be parted.';
+  return [
+    {
+      kind: 'placement',
+      level: 'warning',
+      message: `Everything lands in ${components[0]}, so nothing is split.`,
+      remedy,
+    },
+  ];
+}
+
+function idleRules({ terms: { graph, rules }, components }: Outcome): Notice[] {
+  const written = new Set(components);
+  const notices = rules.components
+    .filter(
+      ({ name, keep, backend, maxInstances }) =>
+        !written.has(name) && (keep || maxInstances || Object.keys(backend).length > 0),
+    )
+    .map(
+      ({ name }): Notice => ({
+        kind: 'placement',
+        level: 'warning',
+        message: `Nothing lands in ${name}, so its settings in the rules have no effect.`,
+        remedy: `${didYouMean(name, written)}Give it units, files, tags or categories, or remove it.`,
+      }),
+    );
+  const limited = rules.maxInstances !== undefined || rules.components.some(({ maxInstances }) => maxInstances);
+  if (limited && sum(graph.units, (unit) => unit.instances) === 0) {
+    const remedy = 'Plan with the state to have the limit applied.';
+    notices.push({
+      kind: 'placement',
+      level: 'warning',
+      message: 'maxInstances has no effect: no instances are known.',
+      remedy,
+    });
+  }
+  return notices;
+}
+
+/** What the operator should know about a placement before signing it. */
+export function concernsOf(outcome: Outcome): Notice[] {
+  return [...singleComponent(outcome), ...movedAnchors(outcome), ...partedAttachments(outcome), ...idleRules(outcome)];
+}

@@ -1,0 +1,181 @@
+import { type Diagnostic, throwIfAny } from '../diagnostics/diagnostic.js';
+import type { Notice } from '../diagnostics/notice.js';
+import { solveBalanced } from '../partition/balance.js';
+import { inseparable, mergeLinks } from '../partition/contract.js';
+import { at, type Grouping, successorsOf } from '../partition/digraph.js';
+import type { Link } from '../partition/model.js';
+import { solve } from '../partition/solve.js';
+import { getOrCreate, groupBy, sum, unique } from '../util/collections.js';
+import { counted } from '../util/quote.js';
+import { cannotPart, sharing } from './contradictions.js';
+import { addressOf, type Components, someOf } from './graph.js';
+import { Namer } from './names.js';
+import { type Apart, limitOf, type Terms } from './terms.js';
+import { linksOf, PRICE } from './wishes.js';
+
+/** One component's units, in the groups that must stay together. Its pinned units are one of those groups. */
+interface Interior extends Grouping {
+  readonly component: string;
+  readonly units: readonly number[];
+  readonly links: readonly Link[];
+  readonly pinned: number | undefined;
+}
+
+export interface Division {
+  readonly components: Components;
+  /** For each new component, the one that the solver had made. */
+  readonly origins: ReadonlyMap<string, string>;
+  readonly notices: readonly Notice[];
+}
+
+function interiorsOf(
+  terms: Terms,
+  components: Components,
+  wanted: (component: string, units: number[]) => boolean,
+): Interior[] {
+  const chosen = [...groupBy(components.keys(), (unit) => at(components, unit))].filter(([name, units]) =>
+    wanted(name, units),
+  );
+  if (chosen.length === 0) return [];
+  const inner = groupBy(
+    linksOf(terms).filter(({ from, to }) => components[from] === components[to]),
+    ({ from }) => components[from],
+  );
+  const tiesIn = groupBy(terms.ties, (tie) => components[tie.units[0] ?? -1]);
+  return chosen.map(([component, units]) => {
+    const localOf = new Map(units.map((unit, index) => [unit, index]));
+    const local = (unit: number): number => localOf.get(unit) as number;
+    const links = (inner.get(component) ?? []).map(({ from, to, weight }) => ({
+      from: local(from),
+      to: local(to),
+      weight,
+    }));
+    const pinned = units.filter((unit) => terms.pins[unit]).map(local);
+    const ties = (tiesIn.get(component) ?? []).map((tie) => tie.units.map(local));
+    const { groups, groupOf } = inseparable(units.length, links, [...ties, pinned]);
+    return { component, units, groups, groupOf, links: mergeLinks(links, groupOf), pinned: groupOf[pinned[0] ?? -1] };
+  });
+}
+
+/** Gives each side of the rule parts of its own, as early as the links allow, and the other groups the least cut. */
+async function partSides({ groups, links }: Interior, sideOf: ReadonlyMap<number, number>): Promise<Int32Array> {
+  const reads = successorsOf(groups.length, links);
+  const owners: number[] = [];
+  const earliest: number[] = [];
+  for (const group of groups.keys()) {
+    let part = at(reads, group).reduce((latest, read) => Math.max(latest, at(earliest, read)), 0);
+    const side = sideOf.get(group);
+    while (side !== undefined && (owners[part] ?? side) !== side) part++;
+    if (side !== undefined) owners[part] = side;
+    earliest.push(part);
+  }
+  const leanings = [{ part: 0, weight: PRICE.hint }];
+  const nodes = groups.map((_, group) => ({
+    pin: sideOf.has(group) ? earliest[group] : undefined,
+    anchors: [],
+    leanings,
+  }));
+  return (await solve({ parts: owners.length, nodes, links, ties: [], repulsions: [] })).partOf;
+}
+
+/** The fewest parts found that each hold `most` or less. No group may be larger. */
+async function partBySize(links: readonly Link[], sizes: readonly number[], most: number): Promise<Int32Array> {
+  const total = sum(sizes, (size) => size);
+  for (let parts = Math.ceil(total / most); parts < sizes.length; parts = Math.ceil(parts * 1.1)) {
+    const { partOf } = await solveBalanced(links, { sizes, least: Math.floor(total / parts / 2), most }, parts);
+    const loads = new Float64Array(parts);
+    for (const [group, size] of sizes.entries()) loads[at(partOf, group)] = at(loads, at(partOf, group)) + size;
+    if (loads.every((load) => load <= most)) return partOf;
+  }
+  return Int32Array.from(sizes.keys());
+}
+
+function tooLarge(terms: Terms, interior: Interior, group: number, size: number, most: number): Diagnostic {
+  const units = at(interior.groups, group).map((local) => addressOf(terms.graph, at(interior.units, local)));
+  const [held, remedy] =
+    group === interior.pinned
+      ? [`what is pinned there (${someOf(units)}) has`, 'Raise the limit, or pin some of these units elsewhere.']
+      : units.length > 1
+        ? [`${someOf(units)} cannot be parted and have`, 'Raise the limit.']
+        : [
+            `${units[0]} alone has`,
+            `Raise the limit${units[0]?.startsWith('module.') ? `, or split it with --open ${units[0]}` : ''}.`,
+          ];
+  return {
+    code: 'over-max-instances',
+    where: 'maxInstances',
+    cause: `${interior.component} may hold ${counted(most, 'instance')}, but ${held} ${size}.`,
+    remedy,
+  };
+}
+
+/**
+ * Meets `apart` and `maxInstances` where the solver's components do not, by cutting such a component into
+ * `compute`, `compute-2` and so on. A second database root makes more sense than a database under monitoring.
+ */
+export async function divide(terms: Terms, solved: Components): Promise<Division> {
+  const components = [...solved];
+  const origins = new Map<string, string>();
+  const notices: Notice[] = [];
+  const problems: Diagnostic[] = [];
+  const namer = new Namer([], [...unique(solved), ...terms.rules.components.map(({ name }) => name)]);
+  const instancesOf = (unit: number): number => at(terms.graph.units, unit).instances;
+
+  const apply = ({ component, units, groupOf, pinned }: Interior, partOf: Int32Array, why: string): void => {
+    const origin = origins.get(component) ?? component;
+    const parts = unique(partOf).sort((a, b) => a - b);
+    const names = new Map([[partOf[pinned ?? -1] ?? at(parts, 0), component]]);
+    for (const part of parts)
+      if (getOrCreate(names, part, () => namer.fresh(origin)) !== component)
+        origins.set(names.get(part) as string, origin);
+    for (const [local, unit] of units.entries()) components[unit] = names.get(at(partOf, at(groupOf, local))) as string;
+    notices.push({
+      kind: 'placement',
+      level: 'info',
+      component,
+      message: `${component} was divided into ${someOf([...names.values()])} ${why}.`,
+    });
+  };
+
+  const separate = async (rule: Apart): Promise<void> => {
+    const sideOfUnit = new Map(rule.sides.flatMap((units, side) => units.map((unit) => [unit, side] as const)));
+    const mixed = (_: string, units: number[]): boolean =>
+      unique(units.flatMap((unit) => sideOfUnit.get(unit) ?? [])).length > 1;
+    for (const interior of interiorsOf(terms, components, mixed)) {
+      const groupOfUnit = new Map(interior.units.map((unit, local) => [unit, at(interior.groupOf, local)]));
+      const stuck = sharing(rule, (unit) => groupOfUnit.get(unit));
+      if (stuck) {
+        problems.push(
+          cannotPart(
+            terms,
+            rule,
+            ...stuck,
+            `the units pinned to ${interior.component} read them and are read by them.`,
+          ),
+        );
+        continue;
+      }
+      const sides = [...groupOfUnit].flatMap(([unit, group]) =>
+        sideOfUnit.has(unit) ? [[group, sideOfUnit.get(unit) as number] as const] : [],
+      );
+      apply(interior, await partSides(interior, new Map(sides)), `to keep apart what ${rule.where} lists`);
+    }
+  };
+  for (const rule of terms.apart) await separate(rule);
+
+  const mostIn = (component: string): number => limitOf(terms.rules, origins.get(component) ?? component);
+  for (const interior of interiorsOf(terms, components, (name, units) => sum(units, instancesOf) > mostIn(name))) {
+    const most = mostIn(interior.component);
+    const sizes = interior.groups.map((group) => sum(group, (local) => instancesOf(at(interior.units, local))));
+    const largest = sizes.reduce((best, size, group) => (size > at(sizes, best) ? group : best), 0);
+    if (at(sizes, largest) > most) problems.push(tooLarge(terms, interior, largest, at(sizes, largest), most));
+    else
+      apply(
+        interior,
+        await partBySize(interior.links, sizes, most),
+        `to stay within ${counted(most, 'instance')} each`,
+      );
+  }
+  throwIfAny(problems);
+  return { components, origins, notices };
+}

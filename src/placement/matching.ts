@@ -1,0 +1,124 @@
+import { unitOf } from '../address/address.js';
+import { parseAddress } from '../address/parse.js';
+import { globMatcher } from '../catalog/glob.js';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { closest, didYouMean } from '../diagnostics/suggest.js';
+import type { Unit } from '../graph/model.js';
+import type { Glob } from '../rules/model.js';
+import { getOrCreate, unique } from '../util/collections.js';
+import { type NumberedGraph, nameOf } from './graph.js';
+
+/** Whether a glob matches a unit, by its address in the new root or in the monolith. */
+export function unitMatcher(pattern: string): (unit: Unit) => boolean {
+  const matches = globMatcher(pattern);
+  return ({ address, formerAddress }) => matches(address) || (formerAddress !== undefined && matches(formerAddress));
+}
+
+/** What someone may have meant by a pattern that matches no unit. */
+export function remedyForNoMatch(pattern: string, units: readonly Unit[]): string {
+  const addresses = units.map((unit) => unit.address);
+  const parsed = parseAddress(pattern.replace(/\[\*\]|\[[\w-]*[a-z][\w-]*\]/gi, '[0]').replace(/\.\*$/, '.any.any'));
+  const holder = parsed && unitOf(parsed);
+  if (holder && addresses.includes(holder)) {
+    const inside = parsed.module.length > 1 || (parsed.module.length === 1 && parsed.resource !== undefined);
+    return inside
+      ? `A module call moves whole. Name ${holder}, or split its contents with --open ${holder}.`
+      : `All instances of a block move together. Name ${holder}, with no key.`;
+  }
+  if (pattern.startsWith('data.'))
+    return 'A data source is not placed: it follows whatever reads it. Name its readers.';
+
+  const stars = pattern.split('*').length - 1;
+  const guess =
+    [`module.${pattern}`, `${pattern}.*`, `*.${pattern}`].find((wider) => addresses.some(globMatcher(wider))) ??
+    closest(pattern, stars === 0 ? addresses : unique(units.flatMap(shapesOf)));
+  const rule =
+    'A glob must match the whole address of a root-level resource or module call; * matches any run of characters.';
+  return `${guess ? `Did you mean ${guess}? ` : ''}${rule}`;
+}
+
+/** The globs that people write for a unit: by its name, or by the first words of its address. */
+function shapesOf(unit: Unit): string[] {
+  const breaks = Array.from(unit.address.matchAll(/[._-]|$/g), ({ index }) => index);
+  return [
+    `*.${nameOf(unit)}`,
+    ...breaks.flatMap((end) => [end, end + 1].map((length) => `${unit.address.slice(0, length)}*`)),
+  ];
+}
+
+/** Finds the units that the rules name, and records each rule that names none. */
+export class Matcher {
+  private readonly byAddress = new Map<string, number[]>();
+
+  constructor(
+    private readonly graph: NumberedGraph,
+    private readonly problems: Diagnostic[],
+  ) {}
+
+  units({ pattern, where }: Glob): number[] {
+    const found = pattern.includes('*') ? this.where(unitMatcher(pattern)) : this.exactly(pattern);
+    if (found.length > 0) return found;
+    const remedy = remedyForNoMatch(pattern, this.graph.units);
+    this.problems.push({ code: 'pin-matches-nothing', where, cause: `${pattern} matches no unit.`, remedy });
+    return found;
+  }
+
+  files({ pattern, where }: Glob): number[] {
+    const matches = globMatcher(pattern.replaceAll('\\', '/').replace(/^\.\//, ''));
+    const found = this.where(({ place }) => place !== undefined && matches(place.file));
+    if (found.length > 0) return found;
+    const files = unique(this.graph.units.flatMap(({ place }) => place?.file ?? []));
+    this.problems.push({
+      code: 'pin-matches-nothing',
+      where,
+      cause: `No file that declares a resource or a module call matches ${pattern}.`,
+      remedy:
+        files.length > 0
+          ? `${didYouMean(pattern, files)}File names are relative to the monolith.`
+          : 'A state does not record files. Run in the directory that holds the code, or list units instead.',
+    });
+    return found;
+  }
+
+  tags(tags: Readonly<Record<string, string>>, where: string): number[] {
+    const wanted = Object.entries(tags);
+    const found = this.where((unit) => wanted.every(([key, value]) => unit.tag(key) === value));
+    if (found.length > 0) return found;
+    const absent = wanted.find(([key]) => this.graph.units.every((unit) => unit.tag(key) === undefined));
+    this.problems.push({
+      code: 'pin-matches-nothing',
+      where,
+      cause: `No unit is tagged ${wanted.map(([key, value]) => `${key}=${value}`).join(' and ')}.`,
+      remedy: absent
+        ? remedyForNoTag(absent[0], this.graph.units)
+        : 'Check the value: a unit must carry every tag listed, in the same letter case.',
+    });
+    return found;
+  }
+
+  private where(accepts: (unit: Unit) => boolean): number[] {
+    const found: number[] = [];
+    for (const [index, unit] of this.graph.units.entries()) if (accepts(unit)) found.push(index);
+    return found;
+  }
+
+  private exactly(address: string): number[] {
+    if (this.byAddress.size === 0) {
+      for (const [index, unit] of this.graph.units.entries()) {
+        for (const name of unique([unit.address, unit.formerAddress ?? unit.address])) {
+          getOrCreate(this.byAddress, name, (): number[] => []).push(index);
+        }
+      }
+    }
+    return this.byAddress.get(address) ?? [];
+  }
+}
+
+export function remedyForNoTag(key: string, units: readonly Unit[]): string {
+  const lower = key.toLowerCase();
+  const spellings = [lower, key.toUpperCase(), lower.replace(/^./, (first) => first.toUpperCase())];
+  const used = spellings.find((spelling) => units.some((unit) => unit.tag(spelling) !== undefined));
+  return used
+    ? `Did you mean ${used}? Letter case counts in a tag's key.`
+    : `No unit has a tag or label ${key}. Tags that the code computes are known only from a state.`;
+}

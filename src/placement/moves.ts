@@ -1,0 +1,179 @@
+import type { Estate } from '../graph/model.js';
+import { at } from '../partition/digraph.js';
+import type { Rules } from '../rules/model.js';
+import { groupBy, required, sum, unique } from '../util/collections.js';
+import { counted } from '../util/quote.js';
+import { type ChainStep, findChains } from './chain.js';
+import { sharing } from './contradictions.js';
+import { addressOf, type Components } from './graph.js';
+import { applyOrder, type Cut, cutOf } from './summary.js';
+import { limitOf, type Terms, termsOf } from './terms.js';
+
+/** Each unit's component, by address. */
+export type Assignment = ReadonlyMap<string, string>;
+
+export interface AssignmentSummary extends Cut {
+  /** In the apply order that `place` gives. */
+  readonly components: readonly string[];
+  /** The shortest chain of references on a cycle of components, if there is one. */
+  readonly cycle?: readonly ChainStep[] | undefined;
+  /** A sentence for each `apart` or `maxInstances` rule that does not hold. */
+  readonly broken: readonly string[];
+}
+
+export interface MovePreview {
+  /** Every unit that changes component: those asked for, and those in `along`. */
+  readonly moved: readonly string[];
+  readonly along: readonly { readonly unit: string; readonly because: string }[];
+  readonly before: Cut;
+  readonly after: Cut;
+  /** Present when the move would make a cycle. */
+  readonly cycle?:
+    | {
+        readonly chain: readonly ChainStep[];
+        /** The fewest further units that must move too, with the other components keeping their order. */
+        readonly mustMove: readonly string[];
+        /** The cut once they have. */
+        readonly after: Cut;
+      }
+    | undefined;
+  /** A sentence for each `apart` or `maxInstances` rule that the move would break. */
+  readonly broken: readonly string[];
+}
+
+/** Positions tried for the target when there are very many components. */
+const MOST_POSITIONS = 24;
+
+/** Answers questions about an assignment at once, with no solver. */
+export class Mover {
+  private readonly attachments: ReadonlyMap<number | undefined, readonly number[]>;
+
+  constructor(private readonly terms: Terms) {
+    this.attachments = groupBy(terms.parents.keys(), (unit) => terms.parents[unit]);
+  }
+
+  static of(estate: Estate, rules: Rules): Mover {
+    return new Mover(termsOf(estate, rules));
+  }
+
+  summarise(assignment: Assignment): AssignmentSummary {
+    const { graph, ties } = this.terms;
+    const components = this.numbered(assignment);
+    const [cycle] = findChains(graph, ties, components);
+    return {
+      ...cutOf(graph, components),
+      components: applyOrder(graph, components).flat(),
+      cycle,
+      broken: this.broken(components),
+    };
+  }
+
+  /** What moving `addresses` to `target` would do. `target` may be a new component. */
+  preview(assignment: Assignment, addresses: readonly string[], target: string): MovePreview {
+    const { graph, ties } = this.terms;
+    const components = this.numbered(assignment);
+    const asked = addresses.map((address) => required(graph.indexOf.get(address), address));
+    const moving = this.withCompany(components, asked, target);
+    const movedTo = (units: ReadonlyMap<number, unknown>): Components =>
+      components.map((name, unit) => (units.has(unit) ? target : name));
+    const after = movedTo(moving);
+    const [chain] = findChains(graph, ties, after);
+    const further = chain && this.fewestWith(components, asked, target);
+    const before = new Set(this.broken(components));
+    return {
+      moved: Array.from(moving.keys(), (unit) => addressOf(graph, unit)),
+      along: [...moving].flatMap(([unit, because]) => (because ? [{ unit: addressOf(graph, unit), because }] : [])),
+      before: cutOf(graph, components),
+      after: cutOf(graph, after),
+      cycle: chain &&
+        further && {
+          chain,
+          mustMove: [...further.keys()].filter((unit) => !moving.has(unit)).map((unit) => addressOf(graph, unit)),
+          after: cutOf(graph, movedTo(further)),
+        },
+      broken: this.broken(after).filter((sentence) => !before.has(sentence)),
+    };
+  }
+
+  private numbered(assignment: Assignment): Components {
+    return this.terms.graph.units.map(({ address }) => required(assignment.get(address), `a component for ${address}`));
+  }
+
+  /** The units that move, each with why if it was not asked for. `needs` may name more that a unit takes with it. */
+  private withCompany(
+    components: Components,
+    asked: readonly number[],
+    target: string,
+    needs: (unit: number) => readonly number[] = () => [],
+  ): Map<number, string | undefined> {
+    const { graph, inseparable } = this.terms;
+    const moving = new Map<number, string | undefined>(
+      asked.filter((unit) => components[unit] !== target).map((unit) => [unit, undefined]),
+    );
+    const groupsTaken = new Set<number>();
+    for (const unit of moving.keys()) {
+      const take = (others: readonly number[], because: string): void => {
+        for (const other of others)
+          if (components[other] !== target && !moving.has(other))
+            moving.set(other, `${because} ${addressOf(graph, unit)}`);
+      };
+      const group = at(inseparable.groupOf, unit);
+      if (!groupsTaken.has(group)) take(at(inseparable.groups, group), 'cannot be parted from');
+      groupsTaken.add(group);
+      take(
+        (this.attachments.get(unit) ?? []).filter((other) => components[other] === components[unit]),
+        'attached to',
+      );
+      take(needs(unit), 'on a cycle with');
+    }
+    return moving;
+  }
+
+  /** Tries the target at each position: what it reads from later components must join it, as must earlier readers. */
+  private fewestWith(
+    components: Components,
+    asked: readonly number[],
+    target: string,
+  ): Map<number, string | undefined> {
+    const { graph } = this.terms;
+    const order = applyOrder(graph, components).flat();
+    const others = order.filter((name) => name !== target);
+    const rankOf = new Map(others.map((name, rank) => [name, rank]));
+    const members = [...components.keys()].filter((unit) => components[unit] === target);
+    const near = asked.map((unit) => rankOf.get(at(components, unit)) ?? 0).flatMap((rank) => [rank, rank + 1]);
+    const positions = unique([Math.max(0, order.indexOf(target)), ...near, others.length, ...others.keys()]).slice(
+      0,
+      MOST_POSITIONS,
+    );
+    const options = positions.map((position) => {
+      const later = (unit: number): boolean => (rankOf.get(at(components, unit)) ?? 0) >= position;
+      const needs = (unit: number): number[] => [
+        ...at(graph.reads, unit)
+          .map(({ to }) => to)
+          .filter(later),
+        ...at(graph.readers, unit)
+          .map(({ from }) => from)
+          .filter((reader) => !later(reader)),
+      ];
+      return this.withCompany(components, [...asked, ...members.flatMap(needs)], target, needs);
+    });
+    return options.reduce((best, next) => (next.size < best.size ? next : best));
+  }
+
+  private broken(components: Components): string[] {
+    const { graph, rules, apart } = this.terms;
+    const together = apart.flatMap((rule) => {
+      const pair = sharing(rule, (unit) => components[unit]);
+      return pair
+        ? [`${addressOf(graph, pair[0])} and ${addressOf(graph, pair[1])} must be apart (${rule.where}).`]
+        : [];
+    });
+    const oversized = [...groupBy(components.keys(), (unit) => at(components, unit))].flatMap(([name, units]) => {
+      const [instances, most] = [sum(units, (unit) => at(graph.units, unit).instances), limitOf(rules, name)];
+      return instances > most
+        ? [`${name} would hold ${counted(instances, 'instance')}, and maxInstances allows ${most}.`]
+        : [];
+    });
+    return [...together, ...oversized];
+  }
+}

@@ -1,0 +1,100 @@
+import { type Diagnostic, throwIfAny } from '../diagnostics/diagnostic.js';
+import type { Estate } from '../graph/model.js';
+import { at } from '../partition/digraph.js';
+import { NO_RULES } from '../rules/model.js';
+import { componentNameProblem } from '../rules/names.js';
+import { unique } from '../util/collections.js';
+import { forcedCycles } from './contradictions.js';
+import { someOf } from './graph.js';
+import type { Placement } from './model.js';
+import { applyOrder, byTypeOf } from './summary.js';
+import { termsOf } from './terms.js';
+import { costOf, PRICE } from './wishes.js';
+
+/** The part of a saved plan that says where things go. A `SplitPlan` is one. */
+export interface SavedPlacement {
+  readonly components: readonly { readonly name: string; readonly units: readonly string[] }[];
+  readonly units?:
+    | readonly { readonly address: string; readonly component: string; readonly reason: string }[]
+    | undefined;
+  readonly summary?:
+    | {
+        readonly edges?: number;
+        readonly crossEdges?: number;
+        readonly cost?: number;
+        readonly lowerBound?: number;
+        readonly optimal?: boolean;
+      }
+    | undefined;
+}
+
+function mismatches(estate: Estate, saved: SavedPlacement, where: string): Diagnostic[] {
+  const problems: Diagnostic[] = [];
+  const names = new Set<string>();
+  for (const { name } of saved.components) {
+    const fault = names.has(name)
+      ? { cause: `Two components are named ${name}.`, remedy: 'Merge them, or rename one.' }
+      : componentNameProblem(name, names);
+    if (fault) problems.push({ code: 'bad-component-name', where, ...fault });
+    names.add(name);
+  }
+  const present = new Set(estate.units.map((unit) => unit.address));
+  const listed = new Set<string>();
+  const twice = saved.components
+    .flatMap(({ units }) => units)
+    .filter((address) => listed.has(address) || !listed.add(address));
+  const again = 'Run statesplit plan again, or edit the lists of units in the plan.';
+  const report = (code: string, addresses: readonly string[], cause: string, remedy: string): void => {
+    if (addresses.length > 0) problems.push({ code, where, cause: `${cause}: ${someOf(addresses, 10)}.`, remedy });
+  };
+  report('plan-unit-twice', unique(twice), 'The plan lists these more than once', 'Leave each in one component.');
+  report(
+    'plan-unit-added',
+    [...present].filter((address) => !listed.has(address)),
+    'The monolith has units that the plan does not place',
+    again,
+  );
+  report(
+    'plan-unit-removed',
+    [...listed].filter((address) => !present.has(address)),
+    'The plan places units that the monolith no longer has',
+    again,
+  );
+  return problems;
+}
+
+/**
+ * The placement in a saved plan, checked against the monolith as it is now. `where` names the plan's file.
+ * The plan's proof is kept only if nothing shows that the plan or the graph has changed since.
+ */
+export function placementOf(estate: Estate, saved: SavedPlacement, where: string): Placement {
+  throwIfAny(mismatches(estate, saved, where));
+  const terms = termsOf(estate, NO_RULES);
+  const componentOf = new Map(
+    saved.components.flatMap(({ name, units }) => units.map((address) => [address, name] as const)),
+  );
+  const components = estate.units.map(({ address }) => componentOf.get(address) as string);
+  throwIfAny(forcedCycles(terms, components, () => where));
+
+  const described = new Map(saved.units?.map((unit) => [unit.address, unit]));
+  const asSaved = estate.units.map(({ address }, unit) => described.get(address)?.component === components[unit]);
+  const { edges, crossEdges, cost, lowerBound = 0, optimal = false } = saved.summary ?? {};
+  const crossing = terms.graph.arcs.filter(({ from, to }) => components[from] !== components[to]).length;
+  const unchanged =
+    cost !== undefined && asSaved.every(Boolean) && edges === estate.edges.length && crossEdges === crossing;
+  const preferred = saved.components.filter(({ units }) => units.length > 0).map(({ name }) => name);
+  return {
+    components: applyOrder(terms.graph, components, preferred).flat(),
+    units: new Map(
+      estate.units.map(({ address }, unit) => {
+        const reason = (asSaved[unit] && described.get(address)?.reason) || `listed in ${where}`;
+        return [address, { component: at(components, unit), reason }];
+      }),
+    ),
+    ...(unchanged
+      ? { cost, lowerBound, optimal }
+      : { cost: costOf(terms, [], components) / PRICE.edge, lowerBound: 0, optimal: false }),
+    byType: byTypeOf(terms),
+    notices: [],
+  };
+}

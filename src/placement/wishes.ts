@@ -1,0 +1,48 @@
+import type { Link } from '../partition/model.js';
+import type { Arc } from './graph.js';
+import type { Terms } from './terms.js';
+
+/** Prices count half edges, so that the solver sees whole numbers. */
+export const PRICE = {
+  edge: 2,
+  secretEdge: 10,
+  leaning: 3,
+  /** A leaning that only a name suggests. */
+  hint: 1,
+  /** These two are given up only for a pin or an anchor, and are no part of the reported cost. */
+  partedAttachment: 200,
+  unmetApart: 60,
+} as const;
+
+/** Where a way of cutting wants a unit. */
+export interface Wish {
+  readonly component: string;
+  /** An anchor leaves only to break a cycle. Anything else leaves when that saves more than `weight`. */
+  readonly anchor: boolean;
+  readonly weight: number;
+  readonly reason: string;
+}
+
+export type Wishes = readonly (Wish | undefined)[];
+
+export function priceOf({ edge }: Arc): number {
+  return edge.secret ? PRICE.secretEdge : PRICE.edge;
+}
+
+export function linksOf({ graph, parents }: Terms): Link[] {
+  return graph.arcs.map((arc) => ({
+    from: arc.from,
+    to: arc.to,
+    weight: priceOf(arc) + (parents[arc.from] === arc.to ? PRICE.partedAttachment : 0),
+  }));
+}
+
+/** The reported cost, in half edges: the cross-edges, and the leanings that were not followed. */
+export function costOf({ graph }: Terms, wishes: Wishes, components: readonly string[]): number {
+  let cost = 0;
+  for (const arc of graph.arcs) if (components[arc.from] !== components[arc.to]) cost += priceOf(arc);
+  wishes.forEach((wish, unit) => {
+    if (wish && !wish.anchor && wish.component !== components[unit]) cost += wish.weight;
+  });
+  return cost;
+}
