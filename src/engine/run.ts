@@ -12,6 +12,7 @@ export interface EngineCall {
   readonly cwd: string;
   /** Laid over the process's environment; `undefined` removes a variable. */
   readonly env?: Environment | undefined;
+  readonly input?: Uint8Array | undefined;
   /** Values to hide in messages, beyond those in the arguments and the environment. Asked for only on failure. */
   readonly secrets?: (() => Iterable<string>) | undefined;
 }
@@ -25,7 +26,7 @@ export interface EngineResult {
   complaint(): string;
 }
 
-/** Runs the engine with no terminal and no input. Any exit status is a result; only a missing engine throws. */
+/** Runs the engine with no terminal. Any exit status is a result; only a missing engine throws. */
 export function runEngine(engine: Engine, args: readonly string[], call: EngineCall): Promise<EngineResult> {
   const env: Environment = {
     ...process.env,
@@ -43,8 +44,10 @@ export function runEngine(engine: Engine, args: readonly string[], call: EngineC
     );
   }
   return new Promise((resolve, reject) => {
-    const child = spawn(engine.command, args, { cwd: call.cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
+    const child = spawn(engine.command, args, { cwd: call.cwd, env, stdio: 'pipe' });
     const isInterrupted = whileRunning(child);
+    // An engine that fails early closes the pipe; its status tells why.
+    child.stdin.on('error', () => {}).end(call.input);
     const out: Buffer[] = [];
     const err: Buffer[] = [];
     child.stdout.on('data', (chunk: Buffer) => out.push(chunk));
@@ -80,4 +83,18 @@ function abridged(text: string): string {
   const lines = text.split('\n');
   if (lines.length <= MOST_LINES_SHOWN) return text;
   return `${lines.slice(0, MOST_LINES_SHOWN).join('\n')}\n… and ${lines.length - MOST_LINES_SHOWN} more lines`;
+}
+
+/**
+ * For commands other than `plan`. OpenTofu needs `-var` and `-var-file` in them, for its backend, encryption
+ * and module sources; Terraform, and OpenTofu before 1.8, refuse those flags.
+ */
+export async function withEarlyValues(
+  { kind }: Engine,
+  values: readonly string[],
+  run: (values: readonly string[]) => Promise<EngineResult>,
+): Promise<EngineResult> {
+  if (kind !== 'tofu' || values.length === 0) return run([]);
+  const result = await run(values);
+  return result.stderr.includes('flag provided but not defined: -var') ? run([]) : result;
 }

@@ -3,11 +3,11 @@ import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import type { Backend } from '../backend/model.js';
 import { StatesplitError } from '../diagnostics/diagnostic.js';
 import type { Engine } from '../engine/model.js';
-import { decryptState, pullState, type RootAccess } from '../engine/pull.js';
 import { DEFAULT_WORKSPACE, localStatePath } from '../engine/workspace.js';
 import { refuseFenced } from '../state/fence.js';
 import { MAX_STATE_BYTES, stateError } from '../state/problems.js';
 import { readState, type StoredState } from '../state/read.js';
+import { decryptState, pullState, type RootAccess } from './pull.js';
 
 export interface StateSearch extends RootAccess {
   /** `--state`: a path from the current directory, or `-` for stdin. */

@@ -1,4 +1,4 @@
-import type { StateInstance, StateResource } from './model.js';
+import type { State, StateInstance, StateResource } from './model.js';
 import { forEachString, type JsonObject, valueAt } from './values.js';
 
 /** Older engines marked nothing, or left out the marks that providers set. */
@@ -15,4 +15,16 @@ export function secretValues({ address }: StateResource, instance: StateInstance
   }
   if (address.type === 'random_password') forEachString(attributes.result, add);
   return [...secrets];
+}
+
+/** Every secret string of a state, to hide in what an engine prints about it. */
+export function allSecretValues({ resources, outputs }: State): Set<string> {
+  const secrets = new Set<string>();
+  for (const resource of resources) {
+    for (const instance of resource.instances) {
+      for (const secret of secretValues(resource, instance, instance.attributes())) secrets.add(secret);
+    }
+  }
+  for (const output of outputs) if (output.sensitive) forEachString(output.value(), (secret) => secrets.add(secret));
+  return secrets;
 }

@@ -1,4 +1,5 @@
-import type { PathStep } from './model.js';
+import { sum } from '../util/collections.js';
+import type { PathStep, StateResource } from './model.js';
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
@@ -41,4 +42,22 @@ export function forEachString(value: unknown, visit: (text: string) => void): vo
   if (typeof value === 'string') visit(value);
   else if (Array.isArray(value)) for (const item of value) forEachString(item, visit);
   else if (isObject(value)) for (const key in value) forEachString(value[key], visit);
+}
+
+/** Managed objects, deposed ones included. */
+export function countInstances(resources: readonly StateResource[]): number {
+  return sum(resources, ({ address, instances }) => (address.mode === 'managed' ? instances.length : 0));
+}
+
+/** Parses JSON for comparing and nothing else: each number becomes `{ '#': digits }`, so none is rounded. */
+export function parseExactly(json: string): unknown {
+  // One escape at a time: a pattern for a whole string overflows the stack on a long one.
+  let inString = false;
+  const token = /\\.|"|-?\d[\d.eE+-]*/g;
+  return JSON.parse(
+    json.replace(token, (found) => {
+      if (found === '"') inString = !inString;
+      return inString || found === '"' ? found : `{"#":"${found}"}`;
+    }),
+  );
 }

@@ -2,11 +2,11 @@ import { copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { StatesplitError } from '../diagnostics/diagnostic.js';
 import { didYouMean } from '../diagnostics/suggest.js';
+import type { Engine } from '../engine/model.js';
+import { type EngineResult, engineFailure, runEngine, withEarlyValues } from '../engine/run.js';
+import { withScratch } from '../engine/scratch.js';
+import { DEFAULT_WORKSPACE, dataDirectory, localStatePath } from '../engine/workspace.js';
 import { writeBackendStub } from './backend-stub.js';
-import type { Engine } from './model.js';
-import { type EngineResult, engineFailure, runEngine } from './run.js';
-import { withScratch } from './scratch.js';
-import { DEFAULT_WORKSPACE, dataDirectory, localStatePath } from './workspace.js';
 
 /** A root and how to run the engine in it. Relative paths start at `directory`. */
 export interface RootAccess {
@@ -26,7 +26,16 @@ const REACH =
   'Check the backend settings and your credentials, and give any partial settings with --backend-config. Or pass a copy of the state with --state FILE.';
 
 /** `state pull`, whether or not the root is initialised, with no change to any of its files. */
-export function pullState(root: RootAccess, backendType: string): Promise<Buffer> {
+export async function pullState(root: RootAccess, backendType: string): Promise<Buffer> {
+  return stateOf(await inBackendStub(root, backendType, (run) => run('state', 'pull')), root);
+}
+
+/** Runs a command in an initialised stub of the root. It is tried again when remembered settings prove stale. */
+export function inBackendStub(
+  root: RootAccess,
+  backendType: string,
+  command: (run: Run, stub: string) => Promise<EngineResult>,
+): Promise<EngineResult> {
   return withScratch(async (scratch) => {
     const stub = writeBackendStub(root.directory, scratch, root.engine.kind, true);
     const record = join(dataDirectory(root.directory), RECORD);
@@ -34,17 +43,17 @@ export function pullState(root: RootAccess, backendType: string): Promise<Buffer
     // HCP Terraform has no default workspace, and refuses to be asked for it.
     const isHosted = backendType === 'cloud' || backendType === 'remote';
     const run = runnerIn(stub, root, isHosted && root.workspace === DEFAULT_WORKSPACE ? undefined : root.workspace);
-    const pull = async (): Promise<EngineResult> => {
+    const attempt = async (): Promise<EngineResult> => {
       if (!isHosted) await requireWorkspace(run, root);
-      return run('state', 'pull');
+      return command(run, stub);
     };
 
     // An earlier `init` remembers partial settings that the code does not hold.
     if (!root.backendConfig?.length && existsSync(record)) {
       mkdirSync(dirname(stubRecord));
       copyFileSync(record, stubRecord);
-      const result = await pull();
-      if (!/initiali[sz]ation required/i.test(result.stderr)) return stateOf(result, root);
+      const result = await attempt();
+      if (!/initiali[sz]ation required/i.test(result.stderr)) return result;
     }
     const noPlugins = join(scratch, 'no-plugins');
     mkdirSync(noPlugins);
@@ -56,7 +65,7 @@ export function pullState(root: RootAccess, backendType: string): Promise<Buffer
     if (init.status !== 0 && !/Failed to (query available|resolve) provider packages/.test(init.stderr)) {
       throw engineFailure(root.engine, 'init', init, { where: root.directory, remedy: REACH });
     }
-    return stateOf(await pull(), root);
+    return attempt();
   });
 }
 
@@ -84,7 +93,7 @@ function runnerIn(stub: string, root: RootAccess, workspace: string | undefined)
   ];
   const env = { TF_DATA_DIR: undefined, TF_WORKSPACE: workspace };
   return (...args) =>
-    runEngine(root.engine, [...args, ...(root.engine.kind === 'tofu' ? values : [])], { cwd: stub, env });
+    withEarlyValues(root.engine, values, (early) => runEngine(root.engine, [...args, ...early], { cwd: stub, env }));
 }
 
 /** Pulling from a workspace that does not exist would create it in the backend. */

@@ -1,0 +1,29 @@
+import { Args, Flags } from '@oclif/core';
+import { StatesplitCommand } from '../cli/command.js';
+import { counted } from '../util/quote.js';
+
+export default class Carve extends StatesplitCommand {
+  static override summary = 'Cut a state file into one file for each component, in one pass';
+  static override description =
+    'Gives the same states as the ordered `state mv` calls, with every resource copied byte for byte. ' +
+    'It starts no engine and touches no backend. `migrate.sh --fast` runs it for you.';
+  static override examples = [
+    '<%= config.bin %> carve split --state monolith/terraform.tfstate --out states',
+    'terraform -chdir=monolith state pull | <%= config.bin %> carve split --state - --out states',
+  ];
+  static override args = {
+    out: Args.string({ description: 'The directory that `generate` wrote', required: true, ignoreStdin: true }),
+  };
+  static override flags = {
+    state: Flags.string({ summary: "The monolith's state, or - for stdin", helpValue: 'FILE', required: true }),
+    out: Flags.string({ summary: 'Where to write <component>.tfstate', helpValue: 'DIR', required: true }),
+  };
+
+  async run(): Promise<void> {
+    const { args, flags } = await this.parse(Carve);
+    const { carveFiles } = await import('../load/carve-files.js');
+    for (const { path, instances } of await carveFiles(args.out, flags.state, flags.out)) {
+      this.log(`${path}: ${counted(instances, 'instance')}`);
+    }
+  }
+}

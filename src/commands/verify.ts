@@ -1,0 +1,64 @@
+import { Args, Flags } from '@oclif/core';
+import { NEGATIVE_VERDICT, StatesplitCommand } from '../cli/command.js';
+
+export default class Verify extends StatesplitCommand {
+  static override summary = 'Have the engine prove that a generated split changes nothing';
+  static override description =
+    'Plans every new root against its part of the state, in temporary copies, with no refresh and no write to any backend. ' +
+    'Exits 2 if anything would change or a root does not plan.';
+  static override examples = [
+    '<%= config.bin %> verify split',
+    '<%= config.bin %> verify split --state pulled.tfstate --var-file secrets.tfvars',
+    '<%= config.bin %> verify split --allow-existing-changes',
+  ];
+  static override args = {
+    out: Args.string({ description: 'The directory that `generate` wrote', required: true, ignoreStdin: true }),
+  };
+  static override flags = {
+    state: Flags.string({ summary: "Use this copy of the monolith's state, or - for stdin", helpValue: 'FILE' }),
+    engine: Flags.string({
+      summary: 'Use another engine than the split was made for',
+      helpValue: 'terraform|tofu|PATH',
+    }),
+    var: Flags.string({
+      summary: 'Set a variable in the roots that declare it',
+      helpValue: 'NAME=VALUE',
+      multiple: true,
+      multipleNonGreedy: true,
+    }),
+    'var-file': Flags.string({
+      summary: 'Read variables from a file',
+      helpValue: 'FILE',
+      multiple: true,
+      multipleNonGreedy: true,
+    }),
+    'backend-config': Flags.string({
+      summary: "Settings needed to read the monolith's backend",
+      helpValue: 'FILE|KEY=VALUE',
+      multiple: true,
+      multipleNonGreedy: true,
+    }),
+    'allow-existing-changes': Flags.boolean({
+      summary: 'Accept the changes that the monolith already plans, and no others',
+    }),
+  };
+
+  async run(): Promise<void> {
+    const { args, flags } = await this.parse(Verify);
+    const [{ verifySplit }, { formatVerdict }] = await Promise.all([
+      import('../verify/verify.js'),
+      import('../verify/format.js'),
+    ]);
+    const verdict = await verifySplit(args.out, {
+      state: flags.state,
+      engine: flags.engine,
+      vars: flags.var,
+      varFiles: flags['var-file'],
+      backendConfig: flags['backend-config'],
+      allowExistingChanges: flags['allow-existing-changes'],
+      onProgress: (message) => this.logToStderr(message),
+    });
+    this.log(formatVerdict(verdict, args.out));
+    if (!verdict.passed) process.exitCode = NEGATIVE_VERDICT;
+  }
+}

@@ -1,0 +1,55 @@
+import { basename, join } from 'node:path';
+import type { GeneratedSplit } from '../load/split.js';
+import { KEPT_FENCE_FILE } from '../migration/fence.js';
+import type { Migration, MigrationComponent } from '../migration/model.js';
+import type { Carving } from '../state/carve.js';
+import type { StoredState } from '../state/read.js';
+import type { StoredResource } from '../state/resource-table.js';
+
+/** A root module to plan, and the state to plan it against. */
+export interface RootToPlan
+  extends Pick<MigrationComponent, 'name' | 'workspace' | 'varFiles' | 'remoteStates' | 'secretFiles'> {
+  readonly directory: string;
+  readonly resources: readonly StoredResource[];
+  /** Top-level names that stay out of its temporary copy. */
+  readonly leftOut: readonly string[];
+}
+
+/** What each method gives the engine to plan, in apply order. */
+export function rootsToPlan({ out, migration }: GeneratedSplit, state: StoredState, { parts }: Carving): RootToPlan[] {
+  const { method, components, monolith } = migration;
+  if (method === 'moved') {
+    const { workspace, varFiles } = components[0] ?? monolith;
+    const secretFiles = components.flatMap((component) => component.secretFiles);
+    const { resources } = state;
+    return [
+      {
+        name: basename(out),
+        directory: out,
+        resources,
+        workspace,
+        varFiles,
+        remoteStates: [],
+        secretFiles,
+        leftOut: ['migration'],
+      },
+    ];
+  }
+  return components.map((component) => ({
+    ...component,
+    directory: join(out, component.name),
+    resources: parts.get(component.name) ?? [],
+    // It fails every plan until the migration has run.
+    leftOut: [KEPT_FENCE_FILE],
+  }));
+}
+
+/** What planning those roots cannot show. */
+export function notCovered({ method, wiring }: Migration): string[] {
+  return [
+    'drift, since nothing was refreshed',
+    ...(method === 'moved' ? [] : ['access to the new backend locations']),
+    ...(method === 'import' ? ['the import ids, and what each provider reads back on import'] : []),
+    ...(wiring === 'terragrunt' ? ['Terragrunt itself'] : []),
+  ];
+}
