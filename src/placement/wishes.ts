@@ -38,11 +38,17 @@ export function linksOf({ graph, parents }: Terms): Link[] {
 }
 
 /** The reported cost, in half edges: the cross-edges, and the leanings that were not followed. */
-export function costOf({ graph }: Terms, wishes: Wishes, components: readonly string[]): number {
+export function costOf(
+  { graph }: Terms,
+  wishes: Wishes,
+  components: readonly string[],
+  origins: ReadonlyMap<string, string> = new Map(),
+): number {
   let cost = 0;
   for (const arc of graph.arcs) if (components[arc.from] !== components[arc.to]) cost += priceOf(arc);
   wishes.forEach((wish, unit) => {
-    if (wish && !wish.anchor && wish.component !== components[unit]) cost += wish.weight;
+    const component = components[unit] ?? '';
+    if (wish && !wish.anchor && wish.component !== (origins.get(component) ?? component)) cost += wish.weight;
   });
   return cost;
 }
