@@ -23,6 +23,8 @@ export interface NotChecked {
   readonly message: string;
   /** How to check it. */
   readonly remedy: string;
+  /** Present when it was tried and failed: what went wrong, on one or more lines. */
+  readonly error?: string | undefined;
 }
 
 /** Whether a component's state will hold secrets. It holds none when both counts are zero. */
@@ -40,4 +42,25 @@ export interface Findings {
   readonly notChecked: readonly NotChecked[];
   /** In apply order. Empty when there is no state, or no split. */
   readonly secretsByComponent: readonly ComponentSecrets[];
+}
+
+export interface CheckedRoot {
+  readonly name: string;
+  readonly workspace: string;
+  /** Absent when the root's code could not be read. */
+  readonly backend?: { readonly type: string; readonly location: string } | undefined;
+  /** What was looked at and is in order, as short sentences. */
+  readonly passed: readonly string[];
+}
+
+/** `check --format json`. Plain data, with no attribute value. */
+export interface CheckReport extends Findings {
+  readonly formatVersion: 1;
+  /** `fail` is a finding at or above `failOn`. `incomplete` is none, but a step that was asked for failed. */
+  readonly verdict: 'pass' | 'fail' | 'incomplete';
+  readonly failOn: Severity | 'never';
+  readonly summary: Readonly<Record<Severity, number>>;
+  readonly roots: readonly CheckedRoot[];
+  readonly findings: readonly (Finding & { readonly root: string })[];
+  readonly notChecked: readonly (NotChecked & { readonly root: string })[];
 }

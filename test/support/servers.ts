@@ -36,7 +36,17 @@ export async function startMoto() {
     if (!response.ok) throw new Error(`moto refused the bucket ${name}: ${await response.text()}`);
     return name;
   }
-  return { port, url, env, createBucket, stop: server.stop };
+
+  /** One API call: in the JSON protocol when it has a `target`, else in the query protocol. */
+  async function call(service: string, fields: object, target?: string): Promise<void> {
+    // moto picks the service from the signature's scope, and checks nothing else of it.
+    const authorization = `AWS4-HMAC-SHA256 Credential=test/20250101/us-east-1/${service}/aws4_request, Signature=0`;
+    const json = target && { 'content-type': 'application/x-amz-json-1.1', 'x-amz-target': target };
+    const body = target ? JSON.stringify(fields) : new URLSearchParams({ ...fields });
+    const response = await fetch(url, { method: 'POST', headers: { authorization, ...json }, body });
+    if (!response.ok) throw new Error(`moto refused a call to ${service}: ${await response.text()}`);
+  }
+  return { port, url, env, createBucket, call, stop: server.stop };
 }
 
 /** A whole `terraform` block for a state in moto. */

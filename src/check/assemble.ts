@@ -1,0 +1,38 @@
+import type { CheckRules, Severity } from '../rules/model.js';
+import { combined, isAtLeast, type Outcome, ranked } from './finding-list.js';
+import { type CheckedRoot, type CheckReport, type ComponentSecrets, SEVERITIES } from './model.js';
+
+export type RootOutcome = CheckedRoot & Required<Outcome>;
+
+export interface Checked {
+  readonly roots: readonly RootOutcome[];
+  /** About the directory that holds the roots. */
+  readonly around?: Outcome;
+  readonly secretsByComponent: readonly ComponentSecrets[];
+  readonly rules: CheckRules;
+}
+
+export function assembleReport(checked: Checked, failOn: CheckReport['failOn']): CheckReport {
+  const { roots, around = {}, secretsByComponent, rules } = checked;
+  const parts = [...roots, { name: '.', ...combined([around]) }];
+  const findings = ranked(
+    parts.flatMap(({ name, findings }) => findings.map((finding) => ({ root: name, ...finding }))),
+    rules,
+  );
+  const notChecked = parts.flatMap(({ name, notChecked }) => notChecked.map((entry) => ({ root: name, ...entry })));
+  const fails = failOn !== 'never' && findings.some(({ severity }) => isAtLeast(severity, failOn));
+  const counts = SEVERITIES.toReversed().map((level) => [
+    level,
+    findings.filter(({ severity }) => severity === level).length,
+  ]);
+  return {
+    formatVersion: 1,
+    verdict: fails ? 'fail' : notChecked.some(({ error }) => error) ? 'incomplete' : 'pass',
+    failOn,
+    summary: Object.fromEntries(counts) as Record<Severity, number>,
+    roots: roots.map(({ name, workspace, backend, passed }) => ({ name, workspace, backend, passed })),
+    findings,
+    notChecked,
+    secretsByComponent,
+  };
+}

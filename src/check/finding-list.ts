@@ -1,0 +1,82 @@
+import { formatKeyless, unitOf } from '../address/address.js';
+import { parseAddress } from '../address/parse.js';
+import { globMatcher } from '../catalog/glob.js';
+import type { CheckRules, Severity } from '../rules/model.js';
+import { compareText, groupBy } from '../util/collections.js';
+import { counted } from '../util/quote.js';
+import { type Finding, type NotChecked, SEVERITIES } from './model.js';
+
+const MOST_DETAILS = 20;
+
+/** What one part of the check saw. */
+export interface Outcome {
+  readonly findings?: readonly Finding[];
+  readonly notChecked?: readonly NotChecked[];
+  /** What was looked at and is in order, as short sentences. */
+  readonly passed?: readonly string[];
+}
+
+export function combined(outcomes: readonly Outcome[]): Required<Outcome> {
+  return {
+    findings: outcomes.flatMap(({ findings = [] }) => findings),
+    notChecked: outcomes.flatMap(({ notChecked = [] }) => notChecked),
+    passed: outcomes.flatMap(({ passed = [] }) => passed),
+  };
+}
+
+export const found = (finding: Omit<Finding, 'details'> & Partial<Finding>): Outcome => ({
+  findings: [{ details: [], ...finding }],
+});
+
+export const unseen = (code: string, message: string, remedy: string): Outcome => ({
+  notChecked: [{ code, message, remedy }],
+});
+
+export const passed = (sentence: string): Outcome => ({ passed: [sentence] });
+
+export function abridged(lines: readonly string[], limit: number = MOST_DETAILS): string[] {
+  return lines.length > limit + 1 ? [...lines.slice(0, limit), `${lines.length - limit} more`] : [...lines];
+}
+
+export function isAtLeast(severity: Severity, threshold: Severity): boolean {
+  return SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(threshold);
+}
+
+/** A glob may name an instance, its resource or the module call that holds it. */
+export function matchesAddress(glob: string, where: string): boolean {
+  if (globMatcher(glob)(where)) return true;
+  const address = parseAddress(where);
+  if (!address?.resource) return false;
+  const wider = [formatKeyless({ module: address.module, ...address.resource }), unitOf(address)];
+  return wider.some((name) => globMatcher(glob)(name));
+}
+
+/** Gives the severities that the rules ask for, and puts the most severe first. */
+export function ranked<F extends Finding>(findings: readonly F[], rules: CheckRules): F[] {
+  return findings
+    .map((finding) => {
+      const { code, where } = finding;
+      const rule = rules.severities.find(({ match }) => globMatcher(match)(code) || matchesAddress(match, where));
+      return { ...finding, severity: rule?.severity ?? finding.severity };
+    })
+    .sort(
+      (a, b) =>
+        SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity) ||
+        compareText(a.code, b.code) ||
+        compareText(a.where, b.where),
+    );
+}
+
+/** Of each code and severity, keeps `limit` findings and one that counts the rest. `findings` are ranked. */
+export function capped(findings: readonly Finding[], limit: number, remedy: string): Finding[] {
+  return [...groupBy(findings, ({ code, severity }) => `${severity} ${code}`).values()].flatMap((group) => {
+    const [next, ...rest] = group.slice(limit);
+    if (!next || rest.length === 0) return group;
+    const where = counted(rest.length + 1, 'more place');
+    const message = `The same kind of finding (${next.code}).`;
+    return [
+      ...group.slice(0, limit),
+      { code: next.code, severity: next.severity, where, message, details: [], remedy },
+    ];
+  });
+}

@@ -1,0 +1,149 @@
+// Files that lie in a root and hold what its state holds: backups, saved plans and values.
+import type { Configuration } from '../config/model.js';
+import { collecting, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { parseHcl } from '../hcl/parse.js';
+import { MAX_STATE_BYTES } from '../state/problems.js';
+import { readState } from '../state/read.js';
+import { objectOrEmpty } from '../state/values.js';
+import { unique } from '../util/collections.js';
+import { decodeText } from '../util/text.js';
+import { abridged } from './finding-list.js';
+import type { Finding } from './model.js';
+import { addressOf, describeSpot } from './secrets/findings.js';
+import { secretSettings } from './secrets/in-code.js';
+import { secretsInState } from './secrets/in-state.js';
+import { SecretScanner } from './secrets/scanner.js';
+import { zipEntries } from './zip.js';
+
+export interface LooseFile {
+  /** Relative to the root, with forward slashes. */
+  readonly path: string;
+  /** `state` is in use; `copy` is a backup or a leftover; `values` are variables or backend settings. */
+  readonly kind: 'state' | 'copy' | 'plan' | 'values';
+  /** Where it holds secrets. Absent when it could not be read. */
+  readonly secrets: readonly string[] | undefined;
+}
+
+export type GitStatus = 'tracked' | 'not-ignored';
+
+const STATE_NAME = /\.tfstate(\.|$)/;
+const VALUES_NAME = /\.(tfvars(\.json)?|tfbackend)$|^(backend[\w.-]*|[\w.-]*[._-]backend)\.(hcl|conf|config)$/;
+const STATE_OR_PLAN = /"(terraform_version|lineage)"/;
+
+/** Decides from a file's name and first bytes whether the rest is worth reading. */
+export function mayMatter(name: string, opening: Buffer): boolean {
+  if (STATE_NAME.test(name) || VALUES_NAME.test(name)) return true;
+  const text = opening.toString('latin1');
+  // Without its zero bytes, UTF-16 reads as ASCII.
+  return text.startsWith('PK') ? /tfplan|tfstate|tfconfig/.test(text) : STATE_OR_PLAN.test(text.replaceAll('\0', ''));
+}
+
+function placesInState(bytes: Uint8Array, path: string, problems: Diagnostic[] = []): string[] | undefined {
+  const state = collecting(problems, () => readState(bytes, path));
+  if (!state) return undefined;
+  const { instances, outputs } = secretsInState(state);
+  return [
+    ...instances.flatMap((holder) => holder.spots.map((spot) => `${addressOf(holder)}: ${describeSpot(spot)}`)),
+    ...outputs.map(({ name }) => `output.${name}`),
+  ];
+}
+
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+function savedPlan(bytes: Buffer, path: string): LooseFile | undefined {
+  const entries = zipEntries(bytes, MAX_STATE_BYTES);
+  if (!entries.has('tfplan')) return undefined;
+  const state = attempt(() => entries.get('tfstate')?.());
+  return { path, kind: 'plan', secrets: state && placesInState(state, path) };
+}
+
+function jsonPlan(bytes: Buffer, path: string): LooseFile | undefined {
+  const plan = objectOrEmpty(attempt(() => JSON.parse(decodeText(bytes, path))));
+  if (!('format_version' in plan && 'planned_values' in plan)) return undefined;
+  // Both parts have the form that `show -json` gives a state.
+  const states = [objectOrEmpty(plan.prior_state).values, plan.planned_values].map((values = {}) =>
+    Buffer.from(JSON.stringify({ format_version: plan.format_version, values })),
+  );
+  const variables = Object.entries(objectOrEmpty(plan.variables)).map(([name, held]) => [
+    name,
+    objectOrEmpty(held).value,
+  ]);
+  const inVariables = new SecretScanner().scan(Object.fromEntries(variables)).map(({ path }) => `var.${path[0]}`);
+  const inStates = states.flatMap((state) => placesInState(state, path) ?? []);
+  return { path, kind: 'plan', secrets: unique([...inStates, ...inVariables]) };
+}
+
+/** `undefined` for a file that turns out to hold nothing of the kind. */
+export function readLooseFile(path: string, bytes: Buffer, config: Configuration | undefined): LooseFile | undefined {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  if (VALUES_NAME.test(name)) {
+    const file = collecting([], () => parseHcl(path, decodeText(bytes, path, !name.endsWith('.json'))));
+    const secrets = file && secretSettings(file, config);
+    return secrets?.length === 0 ? undefined : { path, kind: 'values', secrets };
+  }
+  if (bytes.toString('latin1', 0, 2) === 'PK') return savedPlan(bytes, path);
+  const problems: Diagnostic[] = [];
+  const secrets = placesInState(bytes, path, problems);
+  const problem = problems[0]?.code;
+  if (problem === 'state-empty' || problem === 'state-is-backend-record') return undefined;
+  if (secrets || problem === 'state-encrypted') return { path, kind: 'copy', secrets: secrets ?? [] };
+  return jsonPlan(bytes, path) ?? (STATE_NAME.test(name) ? { path, kind: 'copy', secrets: undefined } : undefined);
+}
+
+export function secretsOnDisk({ path, kind, secrets = [] }: LooseFile): Finding[] {
+  if (kind === 'plan') {
+    return [
+      {
+        code: 'saved-plan',
+        severity: secrets.length > 0 ? 'high' : 'medium',
+        where: path,
+        message: `A saved plan holds the state and every variable's value in clear${secrets.length > 0 ? ', secrets among them' : ''}.`,
+        details: abridged(secrets, 10),
+        remedy: 'Delete it once it has been applied or reviewed.',
+      },
+    ];
+  }
+  if (kind !== 'copy' || secrets.length === 0) return [];
+  return [
+    {
+      code: 'secret-in-state-copy',
+      severity: 'high',
+      where: path,
+      message: 'This copy of a state holds secrets in clear.',
+      details: abridged(secrets, 10),
+      remedy: 'Delete it, or move it to a store as well guarded as the state.',
+    },
+  ];
+}
+
+const NOUNS: Readonly<Record<LooseFile['kind'], string>> = {
+  state: 'the state',
+  copy: 'this copy of a state',
+  plan: 'this saved plan',
+  values: 'this file of values',
+};
+
+export function gitFinding({ path, kind, secrets = [] }: LooseFile, status: GitStatus): Finding {
+  const secret = secrets.length > 0;
+  const what = `${NOUNS[kind]}${secret ? ', which holds secrets' : ''}`;
+  const details = kind === 'values' ? abridged(secrets) : [];
+  if (status === 'not-ignored') {
+    const message = `Git does not ignore ${what}. One \`git add\` would commit it.`;
+    const severity = secret ? 'high' : 'medium';
+    return { code: 'file-not-ignored', severity, where: path, message, details, remedy: 'Add it to .gitignore.' };
+  }
+  return {
+    code: 'file-tracked-by-git',
+    severity: secret ? 'critical' : 'high',
+    where: path,
+    message: `Git tracks ${what}.`,
+    details,
+    remedy: `Run \`git rm --cached\` on it and add it to .gitignore.${secret ? ' Rotate the secrets: they stay in the history.' : ''}`,
+  };
+}

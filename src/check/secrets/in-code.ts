@@ -1,0 +1,105 @@
+import { writtenSecrets } from '../../backend/encryption.js';
+import { effectiveBody, isSet } from '../../config/merge.js';
+import type { Configuration, Declaration } from '../../config/model.js';
+import type { Body, Expression, FileBlock, HclFile } from '../../hcl/ast.js';
+import { literalValue } from '../../hcl/literal.js';
+import { whereIs } from '../../hcl/position.js';
+import { unwrap } from '../../hcl/query.js';
+import type { Finding } from '../model.js';
+import type { Subject } from '../subject.js';
+import { isBlank } from '../value-path.js';
+import { couldBeSecret, isSecretName, secretShape } from './patterns.js';
+
+/** Credentials of backends and providers whose names, elsewhere, say nothing. */
+const CREDENTIALS =
+  /^(access_key|encryption_key|sse_customer_key|customer_provided_key|http_auth|client_certificate_password)$/;
+
+function holdsLiteralSecret(name: string, written: Expression): boolean {
+  const expression = unwrap(written);
+  if (expression.kind === 'tuple') return expression.items.some((item) => holdsLiteralSecret('', item));
+  if (expression.kind === 'object') {
+    return expression.entries.some(({ key, value }) => holdsLiteralSecret(String(literalValue(key)), value));
+  }
+  const value = literalValue(expression);
+  if (typeof value !== 'string') return false;
+  return secretShape(value) !== undefined || ((isSecretName(name) || CREDENTIALS.test(name)) && couldBeSecret(value));
+}
+
+function literalSecrets(body: Body): Body['attributes'] {
+  const own = body.attributes.filter(({ name, value }) => holdsLiteralSecret(name, value));
+  return [...own, ...body.blocks.flatMap((block) => literalSecrets(block.body))];
+}
+
+function credentialFinding(what: string, { file, block }: FileBlock): Finding[] {
+  const attributes = literalSecrets(block.body);
+  const [first] = attributes;
+  if (!first) return [];
+  return [
+    {
+      code: 'credentials-in-code',
+      severity: 'critical',
+      where: whereIs(file, first),
+      message: `Credentials are written into ${what}. They are in every checkout, and in every saved plan.`,
+      details: attributes.map(({ name }) => name),
+      remedy: 'Rotate them, and give the new ones through the environment or a credentials file.',
+    },
+  ];
+}
+
+function keyFinding(where: string): Finding {
+  return {
+    code: 'credentials-in-code',
+    severity: 'critical',
+    where,
+    message:
+      'A secret of the state encryption is written into the code, so whoever has the code can decrypt the state.',
+    details: [],
+    remedy: 'Move to a new key, and give it through TF_ENCRYPTION or a variable.',
+  };
+}
+
+function defaultFinding(variable: Declaration): Finding[] {
+  const written = effectiveBody(variable).attributes.find(({ attribute }) => attribute.name === 'default');
+  if (!written || !isSecretValue(variable.address.slice('var.'.length), written.attribute.value, variable)) return [];
+  return [
+    {
+      code: 'credentials-in-code',
+      severity: 'high',
+      where: whereIs(written.file, written.attribute),
+      message: `The default of ${variable.address} is a secret that is written into the code.`,
+      details: [],
+      remedy: 'Rotate it if it is in use, remove the default, and give the value through the environment.',
+    },
+  ];
+}
+
+function isSecretValue(name: string, value: Expression, variable: Declaration | undefined): boolean {
+  const declaredSecret = variable !== undefined && (isSet(variable, 'sensitive') || isSet(variable, 'ephemeral'));
+  return (declaredSecret && !isBlank(literalValue(value))) || holdsLiteralSecret(name, value);
+}
+
+/** Literal credentials in the backend, the providers, remote-state settings and variable defaults of the root. */
+export function credentialFindings({ backend, config }: Subject): Finding[] {
+  if (!config) return [];
+  const { providers, readers, variables } = config.root;
+  const remoteStates = [...readers.values()].filter(({ address }) =>
+    address.startsWith('data.terraform_remote_state.'),
+  );
+  return [
+    ...(backend.declared ? credentialFinding('the backend block', backend.declared) : []),
+    ...(backend.encryption ? writtenSecrets(backend.encryption) : []).map(({ file, edit }) =>
+      keyFinding(whereIs(file, edit)),
+    ),
+    ...[...providers.values(), ...remoteStates].flatMap(({ address, parts }) =>
+      parts.flatMap((part) => credentialFinding(address, part)),
+    ),
+    ...[...variables.values()].flatMap(defaultFinding),
+  ];
+}
+
+/** The names of the secrets that a file of variable values or backend settings holds. */
+export function secretSettings(file: HclFile, config: Configuration | undefined): string[] {
+  return file.body.attributes
+    .filter(({ name, value }) => isSecretValue(name, value, config?.root.variables.get(`var.${name}`)))
+    .map(({ name }) => name);
+}

@@ -1,0 +1,58 @@
+import { DEFAULT_WORKSPACE } from '../backend/model.js';
+import type { SplitPlan } from '../plan/model.js';
+import type { Rules } from '../rules/model.js';
+import { backendFindings } from './backend-settings.js';
+import { capped, combined, type Outcome, ranked, unseen } from './finding-list.js';
+import type { Findings } from './model.js';
+import { plannedSecrets } from './secrets/by-component.js';
+import { secretFindings } from './secrets/findings.js';
+import { credentialFindings } from './secrets/in-code.js';
+import { type StateSecrets, secretsInState } from './secrets/in-state.js';
+import { unfinishedFindings } from './state-health.js';
+import { storeFindings } from './state-store.js';
+import type { Subject } from './subject.js';
+
+const MOST_OF_A_KIND = 3;
+
+export interface StaticInputs extends Pick<Subject, 'backend'>, Partial<Pick<Subject, 'state' | 'config'>> {
+  readonly rules: Pick<Rules, 'check'>;
+  /** Without it, nothing is said about the components. */
+  readonly plan?: Pick<SplitPlan, 'monolith' | 'components' | 'secrets'> | undefined;
+}
+
+/** All that the code and the state show by themselves. `others` are the roots checked with this one. */
+export function readOffSubject(
+  subject: Subject,
+  secrets: StateSecrets | undefined,
+  others: readonly Subject[],
+): Outcome {
+  const { backend, config, state } = subject;
+  const inClear = backend.type === 'local' && config !== undefined && !backend.encrypted;
+  return combined([
+    secrets ? secretFindings(secrets, inClear) : {},
+    { findings: [...credentialFindings(subject), ...(state ? unfinishedFindings(state) : [])] },
+    backendFindings(subject),
+    storeFindings(subject, others),
+  ]);
+}
+
+/** The findings that need no engine and no disk, cut to a length that suits a report. */
+export function staticFindings({ backend, state, config, rules, plan }: StaticInputs): Findings {
+  const { engine = 'terraform', workspace = DEFAULT_WORKSPACE } = plan?.monolith ?? {};
+  const secrets = state && secretsInState(state);
+  const planned = state && secrets && plan && plannedSecrets(state, secrets, plan);
+  const { findings, notChecked } = combined([
+    readOffSubject({ engine, workspace, backend, config, state }, secrets, []),
+    { notChecked: planned?.notChecked ?? [] },
+    unseen(
+      'live',
+      `${state ? 'The' : 'Secrets in the state, the'} lock, drift, state copies on disk and what git tracks.`,
+      'Run `statesplit check --drift`.',
+    ),
+  ]);
+  return {
+    findings: capped(ranked(findings, rules.check), MOST_OF_A_KIND, '`statesplit check` lists them.'),
+    notChecked,
+    secretsByComponent: planned?.secretsByComponent ?? [],
+  };
+}

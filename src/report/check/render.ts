@@ -1,0 +1,8 @@
+import type { CheckReport } from '../../check/model.js';
+import { checkAsMarkdown } from './markdown.js';
+import { checkAsText } from './text.js';
+
+export function renderCheck(report: CheckReport, format: 'text' | 'json' | 'markdown', color: boolean): string {
+  if (format === 'json') return `${JSON.stringify(report, null, 2)}\n`;
+  return format === 'markdown' ? checkAsMarkdown(report) : checkAsText(report, color);
+}
