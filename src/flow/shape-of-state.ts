@@ -1,0 +1,45 @@
+import type { PathStep, StateInstance } from '../state/model.js';
+import { providerMarkedAttributes } from './sensitive-attributes.js';
+import { type Container, MARKED, PRESENT, type Shape, UNKNOWN, unmarked } from './shape.js';
+
+interface Dynamic {
+  readonly value: unknown;
+  readonly type: unknown;
+}
+
+function asDynamic(value: unknown): Dynamic | undefined {
+  const isWrapper = typeof value === 'object' && value !== null && Object.keys(value).sort().join() === 'type,value';
+  return isWrapper ? (value as Dynamic) : undefined;
+}
+
+/** `type` is the state's notation for the value's type, known only inside attributes of dynamic type. */
+function withMark(shape: Shape, path: readonly PathStep[], type: unknown): Shape {
+  const [step, ...rest] = path;
+  if (!step) return { ...MARKED, nullable: shape.nullable };
+  const [kind, members] = Array.isArray(type) ? type : [];
+  const key = 'attribute' in step ? step.attribute : step.index;
+  const guessed: Container = 'attribute' in step ? 'object' : typeof key === 'number' ? 'list' : 'map';
+  const container = kind === 'tuple' || kind === 'object' ? kind : guessed;
+  const innerType = kind === 'tuple' || kind === 'object' ? members[key] : members;
+  const inner = withMark(shape.keys.get(String(key)) ?? UNKNOWN, rest, innerType);
+  return { ...shape, nullable: false, container, keys: new Map(shape.keys).set(String(key), inner) };
+}
+
+/** The shape of one object in the state. Its keys are all of its attributes. */
+export function shapeOfInstance(type: string, instance: StateInstance): Shape {
+  const attributes = instance.attributes();
+  const keys = new Map<string, Shape>();
+  for (const [name, stored] of Object.entries(attributes)) {
+    keys.set(name, (asDynamic(stored) ?? { value: stored }).value === null ? UNKNOWN : PRESENT);
+  }
+  const byProvider = providerMarkedAttributes(type).map((attribute): PathStep[] => [{ attribute }]);
+  for (const [first, ...rest] of [...instance.sensitivePaths, ...byProvider]) {
+    const name = first && 'attribute' in first ? first.attribute : '';
+    const shape = keys.get(name);
+    if (shape) keys.set(name, withMark(shape, rest, asDynamic(attributes[name])?.type));
+  }
+  // terraform_data copies its input to its output and drops the marks, but the secrets stay secrets.
+  const input = type === 'terraform_data' ? keys.get('input') : undefined;
+  if (input) keys.set('output', unmarked(input));
+  return { ...PRESENT, container: 'object', keys };
+}

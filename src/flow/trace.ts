@@ -1,0 +1,209 @@
+import type { Call, Expression, For, ObjectEntry, ObjectLiteral, Step, Traversal } from '../hcl/ast.js';
+import { staticKey } from '../hcl/literal.js';
+import { childrenOf, unwrap } from '../hcl/query.js';
+import {
+  ALL,
+  asOptional,
+  asSingle,
+  type Demand,
+  NOTHING,
+  ofAnyElement,
+  ofEach,
+  ofField,
+  ofKey,
+  unite,
+} from './demand.js';
+
+/** A name bound by `for`, `dynamic` or `for_each`. It hides outer names, and gathers what is asked of it. */
+export interface Binding {
+  readonly name: string;
+  demand: Demand;
+  readonly outer: Binding | undefined;
+}
+
+export interface Tracer {
+  readonly scope: Binding | undefined;
+  /** Inside `try` or `can`. */
+  readonly guarded: boolean;
+  /** A traversal from a name that nothing binds. `demands[n]` is the demand on its value after n steps. */
+  onTraversal(traversal: Traversal, root: string, demands: readonly Demand[]): void;
+  onCall(call: Call): void;
+}
+
+export function bind(name: string, outer: Binding | undefined): Binding {
+  return { name, demand: NOTHING, outer };
+}
+
+function bindingOf(scope: Binding | undefined, name: string): Binding | undefined {
+  let binding = scope;
+  while (binding && binding.name !== name) binding = binding.outer;
+  return binding;
+}
+
+/** Works back from the demand on a traversal's result to the demand before each step. */
+function demandsAlong(steps: readonly Step[], result: Demand, guarded: boolean): Demand[] {
+  const demands = new Array<Demand>(steps.length + 1);
+  demands[steps.length] = result;
+  // A splat maps the steps after it over a list, so the demand on its result is a demand on elements.
+  const mapsFrom = (end: number, outer: Demand): Demand =>
+    (splatEnds.get(end) ?? []).reduce((inner) => ofAnyElement(inner), outer);
+  const splatEnds = new Map<number, Step[]>();
+  steps.forEach((step, at) => {
+    if (step.kind !== 'splat') return;
+    const stop = step.legacy ? steps.findIndex((next, i) => i > at && next.kind !== 'attribute' && !next.legacy) : -1;
+    const end = stop < 0 ? steps.length : stop;
+    splatEnds.set(end, [...(splatEnds.get(end) ?? []), step]);
+  });
+  let demand = result;
+  for (let at = steps.length - 1; at >= 0; at--) {
+    const step = steps[at];
+    const key = staticKey(step);
+    demand = mapsFrom(at + 1, demand);
+    if (step?.kind === 'splat') demand = { ...NOTHING, splat: demand };
+    else demand = key === undefined ? ofEach(demand) : ofKey(key, demand, guarded);
+    demands[at] = demand;
+  }
+  return demands;
+}
+
+function traceTraversal(traversal: Traversal, demand: Demand, tracer: Tracer): void {
+  const { base, steps } = traversal;
+  const demands = demandsAlong(steps, demand, tracer.guarded);
+  if (base.kind === 'variable' && !bindingOf(tracer.scope, base.name))
+    tracer.onTraversal(traversal, base.name, demands);
+  else trace(base, demands[0] ?? ALL, tracer);
+  for (const step of steps) if (step.kind === 'index') trace(step.key, ALL, tracer);
+}
+
+function traceFor(loop: For, demand: Demand, tracer: Tracer): void {
+  const element = bind(loop.valueName, loop.keyName === undefined ? tracer.scope : bind(loop.keyName, tracer.scope));
+  const inner = { ...tracer, scope: element };
+  const result = ofAnyElement(loop.key ? asSingle(demand) : demand);
+  trace(loop.value, asOptional(loop.groups ? ofAnyElement(result) : result), inner);
+  for (const part of [loop.key, loop.condition]) if (part) trace(part, ALL, inner);
+  trace(loop.collection, ofEach(element.demand), tracer);
+}
+
+/** What a function needs of one argument. Any function that is not listed may need all of it. */
+function demandOnArgument({ name, args, expandsLast }: Call, position: number, result: Demand): Demand {
+  if (expandsLast) return ALL;
+  const first = position === 0;
+  switch (name) {
+    case 'length':
+    case 'keys':
+      return ofEach(NOTHING);
+    case 'try':
+    case 'sensitive':
+    case 'nonsensitive':
+      return asOptional(result);
+    case 'can':
+      return NOTHING;
+    case 'one':
+    case 'element':
+      return first ? ofEach(result) : ALL;
+    case 'values':
+    case 'slice':
+    case 'reverse':
+      return first ? ofEach(ofAnyElement(result)) : ALL;
+    case 'concat':
+      return ofEach(asOptional(ofAnyElement(result)));
+    case 'merge':
+      return ofEach(asOptional(ofAnyElement(asSingle(result))));
+    case 'lookup': {
+      const key = args[1];
+      if (!first) return ALL;
+      return key?.kind === 'literal' ? ofKey(String(key.value), result, true) : ofEach(result);
+    }
+    default:
+      return ALL;
+  }
+}
+
+function isEmpty(written: Expression): boolean {
+  const value = unwrap(written);
+  if (value.kind === 'literal') return value.value === null;
+  return (value.kind === 'tuple' || value.kind === 'object') && childrenOf(value).length === 0;
+}
+
+export function demandOnEntry({ key }: ObjectEntry, demand: Demand): Demand | undefined {
+  return key.kind === 'literal' ? ofField(demand, String(key.value)) : asOptional(ofAnyElement(demand));
+}
+
+/** Reports what an expression reads, given which parts of its value are wanted. */
+export function trace(expression: Expression, demand: Demand, tracer: Tracer): void {
+  switch (expression.kind) {
+    case 'literal':
+      return;
+    case 'variable': {
+      const binding = bindingOf(tracer.scope, expression.name);
+      if (binding) binding.demand = unite(binding.demand, demand);
+      return;
+    }
+    case 'traversal':
+      traceTraversal(expression, demand, tracer);
+      return;
+    case 'for':
+      traceFor(expression, demand, tracer);
+      return;
+    case 'call': {
+      tracer.onCall(expression);
+      const inner = expression.name === 'try' || expression.name === 'can' ? { ...tracer, guarded: true } : tracer;
+      for (const [position, argument] of expression.args.entries()) {
+        trace(argument, demandOnArgument(expression, position, demand), inner);
+      }
+      return;
+    }
+    case 'tuple': {
+      const element = asOptional(ofAnyElement(demand));
+      for (const item of expression.items) trace(item, element, tracer);
+      return;
+    }
+    case 'object':
+      for (const entry of expression.entries) {
+        trace(entry.key, ALL, tracer);
+        trace(entry.value, demandOnEntry(entry, asSingle(demand)) ?? NOTHING, tracer);
+      }
+      return;
+    case 'conditional': {
+      // The two results must keep types that fit together, so one is narrowed only beside an empty one.
+      const { condition, whenTrue, whenFalse } = expression;
+      const result = isEmpty(whenTrue) || isEmpty(whenFalse) ? demand : ALL;
+      trace(condition, ALL, tracer);
+      for (const branch of [whenTrue, whenFalse]) trace(branch, result, tracer);
+      return;
+    }
+    default: {
+      const inner = unwrap(expression);
+      if (inner !== expression) trace(inner, demand, tracer);
+      else for (const part of childrenOf(expression)) trace(part, ALL, tracer);
+    }
+  }
+}
+
+export interface Fields {
+  /** The values that stay, each with the demand on it. */
+  readonly kept: { readonly value: Expression; readonly demand: Demand }[];
+  /** The fields that nobody reads, by the object that holds them. */
+  readonly unread: { readonly object: ObjectLiteral; readonly entries: ReadonlySet<ObjectEntry> }[];
+}
+
+/** Splits a local's value field by field, as deep as it is written as object literals. */
+export function fieldsOf(written: Expression, demand: Demand, fields: Fields = { kept: [], unread: [] }): Fields {
+  const object = unwrap(written);
+  if (object.kind !== 'object' || demand.all) {
+    fields.kept.push({ value: written, demand });
+    return fields;
+  }
+  const single = asSingle(demand);
+  const entries = new Set<ObjectEntry>();
+  for (const entry of object.entries) {
+    const inner = demandOnEntry(entry, single);
+    if (!inner) entries.add(entry);
+    else {
+      fields.kept.push({ value: entry.key, demand: ALL });
+      fieldsOf(entry.value, inner, fields);
+    }
+  }
+  if (entries.size > 0) fields.unread.push({ object, entries });
+  return fields;
+}
