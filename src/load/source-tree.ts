@@ -19,12 +19,18 @@ export function diskTree(directory: string): SourceTree {
       return read(resolve(directory, path));
     } catch (error) {
       const cause = `It cannot be read (${(error as NodeJS.ErrnoException).code}).`;
-      throw new StatesplitError({ code: 'unreadable', where: path, cause, remedy: 'Check that it exists and that you may read it.' });
+      throw new StatesplitError({
+        code: 'unreadable',
+        where: path,
+        cause,
+        remedy: 'Check that it exists and that you may read it.',
+      });
     }
   };
   return {
     kind,
-    list: (path) => (kind(path) === 'directory' ? reading(path, (absolute) => readdirSync(absolute).sort(compareText)) : []),
+    list: (path) =>
+      kind(path) === 'directory' ? reading(path, (absolute) => readdirSync(absolute).sort(compareText)) : [],
     read: (path) => reading(path, (absolute) => readFileSync(absolute)),
   };
 }

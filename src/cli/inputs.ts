@@ -1,0 +1,120 @@
+import { Args, Flags, type Interfaces } from '@oclif/core';
+import type { Assignment } from '../config/value-files.js';
+import type { LoadOptions } from '../load/monolith.js';
+
+const repeatable = { multiple: true, multipleNonGreedy: true } as const;
+const input = { helpGroup: 'INPUT' } as const;
+const cut = { helpGroup: 'SPLIT' } as const;
+
+export const directoryArgument = {
+  dir: Args.string({ description: 'The root module. Defaults to the current directory.', ignoreStdin: true }),
+};
+
+/** How to run the engine in a root. */
+export const engineFlags = {
+  engine: Flags.string({
+    ...input,
+    helpValue: 'terraform|tofu|PATH',
+    description: 'The engine. Else STATESPLIT_ENGINE, else detected.',
+  }),
+  var: Flags.string({ ...input, ...repeatable, helpValue: 'NAME=VALUE', description: 'A value for a root variable.' }),
+  'var-file': Flags.string({
+    ...input,
+    ...repeatable,
+    helpValue: 'FILE',
+    description: 'A file of values for root variables.',
+  }),
+  'backend-config': Flags.string({
+    ...input,
+    ...repeatable,
+    helpValue: 'FILE|KEY=VALUE',
+    description: 'Partial backend configuration.',
+  }),
+};
+
+/** Where a monolith and its rules are. */
+export const inputFlags = {
+  ...engineFlags,
+  state: Flags.string({
+    ...input,
+    helpValue: 'FILE',
+    description: 'Read this state file, or stdin for -, instead of finding it as the engine would.',
+  }),
+  'no-state': Flags.boolean({ ...input, exclusive: ['state'], description: 'Work from the code alone.' }),
+  workspace: Flags.string({ ...input, helpValue: 'NAME', description: 'The workspace. Defaults to the selected one.' }),
+  rules: Flags.string({
+    ...input,
+    helpValue: 'FILE',
+    description: 'The rules file. Defaults to statesplit.yaml in DIR.',
+  }),
+};
+
+/** How to split it. Each has a key in the rules file, which it overrides. */
+export const splitFlags = {
+  pin: Flags.string({
+    ...cut,
+    ...repeatable,
+    helpValue: 'GLOB=COMPONENT',
+    description: 'Put the units that match in a component, which may be new.',
+  }),
+  by: Flags.string({
+    ...cut,
+    helpValue: 'layer|module|file|tag:KEY|cluster',
+    description: 'How to cut. Defaults to layer.',
+  }),
+  components: Flags.string({
+    ...cut,
+    ...repeatable,
+    helpValue: 'NAME,NAME',
+    description: 'The categories that become components under --by layer.',
+  }),
+  parts: Flags.string({ ...cut, helpValue: 'N', description: 'How many groups --by cluster makes.' }),
+  open: Flags.string({
+    ...cut,
+    ...repeatable,
+    helpValue: 'MODULE',
+    description: 'Split what is inside this local module call.',
+  }),
+  method: Flags.string({
+    ...cut,
+    helpValue: 'state-mv|moved|import',
+    description: 'How the instances move. Defaults to state-mv.',
+  }),
+  wiring: Flags.string({
+    ...cut,
+    helpValue: 'remote-state|terragrunt',
+    description: 'How values cross between roots. Defaults to remote-state.',
+  }),
+  workspaces: Flags.string({
+    ...cut,
+    helpValue: 'keep|directory',
+    description: 'Keep a named workspace, or fix its name and use the default one.',
+  }),
+};
+
+export const monolithFlags = { ...inputFlags, ...splitFlags };
+
+interface Parsed {
+  readonly args: { readonly dir?: string | undefined };
+  readonly flags: Partial<Omit<Interfaces.InferredFlags<typeof monolithFlags>, 'json'>>;
+  readonly raw: readonly { readonly type: string; readonly flag?: string; readonly input: string }[];
+}
+
+/** The engine lets the later of `-var` and `-var-file` win, so their order across both flags matters. */
+export function assignmentsOf({ raw }: Pick<Parsed, 'raw'>): Assignment[] {
+  return raw.flatMap(({ flag, input: text }): Assignment[] =>
+    flag === 'var' ? [{ pair: text }] : flag === 'var-file' ? [{ file: text }] : [],
+  );
+}
+
+export function loadOptionsOf(parsed: Parsed): LoadOptions {
+  const { engine, workspace, rules, pin, by, components, parts, open, method, wiring, workspaces, ...flags } =
+    parsed.flags;
+  return {
+    ...{ engine, workspace, rules, pin, by, components, parts, open, method, wiring, workspaces },
+    directory: parsed.args.dir,
+    state: flags['no-state'] ? false : flags.state,
+    assignments: assignmentsOf(parsed),
+    backendConfig: flags['backend-config'],
+  };
+}

@@ -1,0 +1,170 @@
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import type { Backend } from '../backend/model.js';
+import { readBackend } from '../backend/read.js';
+import { readHcl } from '../config/files.js';
+import { type ConfigurationInputs, loadConfiguration } from '../config/load.js';
+import type { Configuration } from '../config/model.js';
+import type { Assignment } from '../config/value-files.js';
+import { rootResolver } from '../config/values.js';
+import { type Diagnostic, StatesplitError } from '../diagnostics/diagnostic.js';
+import { findEngine } from '../engine/find.js';
+import type { Engine } from '../engine/model.js';
+import { dataDirectory, findWorkspace } from '../engine/workspace.js';
+import type { Monolith } from '../plan/monolith.js';
+import { survey } from '../plan/survey.js';
+import { type RuleFlags, withFlags } from '../rules/flags.js';
+import { NO_RULES, RULES_FILE_NAME, type Rules } from '../rules/model.js';
+import { forwardSlashes } from '../util/paths.js';
+import { diskTree } from './source-tree.js';
+import { type FoundState, findState } from './state.js';
+
+export interface LoadOptions extends RuleFlags {
+  /** The root module, or a state file. Defaults to the current directory. */
+  readonly directory?: string | undefined;
+  /** A file, `-` for stdin, or `false` to work from the code alone. */
+  readonly state?: string | false | undefined;
+  readonly engine?: string | undefined;
+  readonly workspace?: string | undefined;
+  /** `--var` and `--var-file`, in the order given. */
+  readonly assignments?: readonly Assignment[] | undefined;
+  readonly backendConfig?: readonly string[] | undefined;
+  /** A rules file, or rules that are already read. Defaults to `statesplit.yaml` in the directory. */
+  readonly rules?: string | Rules | undefined;
+}
+
+/** A root as it lies on disk, before its state is looked for. */
+export interface LoadedRoot {
+  readonly directory: string;
+  readonly rules: Rules;
+  readonly engine: Engine;
+  readonly workspace: string;
+  readonly inputs: ConfigurationInputs;
+  readonly config: Configuration | undefined;
+  readonly backend: Backend;
+  readonly backendConfig: readonly string[];
+}
+
+function refuse(problem: Diagnostic): never {
+  throw new StatesplitError(problem);
+}
+
+async function loadRules(directory: string, options: LoadOptions): Promise<Rules> {
+  if (typeof options.rules === 'object') return withFlags(options.rules, options);
+  const path = options.rules ?? join(directory, RULES_FILE_NAME);
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
+    if (options.rules === undefined) return withFlags(NO_RULES, options);
+    refuse({
+      code: 'no-rules',
+      where: `--rules ${path}`,
+      cause: 'There is no such file.',
+      remedy: 'Correct the path, or make one with `statesplit wizard`.',
+    });
+  }
+  const { parseRules } = await import('../rules/parse.js');
+  return withFlags(parseRules(diskTree('.').read(path), options.rules ?? RULES_FILE_NAME), options);
+}
+
+/** The engine reads a relative path from the root. One that is only found from here is accepted too. */
+function fromRoot(directory: string, path: string): string {
+  const found = [resolve(directory, path), resolve(path)].find((candidate) => existsSync(candidate));
+  return forwardSlashes(found ? relative(directory, join(realpathSync(dirname(found)), basename(found))) : path);
+}
+
+function variablesInEnvironment(): Map<string, string> {
+  const entries = Object.entries(process.env).filter(([name]) => name.startsWith('TF_VAR_'));
+  return new Map(entries.map(([name, value]) => [name.slice('TF_VAR_'.length), value ?? '']));
+}
+
+function loadBackend(directory: string, config: Configuration | undefined, backendConfig: readonly string[]): Backend {
+  const saved = join(dataDirectory(directory), 'terraform.tfstate');
+  return readBackend({
+    settings: config?.root.settings ?? [],
+    partial: backendConfig.map((item) =>
+      item.includes('=') ? { pair: item } : { file: readHcl(diskTree(directory), item) },
+    ),
+    saved: existsSync(saved) ? readFileSync(saved, 'utf8') : undefined,
+    environment: process.env,
+    resolve: config && rootResolver(config),
+  });
+}
+
+export async function loadRoot(options: LoadOptions): Promise<LoadedRoot> {
+  const given = options.directory ?? '.';
+  if (!statSync(given, { throwIfNoEntry: false })?.isDirectory()) {
+    const remedy = 'Name the directory of a root module. For a state with no code, use --state FILE.';
+    refuse({
+      code: 'no-directory',
+      where: given,
+      cause: existsSync(given) ? 'This is not a directory.' : 'There is no such directory.',
+      remedy,
+    });
+  }
+  const directory = realpathSync(given);
+  const rules = await loadRules(directory, options);
+  const remembered = rules.engine && { kind: rules.engine, command: rules.engine };
+  const search = { flag: options.engine, ...(remembered && { remembered }) };
+  const assignments = options.assignments?.map((one) =>
+    'file' in one ? { file: fromRoot(directory, one.file) } : one,
+  );
+  const guess = findEngine({ ...search, hints: { directory } });
+  const inputs = { tree: diskTree(directory), engine: guess.kind, assignments, environment: variablesInEnvironment() };
+  const config = loadConfiguration(inputs);
+  const backendConfig = (options.backendConfig ?? []).map((item) =>
+    item.includes('=') ? item : fromRoot(directory, item),
+  );
+  const backend = loadBackend(directory, config, backendConfig);
+  const engine = backend.encryption ? findEngine({ ...search, hints: { directory, needsTofu: true } }) : guess;
+  const workspace = findWorkspace({
+    directory,
+    flag: options.workspace ?? (process.env.TF_WORKSPACE || rules.workspace),
+  });
+  return { directory, rules, engine, workspace, inputs, config, backend, backendConfig };
+}
+
+export function findStateOf(
+  root: LoadedRoot,
+  stateFlag: string | undefined,
+  allowFenced: boolean = false,
+): Promise<FoundState> {
+  const assignments = root.inputs.assignments ?? [];
+  const vars = assignments.flatMap((one) => ('pair' in one ? [one.pair] : []));
+  const varFiles = assignments.flatMap((one) => ('file' in one ? [one.file] : []));
+  return findState({ ...root, stateFlag, vars, varFiles, allowFenced });
+}
+
+/** Reads a root module, its state and its rules, and works out its units and edges. Changes nothing. */
+export async function loadMonolith(given: LoadOptions = {}): Promise<Monolith> {
+  const isStateFile =
+    given.state === undefined && statSync(given.directory ?? '.', { throwIfNoEntry: false })?.isFile();
+  const options =
+    isStateFile && given.directory ? { ...given, directory: dirname(given.directory), state: given.directory } : given;
+  const root = await loadRoot(options);
+  const { directory, config, rules, workspace, backend, backendConfig } = root;
+  if (
+    !config &&
+    (options.state === false || (options.state === undefined && !existsSync(join(directory, 'terraform.tfstate'))))
+  ) {
+    const remedy = 'Name the directory of the root module, or give a state alone with --state FILE.';
+    refuse({
+      code: 'no-code',
+      where: options.directory ?? '.',
+      cause: 'There are no .tf files here, and no state.',
+      remedy,
+    });
+  }
+  const found = options.state === false ? undefined : await findStateOf(root, options.state);
+  const state = found?.state;
+  const isChosen = options.engine !== undefined || rules.engine !== undefined || backend.encryption !== undefined;
+  const engine = isChosen
+    ? root.engine
+    : findEngine({ hints: { directory, writtenBy: state?.writtenBy, needsTofu: found?.encrypted } });
+  const stateFile = options.state ? found?.file : undefined;
+  const name = basename(config || !stateFile ? directory : stateFile);
+  const facts = { directory, name, engine, workspace, backend, backendConfig, rules, state, stateFile };
+  return {
+    ...facts,
+    stateEncrypted: found?.encrypted ?? false,
+    ...survey({ inputs: root.inputs, config, state, rules }),
+  };
+}
