@@ -2,7 +2,7 @@ import { formatAddress, instanceAddress, unitOf } from '../address/address.js';
 import { parseAddress } from '../address/parse.js';
 import { at, reachable, stronglyConnected, successorsOf } from '../partition/digraph.js';
 import type { State } from '../state/model.js';
-import { getOrCreate } from '../util/collections.js';
+import { compareText, getOrCreate } from '../util/collections.js';
 import { type Block, blocksOf, directDependencies } from './from-state-dependencies.js';
 import { findMatches } from './from-state-matches.js';
 import {
@@ -80,7 +80,7 @@ export function estateFromState(state: State, { open = [] }: { readonly open?: r
         to: at(groups, to).address,
         secret,
         orderOnly: false,
-        readings,
+        readings: readings.sort((a, b) => compareText(a.argument, b.argument) || compareText(a.value, b.value)),
       }),
     );
   return { units: groups.map(unitFromState), edges, ties: [], notices: [] };

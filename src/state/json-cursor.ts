@@ -1,3 +1,5 @@
+import { RecentStrings } from './recent-strings.js';
+
 /** Offsets into a file's bytes. `end` is exclusive. */
 export interface ByteSpan {
   readonly start: number;
@@ -52,6 +54,7 @@ export class JsonCursor {
   /** Bytes of white space passed so far. */
   layoutBytes: number = 0;
   private readonly closers: number[] = [];
+  private readonly strings: RecentStrings = new RecentStrings();
 
   constructor(
     readonly bytes: Buffer,
@@ -176,7 +179,7 @@ export class JsonCursor {
     const escaped = this.skipString();
     this.checkLength(start);
     if (escaped) return parseSpan(this.bytes, { start, end: this.position }) as string;
-    return this.bytes.toString('utf8', start + 1, this.position - 1);
+    return this.strings.decode(this.bytes, start + 1, this.position - 1);
   }
 
   /** True when the string holds an escape. */

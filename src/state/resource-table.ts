@@ -53,28 +53,36 @@ export class ResourceTable {
     const [first, last] = [entry.instances[0], entry.instances.at(-1)];
     if (!first || !last) return;
     const address = this.addressOf(entry);
-    const row = getOrCreate(this.rows, formatResource(address), () => ({
-      address,
-      provider: this.providerOf(entry),
-      entries: [],
-      instances: [],
-      dependencies: [],
-    }));
     const instances = { start: first.start, end: last.end, count: entry.instances.length };
-    row.entries.push({ start: entry.span.start, end: entry.span.end, instances });
-    for (const instance of entry.instances) row.instances.push(instance);
-    for (const dependency of entry.dependencies) row.dependencies.push(this.shared(dependency));
+    const span = { start: entry.span.start, end: entry.span.end, instances };
+    const dependencies = entry.dependencies.map((dependency) => this.shared(dependency));
     for (const dependency of entry.legacyDependencies) {
       const target = LEGACY_DEPENDENCY.exec(dependency)?.[0];
       const prefix = formatModule(address.module.map(({ name }) => ({ name })));
-      if (target) row.dependencies.push(this.shared(prefix ? `${prefix}.${target}` : target));
+      if (target) dependencies.push(this.shared(prefix ? `${prefix}.${target}` : target));
     }
+    const key = formatResource(address);
+    const row = this.rows.get(key);
+    if (row) {
+      row.entries.push(span);
+      for (const instance of entry.instances) row.instances.push(instance);
+      for (const dependency of dependencies) row.dependencies.push(dependency);
+      return;
+    }
+    // A copy takes its exact size, where a list built by `push` has room for 16 more.
+    this.rows.set(key, {
+      address,
+      provider: this.providerOf(entry),
+      entries: [span],
+      instances: entry.instances.slice(),
+      dependencies,
+    });
   }
 
   finish(): { resources: StoredResource[]; writtenBy: State['writtenBy'] } {
     const resources = [...this.rows.values()];
     for (const row of resources) {
-      if (row.dependencies.length > 1) row.dependencies = unique(row.dependencies);
+      if (new Set(row.dependencies).size < row.dependencies.length) row.dependencies = unique(row.dependencies);
       if (row.instances.length > 1) refuseDuplicates(row);
     }
     return { resources, writtenBy: engineOfProviders([...this.providers.keys()]) };
