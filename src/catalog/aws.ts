@@ -13,6 +13,7 @@ export const AWS: ProviderCatalog = {
       redshift_cluster redshiftserverless_namespace elasticsearch_domain opensearch_domain
       opensearchserverless_collection keyspaces_keyspace timestreamwrite_database qldb_ledger lightsail_database`,
     compute: `instance spot_instance_request spot_fleet_request ec2_fleet autoscaling_group ecs_cluster ecs_service
+      ecs_task_definition batch_job_definition batch_job_queue
       eks_cluster eks_node_group eks_fargate_profile lambda_function batch_compute_environment apprunner_service
       elastic_beanstalk_environment emr_cluster emrserverless_application sfn_state_machine lightsail_instance
       sagemaker_endpoint sagemaker_domain sagemaker_notebook_instance mwaa_environment glue_job amplify_app`,

@@ -6,42 +6,72 @@ import { solveProgram } from './integer-program.js';
 import type { Balance, Link, Piece, PieceNode, Solution } from './model.js';
 import { clustersOf, improve, levelsOf } from './multilevel.js';
 import { domainsOf } from './pieces.js';
-import type { Cluster } from './refine.js';
+import type { Cluster, Neighbour } from './refine.js';
 
 const FREE_NODE: PieceNode = { base: 0, gains: new Map(), reads: [], readBy: [] };
 /** Nodes times parts. Balance makes the integer program far harder than pins do. */
 const LARGEST_PROGRAM = 60;
 const PROGRAM_STEPS = 20_000_000;
 
+function positionsIn(line: readonly number[]): Int32Array {
+  const position = new Int32Array(line.length);
+  for (const [index, node] of line.entries()) position[node] = index;
+  return position;
+}
+
 /** All nodes, dependencies first, with those that belong together side by side. */
-function lineUp(clusters: readonly Cluster[], largest: number, random: () => number): number[] {
-  const levels = levelsOf(clusters, new Int32Array(clusters.length), largest, random).slice(1);
-  const turn = (levels.at(-1)?.clusters ?? clusters).map(random);
+function lineUp(clusters: readonly Cluster[], random: () => number): number[] {
+  const levels = levelsOf(clusters, new Int32Array(clusters.length), Infinity, random);
+  const turn = at(levels, levels.length - 1).clusters.map(random);
   let nodes = [...turn.keys()].sort((a, b) => at(turn, a) - at(turn, b));
-  for (const level of levels.toReversed()) {
-    const members = level.clusters.map((): number[] => []);
-    for (const [node, holder] of level.holderOf.entries()) at(members, holder).push(node);
-    nodes = nodes.flatMap((holder) => at(members, holder));
+  for (let depth = levels.length - 1; depth > 0; depth--) {
+    const { holderOf } = at(levels, depth);
+    const members = nodes.map((): number[] => []);
+    for (const [node, holder] of holderOf.entries()) at(members, holder).push(node);
+    // Within a cluster, the members that are read more than they read go first.
+    const reading = at(levels, depth - 1).clusters.map(({ reads, readers }, member) => {
+      const inside = ({ node, weight }: Neighbour): number => (holderOf[node] === holderOf[member] ? weight : 0);
+      return sum(reads, inside) - sum(readers, inside);
+    });
+    nodes = nodes.flatMap((holder) => at(members, holder).sort((a, b) => at(reading, a) - at(reading, b)));
   }
-  const position = new Int32Array(nodes.length);
-  for (const [index, node] of nodes.entries()) position[node] = index;
+  const position = positionsIn(nodes);
   const { groups } = stronglyConnected(
     nodes.map((node) => at(clusters, node).reads.map((read) => at(position, read.node))),
   );
   return groups.flat().map((index) => at(nodes, index));
 }
 
-/** Cuts a line of nodes into even stretches, leaving none empty. */
-function stretches(line: readonly number[], { sizes, most }: Balance, parts: number): Int32Array {
-  const partOf = new Int32Array(line.length);
+/** Cuts a line of nodes into stretches, none empty. Each ends where the fewest links pass, of the places that fit. */
+function stretches(
+  line: readonly number[],
+  links: readonly Link[],
+  { sizes, least, most }: Balance,
+  parts: number,
+): Int32Array {
+  const position = positionsIn(line);
+  const opening = new Float64Array(line.length);
+  for (const { from, to, weight } of links) {
+    opening[at(position, to)] = at(opening, at(position, to)) + weight;
+    opening[at(position, from)] = at(opening, at(position, from)) - weight;
+  }
+  const partOf = new Int32Array(line.length).fill(parts - 1);
   let left = sum(sizes, (size) => size);
-  let [part, load] = [0, 0];
-  for (const [index, node] of line.entries()) {
-    const size = at(sizes, node);
-    const full = load + size > most || load + size / 2 > left / (parts - part) || line.length - index < parts - part;
-    if (full && load > 0 && part < parts - 1) [part, left, load] = [part + 1, left - load, 0];
-    partOf[node] = part;
-    load += size;
+  for (let part = 0, start = 0; part < parts - 1; part++) {
+    const others = parts - 1 - part;
+    let best = { end: start, load: 0, misfit: Infinity, passing: 0 };
+    for (let end = start, load = 0, passing = 0; end < line.length - others && load <= most; end++) {
+      load += at(sizes, at(line, end));
+      passing += at(opening, end);
+      // The stretches to come are left some slack, since nodes cannot be cut to fit.
+      const rest = (left - load) / others;
+      const slack = others > 1 ? (most - least) / 8 : 0;
+      const misfit =
+        Math.max(0, least - load, load - most) + others * Math.max(0, least + slack - rest, rest - most + slack);
+      if ((misfit - best.misfit || passing - best.passing) < 0) best = { end, load, misfit, passing };
+    }
+    while (start <= best.end) partOf[at(line, start++)] = part;
+    left -= best.load;
   }
   return partOf;
 }
@@ -66,8 +96,8 @@ export async function solveBalanced(
   const clusters = clustersOf(piece);
   const random = seededRandom(1);
   const tries = Math.max(1, Math.min(16, Math.floor(20_000 / (clusters.length + links.length))));
-  const wishes = filled(tries, () => stretches(lineUp(clusters, balance.most / 2, random), balance, parts));
-  const found = improve(piece, wishes, 2);
+  const wishes = filled(tries, () => stretches(lineUp(clusters, random), links, balance, parts));
+  const found = improve(piece, wishes, 0);
   let best = { partOf: found.partOf, cost: found.cost, fits: found.excess === 0 };
   let lowerBound = 0;
   if ((best.cost > 0 || !best.fits) && clusters.length * parts <= LARGEST_PROGRAM) {

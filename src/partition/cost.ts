@@ -3,7 +3,7 @@ import { at } from './digraph.js';
 import type { Link, Piece, Problem, Pull } from './model.js';
 
 export function missed(pulls: readonly Pull[], part: number): number {
-  return sum(pulls, (pull) => (pull.part === part ? 0 : pull.weight));
+  return sum(pulls, (pull) => Math.max(0, pull.part === part ? -pull.weight : pull.weight));
 }
 
 export function pairCost(
@@ -35,5 +35,7 @@ export function pieceCost(piece: Piece, partOf: ArrayLike<number>): number {
 
 /** A price above all other costs together, so that no saving pays for an anchor. */
 export function anchorPriceOf({ nodes, links, repulsions }: Problem): number {
-  return 1 + sum([...links, ...repulsions, ...nodes.flatMap((node) => node.leanings)], ({ weight }) => weight);
+  return (
+    1 + sum([...links, ...repulsions, ...nodes.flatMap((node) => node.leanings)], ({ weight }) => Math.abs(weight))
+  );
 }

@@ -15,7 +15,7 @@ export interface Node {
   readonly pin?: number | undefined;
   /** The least possible weight of these is given up, whatever that costs. */
   readonly anchors: readonly Pull[];
-  /** Each adds its weight to the cost when the node lands elsewhere. */
+  /** Each adds its weight to the cost when the node lands elsewhere. A negative one costs when it lands there. */
   readonly leanings: readonly Pull[];
 }
 

@@ -5,6 +5,8 @@ import { at } from './digraph.js';
 import type { Piece } from './model.js';
 import { type Cluster, excess, type Limits, type Neighbour, refine } from './refine.js';
 
+const MOST_CYCLES = 2;
+
 /** The nodes of a piece whose parts are wholly ordered, ready to be moved. */
 export function clustersOf(piece: Piece): Cluster[] {
   const rankOf = new Map(piece.parts.map((part, rank) => [part, rank]));
@@ -84,12 +86,12 @@ function cycle(
 
 /**
  * The best solution found by refining each wish, for a piece whose parts are wholly ordered. It is always
- * acyclic; `excess` tells how far it misses the piece's balance.
+ * acyclic, and is not refined at coarser levels once it costs `goodEnough`. `excess` tells how far it misses the piece's balance.
  */
 export function improve(
   piece: Piece,
   wishes: readonly Int32Array[],
-  cycles: number,
+  goodEnough: number,
 ): { partOf: Int32Array; cost: number; excess: number } {
   const clusters = clustersOf(piece);
   const limits = piece.balance && { ...piece.balance, parts: piece.parts.length };
@@ -116,9 +118,12 @@ export function improve(
     if (limits) cycle(clusters, start, limits, random);
     else refine(clusters, start, limits);
   }
-  const { rankOf } = starts
+  let best = starts
     .map(judged)
-    .reduce((best, next) => ((next.excess - best.excess || next.cost - best.cost) < 0 ? next : best));
-  for (let round = 0; round < cycles; round++) cycle(clusters, rankOf, limits, random);
-  return judged(rankOf);
+    .reduce((least, next) => ((next.excess - least.excess || next.cost - least.cost) < 0 ? next : least));
+  for (let round = 0; round < MOST_CYCLES && (best.cost > goodEnough || best.excess > 0); round++) {
+    cycle(clusters, best.rankOf, limits, random);
+    best = judged(best.rankOf);
+  }
+  return best;
 }

@@ -2,6 +2,9 @@ import { mergeLinks } from './contract.js';
 import { at, filled, shortestCycleThrough, stronglyConnected, successorsOf } from './digraph.js';
 import type { Link } from './model.js';
 
+/** With no more parts than this, every order of them can be looked at. */
+export const FEW_PARTS = 6;
+
 export function bit(part: number): bigint {
   return 1n << BigInt(part);
 }
@@ -95,42 +98,4 @@ export function findCycle(parts: number, between: readonly Link[]): Link[] | und
   if (!cycle) return undefined;
   const following = new Map(cycle.map((part, index) => [part, at(cycle, (index + 1) % cycle.length)]));
   return between.filter(({ from, to }) => following.get(from) === to);
-}
-
-/** A whole order that agrees with `known`, and that few of the links between parts run against. */
-export function likelyOrder(known: Order, between: readonly Link[]): Order {
-  const parts = known.sequence.length;
-  const { groupOf, groups } = stronglyConnected(successorsOf(parts, between));
-  const inner = between.filter(({ from, to }) => groupOf[from] === groupOf[to]);
-  const touching = filled(parts, (): Link[] => []);
-  const reading = new Float64Array(parts);
-  const read = new Float64Array(parts);
-  const count = ({ from, to, weight }: Link, sign: number): void => {
-    reading[from] = at(reading, from) + sign * weight;
-    read[to] = at(read, to) + sign * weight;
-  };
-  for (const link of inner) {
-    at(touching, link.from).push(link);
-    at(touching, link.to).push(link);
-    count(link, 1);
-  }
-  const sequence = new Set<number>();
-  for (const group of groups) {
-    const waiting = new Set(group.toSorted((a, b) => at(known.position, a) - at(known.position, b)));
-    let waitingSet = group.reduce((set, part) => set | bit(part), 0n);
-    while (waiting.size > 0) {
-      // Next comes the part that reads the least of what is left, for how much it is read.
-      let next = -1;
-      let least = Infinity;
-      for (const part of waiting) {
-        const score = at(reading, part) / (at(read, part) + 1);
-        if (score < least && (at(known.earlier, part) & waitingSet) === 0n) [next, least] = [part, score];
-      }
-      for (const link of at(touching, next)) if (!sequence.has(link.from) && !sequence.has(link.to)) count(link, -1);
-      waiting.delete(next);
-      waitingSet ^= bit(next);
-      sequence.add(next);
-    }
-  }
-  return Order.total([...sequence]);
 }

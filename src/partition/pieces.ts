@@ -63,16 +63,18 @@ export function cutIntoPieces(problem: Problem, partOf: Int32Array, order: Order
   };
   const linksOf = byGroup(links);
   const repulsionsOf = byGroup(repulsions);
-  const repelled = new Set(problem.repulsions.flatMap(({ from, to }) => [from, to]));
   const precedes = order.precedes.bind(order);
 
   const pieces = groups.flatMap((members, group) => {
     if (!drafts[at(members, 0)]) return [];
     const nodes = members.map((node) => drafts[node] as Draft);
-    // Nodes in a part that nothing here is drawn to could all slide to the next such part at no cost.
+    // Nodes in a part that nothing here is drawn to could all slide to the next such part at no cost,
+    // unless something keeps them out of that one.
     const drawnTo = new Set(nodes.flatMap((node) => [...node.gains.keys()]));
+    const repelled =
+      at(repulsionsOf, group).length > 0 || nodes.some(({ gains }) => [...gains.values()].some((gain) => gain < 0));
     const parts =
-      drawnTo.size === 0 || members.some((node) => repelled.has(node))
+      drawnTo.size === 0 || repelled
         ? order.sequence
         : [...drawnTo].sort((a, b) => at(order.position, a) - at(order.position, b));
     const piece = { parts, precedes, nodes, links: at(linksOf, group), repulsions: at(repulsionsOf, group) };

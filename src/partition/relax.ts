@@ -1,12 +1,12 @@
 import { sum } from '../util/collections.js';
-import { settleAnchors } from './anchors.js';
+import { anchorsLeaving, settleAnchors } from './anchors.js';
 import { pieceCost } from './cost.js';
 import { at, type Successors } from './digraph.js';
 import { eliminate } from './eliminate.js';
 import { solveProgram } from './integer-program.js';
 import type { Attempt, Budget, Piece, Problem } from './model.js';
 import { improve } from './multilevel.js';
-import type { Order } from './order.js';
+import { FEW_PARTS, type Order } from './order.js';
 import { cutIntoPieces, domainsOf } from './pieces.js';
 
 /** How hard to try. Tests and benchmarks lower or raise these to reach one method alone. */
@@ -29,6 +29,9 @@ export interface Search {
 }
 
 const CELLS_IN_ALL = 20_000_000;
+/** A gap this small, for each node and link, is not worth shrinking the graph for. */
+const NEAR_ENOUGH = 0.005;
+const STEPS_TO_SETTLE = 30;
 const STEPS_PER_ELEMENT = 300;
 const STEPS_TO_IMPROVE = 3000;
 
@@ -58,17 +61,24 @@ async function secondAttempt(piece: Piece, first: Attempt, wholeOrder: boolean, 
   let { partOf, lowerBound } = first;
   if (wholeOrder) {
     budget.left -= STEPS_TO_IMPROVE * elementsOf(piece);
-    const found = improve(piece, [partOf, greedily(piece).partOf], 2);
+    const found = improve(piece, [partOf], lowerBound + NEAR_ENOUGH * elementsOf(piece));
     partOf = found.partOf;
     if (found.cost === lowerBound) return { partOf, lowerBound, exact: true };
   }
-  if (budget.left > 0 && elementsOf(piece) * piece.parts.length <= effort.largestProgram) {
+  const worthIt = wholeOrder || search.problem.parts > FEW_PARTS;
+  if (worthIt && budget.left > 0 && elementsOf(piece) * piece.parts.length <= effort.largestProgram) {
     const solved = await solveProgram(piece, domainsOf(piece), budget);
     if (solved?.exact) return solved;
     if (solved && pieceCost(piece, solved.partOf) < pieceCost(piece, partOf)) partOf = solved.partOf;
     lowerBound = Math.max(lowerBound, solved?.lowerBound ?? 0);
   }
   return { partOf, lowerBound, exact: false };
+}
+
+/** A quick bound for every way to complete `order`: the price of the anchors that must leave. */
+export function anchorBound({ problem, reads, anchorPrice, budget }: Search, order: Order): number {
+  budget.left -= (STEPS_TO_SETTLE + problem.parts / 16) * elementsOf(problem);
+  return anchorsLeaving(problem.nodes, reads, order) * anchorPrice;
 }
 
 /**
@@ -78,9 +88,7 @@ async function secondAttempt(piece: Piece, first: Attempt, wholeOrder: boolean, 
 export async function relax(search: Search, order: Order, cutoff: number): Promise<Attempt | undefined> {
   const { problem, reads, anchorPrice, budget } = search;
   budget.left -= (STEPS_PER_ELEMENT + problem.parts / 16) * elementsOf(problem);
-  const { partOf, leaving } = settleAnchors(problem.nodes, reads, order);
-  if (leaving * anchorPrice >= cutoff) return undefined;
-
+  const partOf = settleAnchors(problem.nodes, reads, order);
   const { settled, pieces } = cutIntoPieces(problem, partOf, order, anchorPrice);
   const attempts = pieces.map(({ piece }) => firstAttempt(piece, search));
   let lowerBound = settled + sum(attempts, (attempt) => attempt.lowerBound);
@@ -94,5 +102,5 @@ export async function relax(search: Search, order: Order, cutoff: number): Promi
     exact &&= best.exact;
     for (const [local, node] of members.entries()) partOf[node] = at(best.partOf, local);
   }
-  return lowerBound < cutoff ? { partOf, lowerBound: Math.max(lowerBound, leaving * anchorPrice), exact } : undefined;
+  return lowerBound < cutoff ? { partOf, lowerBound, exact } : undefined;
 }

@@ -1,11 +1,12 @@
-import { required } from '../util/collections.js';
+import { required, unique } from '../util/collections.js';
 import { homeOf } from './anchors.js';
 import { contract } from './contract.js';
 import { anchorPriceOf, problemCost } from './cost.js';
-import { at, successorsOf } from './digraph.js';
+import { at, filled, reachable, successorsOf } from './digraph.js';
+import { likelyOrder } from './likely-order.js';
 import type { Attempt, Problem, Solution } from './model.js';
-import { findCycle, likelyOrder, Order, quotient } from './order.js';
-import { type Effort, relax, type Search } from './relax.js';
+import { FEW_PARTS, findCycle, Order, quotient } from './order.js';
+import { anchorBound, type Effort, relax, type Search } from './relax.js';
 
 export const USUAL_EFFORT: Effort = { steps: 120_000_000, largestTable: 20_000, largestProgram: 10_000 };
 
@@ -33,6 +34,24 @@ function pairToDecide({ parts, links }: Problem, order: Order, attempt: Attempt)
   return cycle || !attempt.exact ? order.openPair() : undefined;
 }
 
+/** The pairs of parts whose homes read each other, however indirectly. Their order decides which anchors leave. */
+function relatedPairs({ problem, reads }: Search): [number, number][] {
+  const homes = problem.nodes.map(homeOf);
+  return filled(problem.parts, (part) => part).flatMap((part) => {
+    const below = reachable(
+      reads,
+      [...homes.keys()].filter((node) => homes[node] === part),
+    );
+    const others = unique(Array.from(below, (node) => homes[node] ?? part)).filter((other) => other !== part);
+    return others.map((other): [number, number] => [other, part]);
+  });
+}
+
+function takeCheapest(open: Branch[]): Branch {
+  const index = open.reduce((best, { lowerBound }, next) => (lowerBound <= at(open, best).lowerBound ? next : best), 0);
+  return at(open.splice(index, 1), 0);
+}
+
 /**
  * Branch and bound over the order of the parts. A branch ignores the pairs it has not decided; if its best
  * solution has a cycle, it splits on a pair of that cycle. Costs here include the price of anchors.
@@ -45,31 +64,42 @@ async function searchOrders(search: Search): Promise<{ partOf: Int32Array; cost:
     const cost = problemCost(problem, attempt.partOf, anchorPrice);
     if (cost < best.cost) best = { partOf: attempt.partOf, cost };
   };
-
   const open: Branch[] = [{ order: certainOrder(problem), lowerBound: 0 }];
+  const split = ({ order, lowerBound }: Branch, [first, second]: [number, number]): void => {
+    for (const decided of [order.deciding(second, first), order.deciding(first, second)]) {
+      open.push({ order: decided, lowerBound: Math.max(lowerBound, anchorBound(search, decided)) });
+    }
+  };
+  // Counting clashes is far cheaper than solving, so with few parts these pairs are decided first.
+  const related = problem.parts <= FEW_PARTS ? relatedPairs(search) : [];
+
   let unproven = Infinity;
-  do {
-    const { order, lowerBound: inherited } = open.pop() as Branch;
-    const attempt = inherited < best.cost ? await relax(search, order, best.cost) : undefined;
+  while (open.length > 0 && (budget.left > 0 || best.cost === Infinity)) {
+    const branch = takeCheapest(open);
+    const { order } = branch;
+    if (branch.lowerBound >= best.cost) break;
+    const undecided = related.find(([a, b]) => !order.precedes(a, b) && !order.precedes(b, a));
+    if (undecided) {
+      split(branch, undecided);
+      continue;
+    }
+    const attempt = await relax(search, order, best.cost);
     if (!attempt) continue;
-    const lowerBound = Math.max(inherited, attempt.lowerBound);
+    const lowerBound = Math.max(branch.lowerBound, attempt.lowerBound);
     const pair = pairToDecide(problem, order, attempt);
     if (!pair) {
       consider(attempt);
       unproven = Math.min(unproven, lowerBound);
       continue;
     }
-    if (best.cost === Infinity) {
-      const guess = likelyOrder(order, quotient(problem.parts, problem.links, attempt.partOf));
-      consider(await relax(search, guess, Infinity));
-    }
-    const [first, second] = pair;
-    open.push(
-      { order: order.deciding(second, first), lowerBound },
-      { order: order.deciding(first, second), lowerBound },
-    );
-  } while (open.length > 0 && budget.left > 0);
-  return { ...best, lowerBound: Math.min(best.cost, unproven, ...open.map((branch) => branch.lowerBound)) };
+    if (best.cost === Infinity)
+      consider(await relax(search, likelyOrder(order, problem.links, attempt.partOf), Infinity));
+    split({ order, lowerBound }, pair);
+  }
+  return {
+    ...best,
+    lowerBound: open.reduce((least, { lowerBound }) => Math.min(least, lowerBound), Math.min(best.cost, unproven)),
+  };
 }
 
 /** The best acyclic solution that `effort` finds, and how far it is proven. */

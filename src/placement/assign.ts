@@ -41,7 +41,9 @@ export function problemOf(terms: Terms, wishes: Wishes): { problem: Problem; nam
     const pin = terms.pins[unit];
     if (pin) return { pin: part(pin.component), anchors: [], leanings: [] };
     const pulls = wish ? [{ part: part(wish.component), weight: wish.weight }] : [];
-    return wish?.anchor ? { anchors: pulls, leanings: [] } : { anchors: [], leanings: pulls };
+    const avoided = partOf.get(wish?.avoids ?? '');
+    const aversions = avoided === undefined ? [] : [{ part: avoided, weight: -PRICE.amongObservers }];
+    return wish?.anchor ? { anchors: pulls, leanings: [] } : { anchors: [], leanings: [...pulls, ...aversions] };
   });
   const ties = terms.ties.map((tie) => tie.units);
   return {

@@ -1,6 +1,8 @@
 import { COARSER, DEFAULT_LAYERS } from '../catalog/model.js';
+import type { Unit } from '../graph/model.js';
 import { at } from '../partition/digraph.js';
 import type { Rules } from '../rules/model.js';
+import { typeOf } from './graph.js';
 import { type Nature, natureOf, natureOfName } from './nature.js';
 import { SHARED, type Terms } from './terms.js';
 import { PRICE, type Wish, type Wishes } from './wishes.js';
@@ -31,6 +33,11 @@ export function wishOfNature(nature: Nature | undefined, homes: ReadonlyMap<stri
   if (nature.role === 'anchor' && home)
     return { component, anchor: true, weight: 1, reason: `anchor of ${category}${evidence}` };
   return { component, anchor: false, weight: PRICE.leaning, reason: `leans to ${component}${evidence}` };
+}
+
+/** Alarms outnumber what they watch, so the least cut would hand them the load balancer. They keep only their own tools. */
+function servesMonitoring(unit: Unit): boolean {
+  return /topic|channel/.test(typeOf(unit) ?? '') || natureOfName(unit)?.category === 'monitoring';
 }
 
 function componentsAnchored(wishes: readonly (Wish | undefined)[]): Set<string> {
@@ -66,7 +73,15 @@ export function wishesByLayer(
   }
   for (const layer of rules.layers ?? []) founded.add(homes.get(layer) ?? layer);
   for (const { name, categories } of rules.components) if (categories.length > 0) founded.add(name);
-  return wishes.map((wish) => (wish && (wish.anchor || founded.has(wish.component)) ? wish : undefined));
+  const observers = homes.get('monitoring');
+  const onlyObserves = [...homes].every(([category, home]) => home !== observers || category === 'monitoring');
+  return wishes.map((wish, index) => {
+    if (!wish || wish.anchor) return wish;
+    const watched =
+      onlyObserves && byType[index] && wish.component !== observers && !servesMonitoring(at(graph.units, index));
+    if (founded.has(wish.component)) return watched ? { ...wish, avoids: observers } : wish;
+    return undefined;
+  });
 }
 
 /** Under another way to cut, a component that lists categories still draws their anchors. */

@@ -9,8 +9,9 @@ export const PRICE = {
   leaning: 3,
   /** A leaning that only a name suggests. */
   hint: 1,
-  /** These two are given up only for a pin or an anchor, and are no part of the reported cost. */
+  /** These three are given up only for a pin or an anchor, and are no part of the reported cost. */
   partedAttachment: 200,
+  amongObservers: 100,
   unmetApart: 60,
 } as const;
 
@@ -21,6 +22,8 @@ export interface Wish {
   readonly anchor: boolean;
   readonly weight: number;
   readonly reason: string;
+  /** A component that the unit keeps out of, however many edges pull it there. */
+  readonly avoids?: string | undefined;
 }
 
 export type Wishes = readonly (Wish | undefined)[];
