@@ -29,11 +29,20 @@ export function mirrorParents(directory: string, scratch: string, levels: number
     copy = join(copy, basename(original) || 'root');
     mkdirSync(copy);
     const next = chain[index + 1];
-    for (const name of next === undefined ? [] : readdirSync(original)) {
+    for (const name of next === undefined ? [] : listable(original)) {
       if (join(original, name) !== next) linkTo(join(original, name), join(copy, name));
     }
   });
   return copy;
+}
+
+/** A parent may allow passing through it, and no more. */
+function listable(directory: string): string[] {
+  try {
+    return readdirSync(directory);
+  } catch {
+    return [];
+  }
 }
 
 function ancestry(directory: string): string[] {

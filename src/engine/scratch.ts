@@ -1,7 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
-import { copyFileSync, mkdtempSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdtempSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { StatesplitError } from '../diagnostics/diagnostic.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** How long an interrupted engine gets to stop its providers. */
@@ -17,13 +18,23 @@ export async function withScratch<T>(
   use: (directory: string) => Promise<T>,
   prefix: string = join(tmpdir(), 'statesplit-'),
 ): Promise<T> {
-  const directory = mkdtempSync(prefix);
-  directories.add(directory);
-  watchSignals();
+  let directory: string | undefined;
   try {
+    directory = mkdtempSync(prefix);
+    directories.add(directory);
+    watchSignals();
     return await use(directory);
+  } catch (error) {
+    const { code, syscall, path = dirname(prefix) } = error as NodeJS.ErrnoException;
+    if (syscall === undefined) throw error;
+    throw new StatesplitError({
+      code: 'temporary-files',
+      where: path,
+      cause: `Temporary files cannot be made under ${dirname(prefix)} (${code} on ${syscall}).`,
+      remedy: 'Check that the directory exists and has room, and that you may write there and read this path.',
+    });
   } finally {
-    remove(directory);
+    if (directory !== undefined) remove(directory);
     watchSignals();
   }
 }
@@ -50,8 +61,22 @@ export function linkTo(target: string, path: string): void {
 }
 
 function remove(directory: string): void {
-  rmSync(directory, { recursive: true, force: true, maxRetries: 3 });
+  const options = { recursive: true, force: true, maxRetries: 3 };
+  try {
+    rmSync(directory, options);
+  } catch {
+    makeWritable(directory);
+    rmSync(directory, options);
+  }
   directories.delete(directory);
+}
+
+/** The copy of a read-only directory is read-only too. */
+function makeWritable(directory: string): void {
+  chmodSync(directory, 0o700);
+  for (const entry of readdirSync(directory, { withFileTypes: true })) {
+    if (entry.isDirectory()) makeWritable(join(directory, entry.name));
+  }
 }
 
 function removeAll(): void {

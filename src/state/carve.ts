@@ -1,9 +1,10 @@
 import { formatModule, formatResource, type ModuleStep } from '../address/address.js';
 import { type Diagnostic, StatesplitError } from '../diagnostics/diagnostic.js';
+import { keptFence } from '../migration/fence.js';
 import type { Migration, MigrationComponent } from '../migration/model.js';
 import { getOrCreate, groupBy } from '../util/collections.js';
 import { counted } from '../util/quote.js';
-import { isFence } from './fence.js';
+import { alreadySplit, isFence } from './fence.js';
 import { stateError } from './problems.js';
 import type { StoredState } from './read.js';
 import type { StoredResource } from './resource-table.js';
@@ -21,8 +22,11 @@ const MOST_ADDRESSES_SHOWN = 20;
 const REGENERATE = 'Run `statesplit generate` again, so that the split matches the state as it is now.';
 
 /** Refuses a state that cannot be carved at all, or is not the monolith's. */
-export function requireMonolithState(state: StoredState, { monolith }: Migration, name: string): void {
+export function requireMonolithState(state: StoredState, { monolith, components }: Migration, name: string): void {
   if (state.form !== 'v4') throw stateError('state-not-carvable', name);
+  const keptName = keptFence(components).name;
+  const kept = state.resources.find(({ address }) => address.name === keptName);
+  if (kept) throw alreadySplit(kept, name);
   if (!monolith.lineage || state.lineage === monolith.lineage) return;
   throw new StatesplitError({
     code: 'state-other-lineage',

@@ -13,8 +13,11 @@ export function isFence({ address, provider }: StateResource): boolean {
 
 export function refuseFenced(state: State, where: string): void {
   const fence = state.resources.find(isFence);
-  if (!fence) return;
-  throw new StatesplitError({
+  if (fence) throw alreadySplit(fence, where);
+}
+
+export function alreadySplit(fence: StateResource, where: string): StatesplitError {
+  return new StatesplitError({
     code: 'state-already-split',
     where,
     cause: `This state was already split, or its migration is under way: it holds the fence terraform_data.${fence.address.name}.`,

@@ -11,6 +11,9 @@ import type { RootToPlan } from './roots.js';
 
 const NEVER_COPIED = /^(\.git|\.terraform|\.terragrunt-cache|\.verify-.*)$/;
 
+/** Child modules and value files may reach further up than the root's own code shows. */
+const SPARE_LEVELS = 3;
+
 export function blocksIn(code: readonly HclFile[], type: string): Block[] {
   return code.flatMap((file) => file.body.blocks.filter((block) => block.type === type));
 }
@@ -37,7 +40,7 @@ export function copyMonolith(directory: string, code: readonly HclFile[], scratc
   const holdsModules = new Set(
     sources.filter((source) => source.startsWith('./')).map((source) => posix.normalize(source).split('/')[0]),
   );
-  const copy = mirrorParents(directory, scratch, levelsClimbed(code.map(({ text }) => text)));
+  const copy = mirrorParents(directory, scratch, levelsClimbed(code.map(({ text }) => text)) + SPARE_LEVELS);
   for (const entry of readdirSync(directory, { withFileTypes: true })) {
     if (ENGINE_OWNED.test(entry.name)) continue;
     const [from, to] = [join(directory, entry.name), join(copy, entry.name)];

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { type ByteSpan, JsonCursor } from '../state/json-cursor.js';
+import { type ByteSpan, JsonCursor, JsonFault } from '../state/json-cursor.js';
 import { readOutputs, type StoredOutput } from '../state/stored-instance.js';
 import { type JsonObject, objectOrEmpty, parseExactly, stringsIn } from '../state/values.js';
 import type { RawOutput } from '../state/write.js';
@@ -32,7 +32,9 @@ export function readPlan(json: Buffer): EnginePlan {
   const unknownOutputs: string[] = [];
   let outputs: StoredOutput[] = [];
   let moves = 0;
+  let isPlan = false;
   cursor.members('the plan', (key) => {
+    isPlan ||= key === 'planned_values';
     if (key === 'planned_values') {
       cursor.members(key, (part) => {
         if (part === 'outputs') outputs = readOutputs(cursor);
@@ -50,6 +52,8 @@ export function readPlan(json: Buffer): EnginePlan {
       });
     } else cursor.skip();
   });
+  // Finding no change in something else would prove nothing.
+  if (!isPlan) throw new JsonFault('shape', 0, 'this is not a plan');
   const known = rawOutputs(json, outputs).filter(({ name }) => !unknownOutputs.includes(name));
   return { changes, moves, outputs: known, unknownOutputs };
 }

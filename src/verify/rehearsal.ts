@@ -5,6 +5,7 @@ import type { Engine, Environment } from '../engine/model.js';
 import { type EngineResult, runEngine, withEarlyValues } from '../engine/run.js';
 import { localStatePath } from '../engine/workspace.js';
 import type { HclFile } from '../hcl/ast.js';
+import { JsonFault } from '../state/json-cursor.js';
 import type { StoredState } from '../state/read.js';
 import type { StoredResource } from '../state/resource-table.js';
 import { type RawOutput, writeState } from '../state/write.js';
@@ -88,7 +89,14 @@ export class Rehearsal {
     check('plan', await this.run(['plan', '-input=false', mode, `-out=${file}`, ...this.values]));
     const shown = check('show', await this.withValues((values) => this.run(['show', '-json', ...values, file])));
     rmSync(file);
-    return readPlan(shown.stdout);
+    try {
+      return readPlan(shown.stdout);
+    } catch (error) {
+      if (!(error instanceof JsonFault)) throw error;
+      throw new RehearsalFailure(
+        `\`show -json\` printed no readable plan (byte ${error.offset}). A wrapper may be adding text.`,
+      );
+    }
   }
 
   /** Leaves the outputs where the roots that read this one will look. */
