@@ -33,6 +33,12 @@ export function editRules(source: string, rules: Rules, { renamed, held }: EditH
   return reconcile(text, isMapping(target) ? target : {}, notes, new Set([HELD_NOTE]));
 }
 
+/** The units that `editRules` was told are only held. */
+export function heldUnits(text: string): Set<string> {
+  const noted = text.matchAll(new RegExp(`^ *- "?([^\\s"]+)"? +# ${HELD_NOTE} *$`, 'gm'));
+  return new Set(Array.from(noted, ([, unit = '']) => unit));
+}
+
 function renameComponents(text: string, renamed: ReadonlyMap<string, string>): string {
   const components = parseYaml(text).get('components', true);
   if (!isMap(components)) return text;

@@ -46,6 +46,7 @@ export function withFlags(rules: Rules, flags: RuleFlags): Rules {
     by: readStrategy(flags, reject) ?? rules.by,
     parts: readParts(flags.parts, reject) ?? rules.parts,
     layers: readLayers(flags.components, reject) ?? rules.layers,
+    layersWhere: flags.components === undefined ? rules.layersWhere : '--components',
     method: choose('method', flags.method, METHODS) ?? rules.method,
     wiring: choose('wiring', flags.wiring, WIRINGS) ?? rules.wiring,
     workspaces: choose('workspaces', flags.workspaces, WORKSPACE_MODES) ?? rules.workspaces,

@@ -26,6 +26,8 @@ export interface ComponentRule {
   readonly tags: Readonly<Record<string, string>>;
   /** Categories whose anchors and leanings belong here. Renaming or merging components sets these. */
   readonly categories: readonly string[];
+  /** `statesplit.yaml:12` for these keys, when they come from a file. */
+  readonly where?: { readonly tags: string; readonly categories: string } | undefined;
   readonly maxInstances?: number | undefined;
   /** Stays at the monolith's backend location. At most one component may. */
   readonly keep: boolean;
@@ -49,6 +51,8 @@ export interface Rules {
   readonly parts?: number | undefined;
   /** The categories that become components under `by: layer` (`--components`). */
   readonly layers?: readonly string[] | undefined;
+  /** `statesplit.yaml:12` or `--components`. */
+  readonly layersWhere?: string | undefined;
   readonly method: Method;
   readonly wiring: Wiring;
   /** `keep` reads `terraform.workspace` in the new roots; `directory` fixes the name and uses the default workspace. */

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { editRules, NEW_RULES_TEXT } from '../../src/rules/edit.js';
+import { editRules, heldUnits, NEW_RULES_TEXT } from '../../src/rules/edit.js';
 import { emptyComponent } from '../../src/rules/model.js';
 import { parseRulesText } from '../../src/rules/parse.js';
 
@@ -75,7 +75,7 @@ together: [[a.b, c.d]]
 it('takes its own comment away with the unit', () => {
   const rules = { ...parse(''), components: [component('a', { units: globs('x.y') })] };
   const held = editRules(NEW_RULES_TEXT, rules, { held: ['x.y'] });
-  expect(held).toContain('- x.y # held');
+  expect(heldUnits(held)).toEqual(new Set(['x.y']));
   expect(editRules(held, parse('')).trim()).toBe(NEW_RULES_TEXT.trim());
 });
 

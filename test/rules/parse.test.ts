@@ -23,6 +23,7 @@ describe('reading rules', () => {
       workspace: 'prod',
       by: 'layer',
       layers: ['network', 'database', 'compute'],
+      layersWhere: 'r.yaml:6',
       method: 'state-mv',
       wiring: 'terragrunt',
       workspaces: 'directory',
@@ -36,6 +37,7 @@ describe('reading rules', () => {
           units: [glob('aws_vpc.main', 20), glob('*_subnet.*', 21)],
           files: [],
           tags: {},
+          where: { tags: 'r.yaml:17', categories: 'r.yaml:18' },
           keep: true,
           backend: {},
         },
@@ -46,6 +48,7 @@ describe('reading rules', () => {
           files: [glob('payments*.tf', 24)],
           tags: { team: 'payments' },
           maxInstances: 80,
+          where: { tags: 'r.yaml:25', categories: 'r.yaml:23' },
           keep: false,
           backend: {
             key: 'payments/prod.tfstate',
