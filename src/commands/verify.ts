@@ -1,5 +1,6 @@
 import { Args, Flags } from '@oclif/core';
 import { NEGATIVE_VERDICT, StatesplitCommand } from '../cli/command.js';
+import { assignmentsOf, engineFlags } from '../cli/inputs.js';
 
 export default class Verify extends StatesplitCommand {
   static override summary = 'Have the engine prove that a generated split changes nothing';
@@ -15,36 +16,19 @@ export default class Verify extends StatesplitCommand {
     out: Args.string({ description: 'The directory that `generate` wrote', required: true, ignoreStdin: true }),
   };
   static override flags = {
-    state: Flags.string({ summary: "Use this copy of the monolith's state, or - for stdin", helpValue: 'FILE' }),
-    engine: Flags.string({
-      summary: 'Use another engine than the split was made for',
-      helpValue: 'terraform|tofu|PATH',
-    }),
-    var: Flags.string({
-      summary: 'Set a variable in the roots that declare it',
-      helpValue: 'NAME=VALUE',
-      multiple: true,
-      multipleNonGreedy: true,
-    }),
-    'var-file': Flags.string({
-      summary: 'Read variables from a file',
+    state: Flags.string({
+      helpGroup: 'INPUT',
+      summary: "Use this copy of the monolith's state, or - for stdin",
       helpValue: 'FILE',
-      multiple: true,
-      multipleNonGreedy: true,
     }),
-    'backend-config': Flags.string({
-      summary: "Settings needed to read the monolith's backend",
-      helpValue: 'FILE|KEY=VALUE',
-      multiple: true,
-      multipleNonGreedy: true,
-    }),
+    ...engineFlags,
     'allow-existing-changes': Flags.boolean({
       summary: 'Accept the changes that the monolith already plans, and no others',
     }),
   };
 
   async run(): Promise<void> {
-    const { args, flags } = await this.parse(Verify);
+    const { args, flags, raw } = await this.parse(Verify);
     const [{ verifySplit }, { formatVerdict }] = await Promise.all([
       import('../verify/verify.js'),
       import('../verify/format.js'),
@@ -52,8 +36,7 @@ export default class Verify extends StatesplitCommand {
     const verdict = await verifySplit(args.out, {
       state: flags.state,
       engine: flags.engine,
-      vars: flags.var,
-      varFiles: flags['var-file'],
+      assignments: assignmentsOf({ raw }),
       backendConfig: flags['backend-config'],
       allowExistingChanges: flags['allow-existing-changes'],
       onProgress: (message) => this.logToStderr(message),

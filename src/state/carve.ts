@@ -26,7 +26,8 @@ export function requireMonolithState(state: StoredState, { monolith, components 
   if (state.form !== 'v4') throw stateError('state-not-carvable', name);
   const keptName = keptFence(components).name;
   const kept = state.resources.find(({ address }) => address.name === keptName);
-  if (kept) throw alreadySplit(kept, name);
+  const isPlanned = components.some(({ moves }) => moves.includes(`terraform_data.${keptName}`));
+  if (kept && !isPlanned) throw alreadySplit(kept, name);
   if (!monolith.lineage || state.lineage === monolith.lineage) return;
   throw new StatesplitError({
     code: 'state-other-lineage',

@@ -96,12 +96,13 @@ function refusal(verdict: Verdict): string[] {
     unplanned.length > 0 && `${counted(unplanned.length, 'root')} could not be planned`,
     verdict.mismatches.length > 0 && 'the state no longer matches the split',
   ].filter((reason) => reason && !reason.startsWith('0 '));
+  const failures = [verdict.baselineFailure, ...unplanned.map(({ failure }) => failure)];
   const advice = [
     existing > 0 &&
       !verdict.allowsExisting &&
       `The monolith already plans ${existing} of these: apply it first, or accept them with\n--allow-existing-changes.`,
     caused > 0 && 'Correct the roots, or run `statesplit generate` again if the monolith has changed.',
-    unplanned.some(({ failure }) => failure?.includes('No value for required variable')) &&
+    failures.some((failure) => failure?.includes('No value for required variable')) &&
       'Give the missing values with --var, --var-file or TF_VAR_NAME.',
   ];
   return [

@@ -1,18 +1,37 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { readBackend } from '../backend/read.js';
-import { readHcl } from '../config/files.js';
 import { type Diagnostic, StatesplitError, throwIfAny } from '../diagnostics/diagnostic.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import type { Engine } from '../engine/model.js';
 import { readCodeFiles } from '../load/backend-stub.js';
-import { diskTree } from '../load/source-tree.js';
+import { loadRoot } from '../load/monolith.js';
 import type { GeneratedSplit } from '../load/split.js';
 import { type FoundState, findState } from '../load/state.js';
+import { NO_RULES } from '../rules/model.js';
 import { blocksIn } from './copy.js';
 import type { VerifyOptions } from './model.js';
 import type { RootWithCode } from './plan-roots.js';
 import type { RootToPlan } from './roots.js';
+
+/** As for `generate`, a file is looked for in the monolith, and then in the current directory. */
+export function withAbsolutePaths(options: VerifyOptions, { monolithDirectory = '.' }: GeneratedSplit): VerifyOptions {
+  const problems: Diagnostic[] = [];
+  const locate = (flag: string, path: string): string => {
+    const found = [resolve(monolithDirectory, path), resolve(path)].find((candidate) => existsSync(candidate));
+    const remedy = 'Give a path from the monolith or from the current directory.';
+    if (!found)
+      problems.push({ code: 'unreadable', where: `${flag} ${path}`, cause: 'There is no such file.', remedy });
+    return found ?? path;
+  };
+  const assignments = options.assignments?.map((one) =>
+    'file' in one ? { file: locate('--var-file', one.file) } : one,
+  );
+  const backendConfig = options.backendConfig?.map((item) =>
+    item.includes('=') ? item : locate('--backend-config', item),
+  );
+  throwIfAny(problems);
+  return { ...options, assignments, backendConfig };
+}
 
 /** The monolith's state as it is now, found the way `generate` found it. */
 export async function currentState(split: GeneratedSplit, engine: Engine, options: VerifyOptions): Promise<FoundState> {
@@ -30,43 +49,24 @@ export async function currentState(split: GeneratedSplit, engine: Engine, option
         'Name the state with --state FILE. The split and the monolith must keep their places relative to each other.',
     });
   }
-  const given = (options.backendConfig ?? []).map((setting) => (setting.includes('=') ? setting : resolve(setting)));
-  const varFiles = [...monolith.varFiles, ...(options.varFiles ?? []).map((file) => resolve(file))];
-  const find = (backendConfig: readonly string[]): Promise<FoundState> => {
-    const isLocal = monolith.backendType === 'local' && stateFlag === undefined;
-    const backend = isLocal
-      ? localBackend(directory, engine, backendConfig)
-      : { type: monolith.backendType, settings: {} };
-    return findState({
-      directory,
-      engine,
-      workspace: monolith.workspace,
-      stateFlag,
-      backend,
-      backendConfig,
-      vars: options.vars,
-      varFiles,
-    });
+  const { assignments = [], backendConfig: given = [] } = options;
+  const vars = assignments.flatMap((one) => ('pair' in one ? [one.pair] : []));
+  const varFiles = [...monolith.varFiles, ...assignments.flatMap((one) => ('file' in one ? [one.file] : []))];
+  const find = async (backendConfig: readonly string[]): Promise<FoundState> => {
+    const search = { directory, engine, workspace: monolith.workspace, stateFlag, backendConfig, vars, varFiles };
+    if (monolith.backendType !== 'local' || stateFlag !== undefined) {
+      return findState({ ...search, backend: { type: monolith.backendType, settings: {} } });
+    }
+    // Only the code tells where the local backend keeps its file.
+    const remembered = monolith.varFiles.map((file) => ({ file }));
+    const root = await loadRoot({ ...search, engine: engine.command, assignments: remembered, rules: NO_RULES });
+    return findState({ ...search, backend: root.backend });
   };
   return find([...monolith.backendConfig, ...given]).catch((error: unknown) => {
     // The split remembers no credential, but the monolith's own `init` may.
     if (stateFlag !== undefined || monolith.backendConfig.length === 0 || given.length > 0) throw error;
     return find([]).catch(() => Promise.reject(error));
   });
-}
-
-function localBackend(
-  directory: string,
-  engine: Engine,
-  backendConfig: readonly string[],
-): ReturnType<typeof readBackend> {
-  const settings = readCodeFiles(directory, engine.kind).flatMap((file) =>
-    blocksIn([file], 'terraform').map((block) => ({ file, block })),
-  );
-  const partial = backendConfig.map((item) =>
-    item.includes('=') ? { pair: item } : { file: readHcl(diskTree(directory), item) },
-  );
-  return readBackend({ settings, partial, environment: process.env });
 }
 
 /** Reads each root's code. A split made from a state alone has none until someone writes it. */
@@ -94,8 +94,9 @@ export function checkValues(
   roots: readonly RootWithCode[],
   split: GeneratedSplit,
   engine: Engine,
-  { vars = [], varFiles = [] }: VerifyOptions,
+  { assignments = [] }: VerifyOptions,
 ): void {
+  const vars = assignments.flatMap((one) => ('pair' in one ? [one.pair] : []));
   const monolith =
     vars.length > 0 && split.monolithDirectory ? readCodeFiles(split.monolithDirectory, engine.kind) : [];
   const declared = blocksIn([...monolith, ...roots.flatMap(({ code }) => code)], 'variable').flatMap(
@@ -122,15 +123,5 @@ export function checkValues(
       },
     ];
   };
-  const remedy = 'Give a path from the current directory.';
-  const absent = varFiles.filter((file) => !existsSync(file));
-  throwIfAny([
-    ...vars.flatMap(ofVar),
-    ...absent.map((file) => ({
-      code: 'unreadable',
-      where: `--var-file ${file}`,
-      cause: 'There is no such file.',
-      remedy,
-    })),
-  ]);
+  throwIfAny(vars.flatMap(ofVar));
 }

@@ -1,13 +1,14 @@
+import type { Assignment } from '../config/value-files.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { EngineKind } from '../engine/model.js';
 import type { Method } from '../rules/model.js';
 
 export interface VerifyOptions {
-  /** As the flags of `statesplit verify`. Relative paths start at the current directory. */
+  /** As the flags of `statesplit verify`. */
   readonly state?: string | undefined;
   readonly engine?: string | undefined;
-  readonly vars?: readonly string[] | undefined;
-  readonly varFiles?: readonly string[] | undefined;
+  /** `--var` and `--var-file`, in the order given. */
+  readonly assignments?: readonly Assignment[] | undefined;
   readonly backendConfig?: readonly string[] | undefined;
   readonly allowExistingChanges?: boolean | undefined;
   readonly onProgress?: ((message: string) => void) | undefined;

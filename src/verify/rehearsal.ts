@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Assignment } from '../config/value-files.js';
 import type { Engine, Environment } from '../engine/model.js';
 import { type EngineResult, runEngine, withEarlyValues } from '../engine/run.js';
 import { localStatePath } from '../engine/workspace.js';
@@ -25,8 +26,8 @@ export interface Stage {
   readonly vault: string;
   /** OpenTofu is set to encrypt states, and so will read no plain one. */
   readonly encrypted: boolean;
-  readonly vars: readonly string[];
-  readonly varFiles: readonly string[];
+  /** Files are absolute. */
+  readonly assignments: readonly Assignment[];
   readonly install: ReturnType<typeof providerInstaller>;
   /** Limits how many engines run at once. */
   readonly engines: Gate;
@@ -61,8 +62,11 @@ export class Rehearsal {
     mkdirSync(dirname(this.stateFile), { recursive: true });
     const declared = new Set(blocksIn(root.code, 'variable').map(({ labels }) => labels[0]));
     this.values = [
-      ...[...root.varFiles, ...stage.varFiles].map((file) => `-var-file=${file}`),
-      ...stage.vars.filter((pair) => declared.has(pair.split('=', 1)[0])).map((pair) => `-var=${pair}`),
+      ...root.varFiles.map((file) => `-var-file=${file}`),
+      ...stage.assignments.flatMap((one) => {
+        if ('file' in one) return `-var-file=${one.file}`;
+        return declared.has(one.pair.split('=', 1)[0]) ? `-var=${one.pair}` : [];
+      }),
     ];
   }
 

@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { findEngine } from '../engine/find.js';
 import { withScratch } from '../engine/scratch.js';
 import { dataDirectory } from '../engine/workspace.js';
@@ -12,7 +12,7 @@ import { counted } from '../util/quote.js';
 import { planMonolith } from './baseline.js';
 import { outputDifferences, resourceDifferences } from './compare.js';
 import { gate } from './gate.js';
-import { checkValues, currentState, withCode } from './inputs.js';
+import { checkValues, currentState, withAbsolutePaths, withCode } from './inputs.js';
 import type { RootVerdict, Verdict, VerifyOptions } from './model.js';
 import { outcomeOf, planRoots, type RootWithCode } from './plan-roots.js';
 import { providerInstaller } from './providers.js';
@@ -26,8 +26,9 @@ const MOST_ENGINES = 4;
 type Findings = Pick<Verdict, 'roots' | 'outputs' | 'baselineFailure'>;
 
 /** Plans every root of the split in `out` against its part of the state. It writes to no backend and applies nothing. */
-export async function verifySplit(out: string, options: VerifyOptions = {}): Promise<Verdict> {
+export async function verifySplit(out: string, given: VerifyOptions = {}): Promise<Verdict> {
   const split = loadSplit(out);
+  const options = withAbsolutePaths(given, split);
   const { migration, monolithDirectory } = split;
   const engine = findEngine({ flag: options.engine, remembered: migration.engine });
   options.onProgress?.("Reading the monolith's state…");
@@ -50,8 +51,7 @@ export async function verifySplit(out: string, options: VerifyOptions = {}): Pro
           state,
           vault,
           encrypted: engine.kind === 'tofu' && (migration.monolith.encrypted || Boolean(process.env.TF_ENCRYPTION)),
-          vars: options.vars ?? [],
-          varFiles: (options.varFiles ?? []).map((file) => resolve(file)),
+          assignments: options.assignments ?? [],
           install: providerInstaller(installed, cache),
           engines: gate(Math.min(MOST_ENGINES, availableParallelism())),
           secrets: () => allSecretValues(state),

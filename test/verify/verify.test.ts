@@ -61,6 +61,7 @@ const PARTS = {
   compute: { moves: ['terraform_data.app', 'terraform_data.login', 'module.leaf'], reads: ['network'] },
 };
 const vars = [`secret=${SECRET}`];
+const assignments = [{ pair: vars[0] }];
 
 async function applied(engine, { workspace = 'default', env = {}, ...more } = {}) {
   const directory = writeRoot({
@@ -91,7 +92,7 @@ function stage(monolith, edits = {}, migration = monolith.migration) {
 }
 
 async function verify(monolith, edits, options = {}) {
-  const verdict = await verifySplit(stage(monolith, edits).out, { vars, ...options });
+  const verdict = await verifySplit(stage(monolith, edits).out, { assignments, ...options });
   const text = formatVerdict(verdict, 'split');
   expect(text).not.toContain(SECRET);
   expect(text).not.toContain(BIG.slice(0, -1));
@@ -200,17 +201,22 @@ describe.runIf(needs('terraform'))('a split', () => {
       .readFileSync(path.join(work, 'monolith/main.tf'), 'utf8')
       .replace('"leaf" { source = "./', '"part" { source = "../monolith/');
     writeFiles(out, { 'main.tf': `${code}moved {\n from = module.leaf\n to = module.part\n}` });
-    const { passed, roots } = await verifySplit(out, { vars });
+    const { passed, roots } = await verifySplit(out, { assignments });
     expect([passed, roots]).toEqual([true, [{ name: 'split', instances: 6, moves: 1, differences: [] }]]);
     expect(fs.readdirSync(work).sort()).toEqual(['monolith', 'split']);
+  });
+
+  it('takes the later of --var and --var-file', async () => {
+    const { work } = stage(monolith);
+    writeFiles(work, { 'monolith/right.tfvars': `secret = "${SECRET}"` });
+    await exits(0, runCli(['verify', 'split', '--var', 'secret=wrong', '--var-file', 'right.tfvars'], { cwd: work }));
   });
 
   it('is refused with bad input', async () => {
     const { work, out } = stage(monolith);
     await expect(verifySplit(path.join(out, 'network'))).rejects.toThrow(`Name its parent, ${out}`);
-    await expect(verifySplit(out, { vars: ['secrt=1'], varFiles: ['absent'] })).rejects.toThrow(
-      /Did you mean secret.*--var-file absent/s,
-    );
+    await expect(verifySplit(out, { assignments: [{ pair: 'secrt=1' }] })).rejects.toThrow('Did you mean secret?');
+    await expect(verifySplit(out, { assignments: [{ file: 'absent' }] })).rejects.toThrow('--var-file absent');
     await expect(verifySplit(out, { engine: 'terrafrom' })).rejects.toThrow('--engine: Cannot run terrafrom');
     fs.renameSync(path.join(work, 'monolith'), path.join(work, 'elsewhere'));
     await expect(verifySplit(out)).rejects.toThrow('--state FILE');
@@ -238,6 +244,7 @@ it.runIf(needs('tofu'))('rehearses with encryption enforced', async () => {
   const TF_ENCRYPTION = `key_provider "pbkdf2" "k" {
   passphrase = "a-long-enough-passphrase"
   iterations = 200000
+  hash_function = "sha256"
 }
 method "aes_gcm" "m" { keys = key_provider.pbkdf2.k }
 ${['state', 'plan'].map((target) => `${target} {\n  method = method.aes_gcm.m\n  enforced = true\n}`).join('\n')}
