@@ -14,6 +14,8 @@ export interface MigrationComponent extends RootInvocation {
   readonly name: string;
   readonly location: string;
   readonly keep: boolean;
+  /** The same root serves every workspace of the monolith, under the same names. */
+  readonly followsWorkspace: boolean;
   readonly dependsOn: readonly string[];
   /** The `terraform_remote_state` blocks generated in it, by the component each one reads. */
   readonly remoteStates: readonly { readonly name: string; readonly component: string }[];

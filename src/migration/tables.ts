@@ -1,0 +1,22 @@
+import type { MigrationComponent } from './model.js';
+
+const FINAL_KEY = /\["(?:[^"\\]|\\.)*"\]$/s;
+
+/** The scripts spell a key as a state's JSON does, which escapes fewer characters than the engine's addresses. */
+function asScriptsSpell(address: string): string {
+  if (!/\\u/i.test(address)) return address;
+  return address.replace(FINAL_KEY, (key) =>
+    key.replace(/\\u([0-9a-f]{4})|\\U([0-9a-f]{8})|\\./gs, (sequence, short?: string, long?: string) => {
+      const code = Number.parseInt(short ?? long ?? '0', 16);
+      return code < 0x7f || code === 0x2028 || code === 0x2029 ? sequence : String.fromCodePoint(code);
+    }),
+  );
+}
+
+/** One line for each unit or instance: its root's number, its address before, and its address after. */
+export function addressTable(components: readonly MigrationComponent[], of: 'units' | 'instances'): string {
+  const lines = components.flatMap((component, index) =>
+    component[of].map(({ before, after }) => `${index + 1}\t${asScriptsSpell(before)}\t${asScriptsSpell(after)}\n`),
+  );
+  return lines.join('');
+}

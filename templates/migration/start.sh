@@ -1,0 +1,15 @@
+set -e -o pipefail
+unset CDPATH
+CALLED_FROM=$(dirname "${BASH_SOURCE[0]}")
+HERE=$(cd -P "$CALLED_FROM" && pwd)
+SUPPORT=$HERE/support
+# shellcheck source=support/split.sh
+. "$SUPPORT/split.sh"
+# shellcheck source=support/session.sh
+. "$SUPPORT/session.sh"
+# shellcheck source=support/engine.sh
+. "$SUPPORT/engine.sh"
+# shellcheck source=support/variables.sh
+. "$SUPPORT/variables.sh"
+# shellcheck source=support/states.sh
+. "$SUPPORT/states.sh"

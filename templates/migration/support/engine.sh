@@ -1,0 +1,216 @@
+# shellcheck shell=bash disable=SC2034
+# Starting the engine. Its output may hold secrets: it goes to a temporary file, and is never shown or logged.
+
+# Root 0 is the monolith. The new roots follow in apply order.
+directory_of() { if [ "$1" -eq 0 ]; then printf '%s' "$MONOLITH"; else printf '%s' "${HERE%/*}/${NAME[$1]}"; fi; }
+
+# The one place where the engine is started for a root.
+start_engine() {
+  local root=$1 workspace=${WORKSPACE[$1]}
+  shift
+  cd -P "$(directory_of "$root")" || return
+  umask "$USER_UMASK"
+  # Roots that shared a data directory would share a backend.
+  [ "$root" -eq 0 ] || unset TF_DATA_DIR
+  # init fails in a workspace that does not exist yet. On HCP Terraform the block decides.
+  case $BACKEND:$workspace:$1 in
+    cloud:default:* | *:workspace) unset TF_WORKSPACE ;;
+    cloud:* | remote:*) export TF_WORKSPACE=$workspace ;;
+    *:init) export TF_WORKSPACE=default ;;
+    *) export TF_WORKSPACE=$workspace ;;
+  esac
+  exec "$ENGINE" "$@"
+}
+
+# engine_in ROOT ARGUMENT...: output goes to $TMP/output and $TMP/errors.
+engine_in() {
+  local status=0 command=$2
+  case $2 in state | workspace) command="$2 $3" ;; esac
+  # Through cat, because the engine does not notice when its output meets a full disk.
+  (start_engine "$@") </dev/null 2>"$TMP/errors" | cat >"$TMP/output" || status=$?
+  LAST_COMMAND=$command
+  log "      ($command in ${NAME[$1]}: exit $status)"
+  return "$status"
+}
+
+# Runs the engine on local files, in a directory that has no backend to touch.
+engine_local() {
+  mkdir -p "$TMP/empty"
+  (
+    cd "$TMP/empty" || exit
+    unset TF_DATA_DIR TF_WORKSPACE TF_ENCRYPTION
+    exec "$ENGINE" "$@"
+  ) </dev/null 2>"$TMP/errors" | cat >"$TMP/output"
+}
+
+# What is safe to show of the last command's errors.
+engine_errors() { BRIEF=$1 HIDDEN=$HIDDEN LC_ALL=C awk -f "$SUPPORT/read-errors.awk" <"$TMP/errors"; }
+
+# The command by which the operator runs the engine in a root.
+by_hand() {
+  local workspace=''
+  [ "${WORKSPACE[$1]}" = default ] || workspace="TF_WORKSPACE=$(quoted "${WORKSPACE[$1]}") "
+  echo "$workspace$(quoted "${ENGINE##*/}") -chdir=$(quoted "$(cd -P "$(directory_of "$1")" && pwd)") $2"
+}
+
+stop_if_locked() {
+  local id
+  grep -q 'Error acquiring the state lock' "$TMP/errors" || return 0
+  id=$(sed -n 's/^ *ID: *//p' "$TMP/errors" | head -n 1)
+  [ -n "$id" ] || return 0
+  stop "The state of ${NAME[$1]} is locked, and stayed so for $LOCK_TIMEOUT." \
+    "$(grep -E '^ *(Who|Operation|Created|Path|ID):' "$TMP/errors")" \
+    "If that run is still going, let it finish, or wait longer with --lock-timeout." \
+    "Unlocking is safe only when you have made sure that it has ended: its process or CI job is gone," \
+    "and it left no errored.tfstate to push. Unlocking a live run can corrupt the state. If you are sure:" \
+    "  $(by_hand "$1" "force-unlock $(quoted "$id")")"
+}
+
+# engine_failed ROOT [LINE...]
+engine_failed() {
+  local root=$1
+  shift
+  stop_if_locked "$root"
+  case $LAST_COMMAND in
+    plan | apply)
+      stop "$LAST_COMMAND failed in ${NAME[root]}." "$(engine_errors brief)" "$@" \
+        "The details may hold secrets, so they are left out. To see them: $(by_hand "$root" plan)"
+      ;;
+    *) stop "$LAST_COMMAND failed in ${NAME[root]}." "$(engine_errors)" "$@" ;;
+  esac
+}
+
+refuse_unsafe_arguments() {
+  local variable unsafe="[ \"']--?(force|lock=[fF0]|target|exclude|destroy|replace|refresh|migrate-state|json|state)"
+  for variable in ${!TF_CLI_ARGS*}; do
+    if [[ " ${!variable}" =~ $unsafe ]]; then
+      stop "$variable holds -${BASH_REMATCH[1]}, which would defeat the checks of this script." "Unset it for this run."
+    fi
+  done
+}
+
+find_engine() {
+  local wanted=${STATESPLIT_ENGINE:-$PLANNED_ENGINE} kind major minor
+  refuse_unsafe_arguments
+  export TF_IN_AUTOMATION=1 CHECKPOINT_DISABLE=1
+  # The engine's own log holds values.
+  [ -n "$TF_LOG_PATH" ] || unset TF_LOG TF_LOG_CORE TF_LOG_PROVIDER
+  ENGINE=$(command -v "$wanted") ||
+    stop "The engine $wanted was not found." "Install it, or name one: STATESPLIT_ENGINE=/path/to/$ENGINE_KIND"
+  ENGINE=$(absolute "$ENGINE")
+  engine_local version || stop "$wanted does not run." "$(engine_errors)"
+  sed -n -E 's/^(Terraform|OpenTofu) v/\1./p' "$TMP/output" >"$TMP/version"
+  IFS=. read -r kind major minor _ <"$TMP/version" || :
+  # Newer engines evaluate variables early, for a backend, a module's source or an encryption key.
+  EARLY_COMMANDS=''
+  if [ "$kind" = OpenTofu ] && ((major > 1 || minor >= 8)); then EARLY_COMMANDS='init state workspace'; fi
+  if [ "$kind" = Terraform ] && ((major > 1 || minor >= 15)); then EARLY_COMMANDS='init state'; fi
+}
+
+choose_workspace() {
+  local root
+  if [ -z "$GIVEN_WORKSPACE" ] && [ -n "$TF_WORKSPACE" ] && [ "$TF_WORKSPACE" != "${WORKSPACE[0]}" ]; then
+    warn "TF_WORKSPACE is ignored: this split is of the workspace ${WORKSPACE[0]}. For another, pass --workspace."
+  fi
+  [ -n "$GIVEN_WORKSPACE" ] && [ "$GIVEN_WORKSPACE" != "${WORKSPACE[0]}" ] || return 0
+  [ -n "$ANY_WORKSPACE" ] ||
+    stop "These roots serve the workspace ${WORKSPACE[0]} only." "Run statesplit generate --workspace $(quoted "$GIVEN_WORKSPACE") with another --out."
+  OTHER_WORKSPACE=1 PLANNED='' PLANNED_LINEAGE=''
+  for root in 0 $ROOTS; do
+    WORKSPACE[root]=$GIVEN_WORKSPACE LOCATION[root]="its $BACKEND backend, workspace $GIVEN_WORKSPACE"
+  done
+}
+
+# Remote-state reads take credentials from the environment only. These variables serve backends alone, so
+# setting them cannot change whom a provider acts as.
+share_credentials() {
+  local given variable
+  for given in "${GIVEN_BACKEND[@]}"; do
+    given=${given#-backend-config=}
+    case $BACKEND:${given%%=*} in
+      http:username) variable=TF_HTTP_USERNAME ;;
+      http:password) variable=TF_HTTP_PASSWORD ;;
+      azurerm:access_key) variable=ARM_ACCESS_KEY ;;
+      azurerm:sas_token) variable=ARM_SAS_TOKEN ;;
+      gcs:credentials) variable=GOOGLE_BACKEND_CREDENTIALS ;;
+      gcs:encryption_key) variable=GOOGLE_ENCRYPTION_KEY ;;
+      s3:sse_customer_key) variable=AWS_SSE_CUSTOMER_KEY ;;
+      *) continue ;;
+    esac
+    export "$variable=${given#*=}"
+  done
+  for variable in $CREDENTIAL_VARIABLES; do
+    [ -n "${!variable}" ] || warn "$variable is not set. The monolith's backend was given that credential; the new roots hold none."
+  done
+}
+
+init_root() {
+  local root=$1 setting options=()
+  [ -d "$(directory_of "$root")" ] ||
+    stop "There is no directory $(directory_of "$root")." "Check out the whole split. If the monolith has moved, pass --monolith DIR."
+  variables_for "$root"
+  [ -z "$BORROWED" ] || warn "${NAME[root]} lacks a file of values, which git ignores. Going on with the monolith's and those given here."
+  for setting in "${BACKEND_CONFIG[@]}"; do
+    case $setting in *=*) ;; *) (cd -P "$(directory_of "$root")" && [ -f "$setting" ]) || continue ;; esac
+    options+=("-backend-config=$setting")
+  done
+  options+=("${GIVEN_BACKEND[@]}")
+  # What was meant for the monolith must not send a new root to the monolith's location.
+  case "${GIVEN_BACKEND[*]} ${TF_CLI_ARGS_init:-}" in
+    *-backend-config*) for setting in "${OWN_SETTINGS[@]}"; do options+=("-backend-config=$setting"); done ;;
+  esac
+  early_variables_for "$root" init
+  ! engine_in "$root" init -input=false -no-color "${options[@]}" "${VARIABLES[@]}" || return 0
+  if grep -q 'Backend configuration changed' "$TMP/errors"; then
+    # The monolith may have been given credentials that we do not store. Its lineage will show if it is the right one.
+    if [ "$root" -eq 0 ] && [ -n "$PLANNED_LINEAGE" ] && [ ${#GIVEN_BACKEND[@]} -eq 0 ]; then
+      ! engine_in 0 init -input=false -no-color "${VARIABLES[@]}" || return 0
+    fi
+    stop "${NAME[root]} was initialised with other backend settings than this run has." \
+      "Make it forget them, which touches no state: rm $(quoted "$(directory_of "$root")/.terraform/terraform.tfstate")"
+  fi
+  engine_failed "$root"
+}
+
+# Reading a workspace that does not exist would create it.
+workspace_exists() {
+  case $BACKEND:${WORKSPACE[$1]} in cloud:* | remote:* | *:default) return 0 ;; esac
+  early_variables_for "$1" workspace
+  engine_in "$1" workspace list -no-color "${VARIABLES[@]}" || engine_failed "$1"
+  cut -c 3- "$TMP/output" >"$TMP/workspaces" || stop "Could not write to $TMP."
+  grep -qxF -e "${WORKSPACE[$1]}" "$TMP/workspaces"
+}
+
+# Leaves a new root in the workspace that holds its state. In any other, a plan would create everything again.
+select_workspace() {
+  [ "$BACKEND" != cloud ] || return 0
+  [ "${WORKSPACE[$1]}" != default ] || [ -f "$(directory_of "$1")/.terraform/environment" ] || return 0
+  early_variables_for "$1" workspace
+  engine_in "$1" workspace select -no-color "${VARIABLES[@]}" "${WORKSPACE[$1]}" || engine_failed "$1"
+}
+
+# plan_root ROOT [OPTION]: writes to $TMP/changes what read-plan.awk finds.
+plan_root() {
+  local root=$1 status=0
+  shift
+  variables_for "$root"
+  engine_in "$root" plan -input=false -no-color -detailed-exitcode "-lock-timeout=$LOCK_TIMEOUT" "$@" "${VARIABLES[@]}" ||
+    status=$?
+  case $status in
+    0) : >"$TMP/changes" ;;
+    2) ROOT=$root with_plan read-plan <"$TMP/output" >"$TMP/changes" ;;
+    *) engine_failed "$root" ;;
+  esac
+}
+
+describe_changes() {
+  cut -f 3 "$1" | uniq >"$TMP/described"
+  excerpt "$TMP/described"
+}
+
+# Writes a root's outputs and carries out its `moved` blocks. It cannot change infrastructure.
+write_outputs() {
+  variables_for "$1"
+  engine_in "$1" apply -refresh-only -auto-approve -input=false -no-color "-lock-timeout=$LOCK_TIMEOUT" "${VARIABLES[@]}" ||
+    engine_failed "$1"
+}

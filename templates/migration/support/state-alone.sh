@@ -1,0 +1,49 @@
+# shellcheck shell=bash disable=SC2034
+# For a split that was made from a state with no code. There is no backend to reach, so only files are written.
+
+# The engine reads the file for us, which also upgrades an old format. It refuses what some editors add.
+load_state_file() {
+  local file=$TMP/empty/terraform.tfstate
+  [ -f "$STATE_FILE" ] || stop "The state to split was not found${STATE_FILE:+ at $STATE_FILE}." "Name it with --state FILE."
+  case $(od -An -N3 -tx1 "$STATE_FILE" | tr -d ' \n') in
+    efbbbf) tail -c +4 "$STATE_FILE" ;;
+    fffe* | feff*) iconv -f UTF-16 -t UTF-8 <"$STATE_FILE" ;;
+    7b00*) iconv -f UTF-16LE -t UTF-8 <"$STATE_FILE" ;;
+    *) cat "$STATE_FILE" ;;
+  esac >"$file"
+  engine_local state pull -no-color ||
+    stop "The engine cannot read $STATE_FILE." "$(engine_errors)" "Give it the output of \`state pull\`, with --state FILE."
+  rm "$file"
+  mv "$TMP/output" "$TMP/0.json"
+  read_state "$TMP/0.json" "$TMP/0"
+  [ ! -s "$TMP/0.fence" ] || refuse "$STATE_FILE is fenced: it was split already."
+}
+
+split_state_alone() {
+  local root states=$WORK/states/$RUN
+  STEPS=2 UNPUBLISHED=" $ROOTS"
+  [ -z "$KEPT" ] || stop "A component can be kept only when the monolith's code is given." "Remove keep from the rules, and generate again."
+  step 1 "Guard"
+  find_engine
+  load_state_file
+  check_lineage
+  check_disk_space
+  share_out
+  check_addresses
+  move
+  if [ -n "$DRY_RUN" ]; then
+    result "The dry run passed."$'\n'"$(summary)"
+    return
+  fi
+
+  mkdir -p "$states"
+  bare_head
+  for root in $ROOTS; do
+    write_state "$TMP/moved.$root.rows" "$TMP/bare.head" "$(new_lineage)" 1 "$states/${NAME[root]}.tfstate"
+  done
+  fence_for moving
+  write_state "$TMP/0.rows" "$TMP/0.head" "$(member "$TMP/0" lineage)" $(($(member "$TMP/0" serial) + 1)) "$states/monolith.fenced.tfstate"
+  result "Wrote a state for each component to $states. They hold secrets in clear. No backend was touched."
+  result "With the monolith's code, statesplit generate writes the roots and a script that does the rest."
+  result "Without it, follow \"Going on by hand\" in $CALLED_FROM/RUNBOOK.md."
+}
