@@ -28,12 +28,12 @@ export const AWS: ProviderCatalog = {
     messaging: `sqs_queue sns_topic kinesis_stream msk_cluster msk_serverless_cluster mq_broker cloudwatch_event_bus`,
   },
   leanings: {
-    network: `security_group default_security_group eip vpc_endpoint vpc_endpoint_service flow_log vpc_*
+    network: `security_group default_security_group eip vpc_*
       ec2_managed_prefix_list networkfirewall_* globalaccelerator_* vpclattice_* route53_resolver_* ram_*`,
     database: `db_* rds_* elasticache_* memorydb_* docdb_* neptune_* redshift* opensearch* elasticsearch_* dax_* dms_*
-      keyspaces_* timestream* athena_* glue_catalog_*`,
+      keyspaces_* timestream* athena_* glue_catalog_* lakeformation_*`,
     compute: `lb alb elb lb_target_group alb_target_group launch_template launch_configuration key_pair placement_group
-      ami* ebs_volume ecs_* ecr_* ecrpublic_* eks_* lambda_* batch_* apprunner_* elastic_beanstalk_* emr_* sagemaker_*
+      ami* ebs_* ecs_* ecr_* ecrpublic_* eks_* lambda_* batch_* apprunner_* elastic_beanstalk_* emr_* sagemaker_*
       api_gateway_* apigatewayv2_* appsync_* cloudfront_* codebuild_* codedeploy_* codepipeline* imagebuilder_*
       service_discovery_* appmesh_* scheduler_* transfer_* glue_*`,
     monitoring: `cloudwatch_log_* cloudwatch_query_definition cloudwatch_metric_stream cloudtrail* xray_* oam_*
@@ -45,6 +45,7 @@ export const AWS: ProviderCatalog = {
     storage: 's3_* s3control_* efs_* fsx_* backup_* datasync_*',
     messaging: 'kinesis* msk_* mq_* ses_* sesv2_* pipes_*',
   },
+  firmLeanings: { network: 'flow_log vpc_endpoint vpc_endpoint_service', monitoring: 'cloudwatch_log_metric_filter' },
   attachments: [
     ['security_group_rule vpc_security_group_*', 'security_group default_security_group'],
     ['route route_table_association main_route_table_association', 'route_table default_route_table subnet vpc'],
@@ -99,6 +100,7 @@ export const AWS: ProviderCatalog = {
     ['cloudwatch_log_stream', 'cloudwatch_log_group'],
     ['backup_selection', 'backup_plan'],
   ],
+  identities: 'iam_role',
   foundations: 'organizations_* account_* controltower_* iam_account_* ebs_encryption_by_default servicequotas_*',
   free: 'ssm_* cloudwatch_event_* network_interface cloudformation_* resourcegroups_* ec2_tag',
 };

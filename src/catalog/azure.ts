@@ -32,7 +32,7 @@ export const AZURE: ProviderCatalog = {
       app_service_* container_* lb application_gateway api_management* cdn_* frontdoor* logic_app_* batch_*
       automation_* spring_cloud_* cognitive_* machine_learning_*`,
     monitoring: 'log_analytics_* application_insights* monitor_* consumption_budget_*',
-    security: `user_assigned_identity role_definition key_vault_* disk_encryption_set web_application_firewall_policy
+    security: `role_definition key_vault_* disk_encryption_set web_application_firewall_policy
       policy_* *_policy_assignment`,
     dns: 'dns_* private_dns_*',
     storage: 'storage_* netapp_* backup_* data_protection_*',
@@ -68,14 +68,11 @@ export const AZURE: ProviderCatalog = {
       'eventhub eventhub_namespace',
     ],
     ['federated_identity_credential', 'user_assigned_identity'],
-    [
-      'private_endpoint',
-      'mssql_server *_server cosmosdb_account redis_cache storage_account key_vault *_namespace *_app container_registry',
-    ],
     ['management_lock', '*'],
   ],
+  identities: 'user_assigned_identity',
   foundations: 'resource_group subscription management_group resource_provider_registration',
-  free: 'role_assignment key_vault_secret key_vault_access_policy *_template_deployment app_configuration*',
+  free: 'private_endpoint role_assignment key_vault_secret key_vault_access_policy *_template_deployment app_configuration*',
 };
 
 export const ENTRA: ProviderCatalog = {

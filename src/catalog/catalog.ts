@@ -27,7 +27,14 @@ function entriesOf(provider: ProviderCatalog, prefix: string): CatalogEntry[] {
     ...(provider.attachments ?? []).flatMap(([types, parents]) =>
       patterns(types).map((pattern): CatalogEntry => ({ pattern, role: 'attachment', parents: patterns(parents) })),
     ),
-    ...byCategory('leaning', provider.leanings),
+    ...patterns(provider.identities).map(
+      (pattern): CatalogEntry => ({ pattern, role: 'leaning', category: 'security', identity: true }),
+    ),
+    ...byCategory('leaning', provider.firmLeanings).map((entry) => ({ ...entry, firm: true, parents: [] })),
+    ...byCategory('leaning', provider.leanings).map((entry) => ({
+      ...entry,
+      firm: entry.category === 'compute' || entry.category === 'database',
+    })),
     ...patterns(provider.foundations).map((pattern): CatalogEntry => ({ pattern, role: 'foundation' })),
     ...patterns(provider.free).map((pattern): CatalogEntry => ({ pattern, role: 'free' })),
   ];

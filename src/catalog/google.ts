@@ -25,7 +25,7 @@ export const GOOGLE: ProviderCatalog = {
     compute: `compute_* container_* gke_* cloud_run_* app_engine_* cloud_scheduler_job cloudbuild* clouddeploy_*
       artifact_registry_* api_gateway_* apigee_* endpoints_* eventarc_* dataproc_* vertex_ai_*`,
     monitoring: 'monitoring_* logging_* billing_budget',
-    security: `service_account *_iam_custom_role iam_* kms_* secret_manager_* privateca_* certificate_manager_*
+    security: `*_iam_custom_role iam_* kms_* secret_manager_* privateca_* certificate_manager_*
       binary_authorization_* compute_security_policy iap_* org_policy_*`,
     dns: 'dns_*',
     storage: 'storage_* filestore_*',
@@ -48,6 +48,7 @@ export const GOOGLE: ProviderCatalog = {
     ['project_iam_member project_iam_binding folder_iam_member organization_iam_member', 'service_account'],
     ['cloud_run_*service_iam_* cloud_run_domain_mapping', 'cloud_run_service cloud_run_v2_service'],
   ],
+  identities: 'service_account',
   foundations: `project project_service project_service_identity project_default_service_accounts folder
     project_iam_audit_config project_iam_policy project_organization_policy billing_project_info
     resource_manager_lien compute_project_metadata* firebase_project app_engine_application`,

@@ -32,10 +32,14 @@ export interface ProviderCatalog {
   readonly anchors?: Partial<Record<Category, Types>>;
   /** These belong to a category, but follow their users when enough edges pull. */
   readonly leanings?: Partial<Record<Category, Types>>;
+  /** Leanings that are plainly part of their category, as all those of compute and database are. */
+  readonly firmLeanings?: Partial<Record<Category, Types>>;
   /** Each entry holds attachments, then the types of their parent, the likeliest first. */
   readonly attachments?: readonly (readonly [attachments: Types, parents: Types])[];
   /** What everything else stands on. */
   readonly foundations?: Types;
+  /** What a workload runs as. These belong with that workload. */
+  readonly identities?: Types;
   /** These go where the cut is least. */
   readonly free?: Types;
 }
@@ -45,6 +49,9 @@ export interface Classification {
   readonly category?: string | undefined;
   /** Globs over the types of an attachment's parent. With none, any resource that it reads may be the parent. */
   readonly parents?: readonly string[] | undefined;
+  /** A leaning that only many edges overcome. Security groups, records, buckets and logs are not: they serve any layer. */
+  readonly firm?: boolean | undefined;
+  readonly identity?: boolean | undefined;
   /** No catalog lists the type: only its words were read. */
   readonly guessed?: boolean | undefined;
 }

@@ -101,10 +101,10 @@ export async function solveBalanced(
   let best = { partOf: found.partOf, cost: found.cost, fits: found.excess === 0 };
   let lowerBound = 0;
   if ((best.cost > 0 || !best.fits) && clusters.length * parts <= LARGEST_PROGRAM) {
-    const solved = await solveProgram(piece, domainsOf(piece), { left: PROGRAM_STEPS });
-    const cost = solved ? pieceCost(piece, solved.partOf) : Infinity;
-    if (solved && (cost < best.cost || !best.fits)) best = { partOf: solved.partOf, cost, fits: true };
-    lowerBound = solved?.lowerBound ?? 0;
+    const solved = await solveProgram(piece, domainsOf(piece), Infinity, { left: PROGRAM_STEPS });
+    const cost = solved.partOf ? pieceCost(piece, solved.partOf) : Infinity;
+    if (solved.partOf && (cost < best.cost || !best.fits)) best = { partOf: solved.partOf, cost, fits: true };
+    lowerBound = Math.min(solved.lowerBound, best.cost);
   }
   return { ...best, lowerBound, optimal: best.fits && lowerBound === best.cost };
 }

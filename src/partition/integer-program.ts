@@ -1,7 +1,6 @@
-import type { Highs, ModelData } from 'highs';
-import { pieceCost } from './cost.js';
+import type { Highs, Model, ModelData } from 'highs';
 import { at } from './digraph.js';
-import type { Attempt, Budget, Piece } from './model.js';
+import type { Budget, Piece } from './model.js';
 
 type Term = readonly [column: number, factor: number];
 
@@ -43,7 +42,6 @@ class Program {
       rowLower,
       rowUpper,
       matrix: { ...shape, format: 'csr', starts, indices, values },
-      integrality: Int32Array.from(this.integrality),
     };
   }
 }
@@ -115,40 +113,65 @@ function loadHighs(): Promise<Highs> {
 }
 
 /** What one simplex iteration costs in steps of the budget, for each row of the program and at least. */
-const STEPS_PER_ROW = 2;
-const STEPS_PER_ITERATION = 4000;
+const STEPS_PER_ROW = 0.5;
+const STEPS_PER_ITERATION = 1500;
 const STEPS_TO_START = 1_000_000;
+const BRANCHING_FACTOR = 4;
+const FEASIBLE = 2;
 
-/** Solves a piece with HiGHS. `undefined` when it found no solution within the budget. */
+/** The parts that the model's solution stands for, if it is whole. */
+function wholeSolution(model: Model, columns: readonly ReadonlyMap<number, number>[]): Int32Array | undefined {
+  if (model.info.get('primal_solution_status') !== FEASIBLE) return undefined;
+  const { colValue } = model.getSolution();
+  const partOf = Int32Array.from(
+    columns,
+    (own) => [...own].find(([, column]) => at(colValue, column) > 0.999)?.[0] ?? -1,
+  );
+  return partOf.includes(-1) ? undefined : partOf;
+}
+
+export interface Answer {
+  /** Absent when none was found within the budget, or none could beat `known`. */
+  readonly partOf?: Int32Array | undefined;
+  readonly lowerBound: number;
+}
+
+/** Solves a piece with HiGHS. `known` is the cost of a solution already in hand. */
 export async function solveProgram(
   piece: Piece,
   domains: readonly (readonly number[])[],
+  known: number,
   budget: Budget,
-): Promise<Attempt | undefined> {
+): Promise<Answer> {
   const highs = await loadHighs();
   const { program, columns } = formulate(piece, domains);
   const data = program.data();
-  const stepsPerIteration = STEPS_PER_ITERATION + STEPS_PER_ROW * data.numRows;
-  return highs.withModel(data, (model) => {
-    // Costs are whole numbers, so a gap under 1 is a proof.
-    model.options.set({ output_flag: false, mip_rel_gap: 0, mip_abs_gap: 0.5 });
-    const { modelStatus } = model.run({
-      [highs.constants.callbackType.mipInterrupt]: (event) => {
-        if (Number(event.data.mip_total_lp_iterations ?? 0) * stepsPerIteration > budget.left) event.interrupt();
-      },
+  const run = (source: ModelData): Answer =>
+    highs.withModel(source, (model) => {
+      const branching = source.integrality !== undefined;
+      const stepsPerIteration =
+        (STEPS_PER_ITERATION + STEPS_PER_ROW * data.numRows) * (branching ? BRANCHING_FACTOR : 1);
+      const iterationsLeft = Math.min(2 ** 30, Math.max(1, Math.floor(budget.left / stepsPerIteration)));
+      // Costs are whole numbers, so a gap under 1 is a proof.
+      model.options.set({ output_flag: false, mip_rel_gap: 0, mip_abs_gap: 0.5 });
+      if (!branching) model.options.set({ simplex_iteration_limit: iterationsLeft });
+      const { modelStatus } = model.run({
+        [highs.constants.callbackType.mipInterrupt]: (event) => {
+          if (Number(event.data.mip_total_lp_iterations ?? 0) > iterationsLeft) event.interrupt();
+        },
+      });
+      const iterations = Math.max(0, Number(model.info.get('simplex_iteration_count')));
+      budget.left -= STEPS_TO_START + (iterations + data.numRows / 4) * stepsPerIteration;
+      if (!branching && modelStatus !== highs.constants.modelStatus.optimal) return { lowerBound: 0 };
+      const bound = branching ? Number(model.info.get('mip_dual_bound')) : model.getObjectiveValue();
+      return {
+        partOf: wholeSolution(model, columns),
+        lowerBound: Number.isFinite(bound) ? Math.max(0, Math.ceil(bound - 0.01)) : 0,
+      };
     });
-    const iterations = Math.max(0, Number(model.info.get('simplex_iteration_count')));
-    budget.left -= STEPS_TO_START + (iterations + data.numRows / 4) * stepsPerIteration;
-    if (!Number.isFinite(model.getObjectiveValue()) || model.info.get('primal_solution_status') !== 2) return undefined;
-
-    const { colValue } = model.getSolution();
-    const partOf = Int32Array.from(
-      columns,
-      (own) => [...own].find(([, column]) => at(colValue, column) > 0.5)?.[0] ?? -1,
-    );
-    const cost = pieceCost(piece, partOf);
-    const bound = Math.ceil(Number(model.info.get('mip_dual_bound')) - 0.01);
-    const exact = modelStatus === highs.constants.modelStatus.optimal && bound >= cost;
-    return { partOf, lowerBound: Math.max(0, Math.min(bound, cost)), exact };
-  });
+  // Without balance the relaxation nearly always comes out whole, at a fraction of the cost of branching.
+  const relaxed: Answer = piece.balance ? { lowerBound: 0 } : run(data);
+  if (relaxed.partOf || relaxed.lowerBound >= known || budget.left <= 0) return relaxed;
+  const whole = run({ ...data, integrality: Int32Array.from(program.integrality) });
+  return { ...whole, lowerBound: Math.max(whole.lowerBound, relaxed.lowerBound) };
 }

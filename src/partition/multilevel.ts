@@ -2,10 +2,13 @@ import { sum } from '../util/collections.js';
 import { coarsen, type Level, seededRandom } from './coarsen.js';
 import { pieceCost } from './cost.js';
 import { at } from './digraph.js';
+import { expand } from './expand.js';
 import type { Piece } from './model.js';
 import { type Cluster, excess, type Limits, type Neighbour, refine } from './refine.js';
 
 const MOST_CYCLES = 2;
+const LEAST_EXPANSIONS = 16;
+const EXPANSION_NODES = 40_000;
 
 /** The nodes of a piece whose parts are wholly ordered, ready to be moved. */
 export function clustersOf(piece: Piece): Cluster[] {
@@ -114,13 +117,19 @@ export function improve(
     const [raised, lowered] = [repaired(clusters, ranks, true), repaired(clusters, ranks, false)];
     return raised.every((rank, node) => rank === lowered[node]) ? [raised] : [raised, lowered];
   });
-  for (const start of starts) {
-    if (limits) cycle(clusters, start, limits, random);
-    else refine(clusters, start, limits);
-  }
+  if (limits) for (const start of starts) cycle(clusters, start, limits, random);
   let best = starts
     .map(judged)
     .reduce((least, next) => ((next.excess - least.excess || next.cost - least.cost) < 0 ? next : least));
+  // Expanding each part in turn beats shrinking the graph, where there are few enough parts to go round.
+  const turns = limits ? 0 : Math.max(LEAST_EXPANSIONS, EXPANSION_NODES / clusters.length);
+  let idle = 0;
+  for (let turn = 0; turn < turns && idle < piece.parts.length && best.cost > goodEnough; turn++) {
+    const next = judged(expand(clusters, best.rankOf, turn % piece.parts.length));
+    idle = next.cost < best.cost ? 1 : idle + 1;
+    if (next.cost < best.cost) best = next;
+  }
+  if (idle >= piece.parts.length) return best;
   for (let round = 0; round < MOST_CYCLES && (best.cost > goodEnough || best.excess > 0); round++) {
     cycle(clusters, best.rankOf, limits, random);
     best = judged(best.rankOf);

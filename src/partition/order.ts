@@ -2,8 +2,8 @@ import { mergeLinks } from './contract.js';
 import { at, filled, shortestCycleThrough, stronglyConnected, successorsOf } from './digraph.js';
 import type { Link } from './model.js';
 
-/** With no more parts than this, every order of them can be looked at. */
-export const FEW_PARTS = 6;
+/** With no more parts than this, the search decides the order of all that read each other before it solves. */
+export const FEW_PARTS = 9;
 
 export function bit(part: number): bigint {
   return 1n << BigInt(part);
@@ -81,14 +81,15 @@ export class Order {
 }
 
 /** The links between parts. */
-export function quotient(parts: number, links: readonly Link[], partOf: Int32Array): Link[] {
+function quotient(parts: number, links: readonly Link[], partOf: Int32Array): Link[] {
   const padded = new Int32Array(Math.max(parts, partOf.length));
   padded.set(partOf);
   return mergeLinks(links, padded);
 }
 
 /** The links of a short cycle among the parts, if they form one. */
-export function findCycle(parts: number, between: readonly Link[]): Link[] | undefined {
+export function findCycle(parts: number, links: readonly Link[], partOf: Int32Array): Link[] | undefined {
+  const between = quotient(parts, links, partOf);
   const successors = successorsOf(parts, between);
   const tangled = stronglyConnected(successors).groups.find((group) => group.length > 1);
   const cycle = tangled
@@ -98,4 +99,17 @@ export function findCycle(parts: number, between: readonly Link[]): Link[] | und
   if (!cycle) return undefined;
   const following = new Map(cycle.map((part, index) => [part, at(cycle, (index + 1) % cycle.length)]));
   return between.filter(({ from, to }) => following.get(from) === to);
+}
+
+/** Two parts on a cycle of `partOf` whose order is still open, the likelier first. `cyclic` may hold without one. */
+export function pairOnCycle(
+  order: Order,
+  links: readonly Link[],
+  partOf: Int32Array,
+): { cyclic: boolean; pair?: [number, number] | undefined } {
+  const cycle = findCycle(order.sequence.length, links, partOf);
+  const weakest = cycle
+    ?.filter(({ from, to }) => !order.precedes(to, from) && !order.precedes(from, to))
+    .sort((a, b) => a.weight - b.weight)[0];
+  return { cyclic: cycle !== undefined, pair: weakest && [weakest.from, weakest.to] };
 }

@@ -6,7 +6,7 @@ import { eliminate } from './eliminate.js';
 import { solveProgram } from './integer-program.js';
 import type { Attempt, Budget, Piece, Problem } from './model.js';
 import { improve } from './multilevel.js';
-import { FEW_PARTS, type Order } from './order.js';
+import { FEW_PARTS, type Order, pairOnCycle } from './order.js';
 import { cutIntoPieces, domainsOf } from './pieces.js';
 
 /** How hard to try. Tests and benchmarks lower or raise these to reach one method alone. */
@@ -59,20 +59,19 @@ function firstAttempt(piece: Piece, { problem, effort, budget }: Search): Attemp
 async function secondAttempt(piece: Piece, first: Attempt, wholeOrder: boolean, search: Search): Promise<Attempt> {
   const { effort, budget } = search;
   let { partOf, lowerBound } = first;
+  let cost = Infinity;
   if (wholeOrder) {
     budget.left -= STEPS_TO_IMPROVE * elementsOf(piece);
-    const found = improve(piece, [partOf], lowerBound + NEAR_ENOUGH * elementsOf(piece));
-    partOf = found.partOf;
-    if (found.cost === lowerBound) return { partOf, lowerBound, exact: true };
+    ({ partOf, cost } = improve(piece, [partOf], lowerBound + NEAR_ENOUGH * elementsOf(piece)));
   }
-  const worthIt = wholeOrder || search.problem.parts > FEW_PARTS;
-  if (worthIt && budget.left > 0 && elementsOf(piece) * piece.parts.length <= effort.largestProgram) {
-    const solved = await solveProgram(piece, domainsOf(piece), budget);
-    if (solved?.exact) return solved;
-    if (solved && pieceCost(piece, solved.partOf) < pieceCost(piece, partOf)) partOf = solved.partOf;
-    lowerBound = Math.max(lowerBound, solved?.lowerBound ?? 0);
+  if (cost > lowerBound && budget.left > 0 && elementsOf(piece) * piece.parts.length <= effort.largestProgram) {
+    const solved = await solveProgram(piece, domainsOf(piece), cost, budget);
+    lowerBound = Math.max(lowerBound, solved.lowerBound);
+    // Under a partial order, only the best solution is known to be of use.
+    const usable = solved.partOf && pieceCost(piece, solved.partOf) <= (wholeOrder ? cost - 1 : lowerBound);
+    if (solved.partOf && usable) [partOf, cost] = [solved.partOf, pieceCost(piece, solved.partOf)];
   }
-  return { partOf, lowerBound, exact: false };
+  return { partOf, lowerBound: Math.min(lowerBound, cost), exact: cost <= lowerBound };
 }
 
 /** A quick bound for every way to complete `order`: the price of the anchors that must leave. */
@@ -92,15 +91,25 @@ export async function relax(search: Search, order: Order, cutoff: number): Promi
   const { settled, pieces } = cutIntoPieces(problem, partOf, order, anchorPrice);
   const attempts = pieces.map(({ piece }) => firstAttempt(piece, search));
   let lowerBound = settled + sum(attempts, (attempt) => attempt.lowerBound);
-  const wholeOrder = order.openPair() === undefined;
-  let exact = true;
+  // With few parts every pair that matters is decided by now, so `order.sequence` is as good as a whole order.
+  const wholeOrder = problem.parts <= FEW_PARTS || order.openPair() === undefined;
+  const adopt = (members: readonly number[], attempt: Attempt): void => {
+    for (const [local, node] of members.entries()) partOf[node] = at(attempt.partOf, local);
+  };
+  let exact = attempts.every((attempt) => attempt.exact);
+  for (const [index, { members }] of pieces.entries()) adopt(members, at(attempts, index));
+  // A branch that is about to be split is not worth solving to the end.
+  const willSplit = !exact && !wholeOrder && pairOnCycle(order, problem.links, partOf).pair !== undefined;
+  if (exact || willSplit) return lowerBound < cutoff ? { partOf, lowerBound, exact } : undefined;
+
+  exact = true;
   for (const [index, { piece, members }] of pieces.entries()) {
     if (lowerBound >= cutoff) return undefined;
     const first = at(attempts, index);
     const best = first.exact ? first : await secondAttempt(piece, first, wholeOrder, search);
     lowerBound += best.lowerBound - first.lowerBound;
     exact &&= best.exact;
-    for (const [local, node] of members.entries()) partOf[node] = at(best.partOf, local);
+    adopt(members, best);
   }
   return lowerBound < cutoff ? { partOf, lowerBound, exact } : undefined;
 }

@@ -5,7 +5,7 @@ import { anchorPriceOf, problemCost } from './cost.js';
 import { at, filled, reachable, successorsOf } from './digraph.js';
 import { likelyOrder } from './likely-order.js';
 import type { Attempt, Problem, Solution } from './model.js';
-import { FEW_PARTS, findCycle, Order, quotient } from './order.js';
+import { FEW_PARTS, findCycle, Order, pairOnCycle } from './order.js';
 import { anchorBound, type Effort, relax, type Search } from './relax.js';
 
 export const USUAL_EFFORT: Effort = { steps: 120_000_000, largestTable: 20_000, largestProgram: 10_000 };
@@ -26,12 +26,9 @@ function certainOrder({ parts, nodes, links }: Problem): Order {
 
 /** Two parts whose order is worth deciding next, the likelier first. None when `attempt` settles the branch. */
 function pairToDecide({ parts, links }: Problem, order: Order, attempt: Attempt): [number, number] | undefined {
-  const cycle = findCycle(parts, quotient(parts, links, attempt.partOf));
-  const weakest = cycle
-    ?.filter(({ from, to }) => !order.precedes(to, from) && !order.precedes(from, to))
-    .sort((a, b) => a.weight - b.weight)[0];
-  if (weakest) return [weakest.from, weakest.to];
-  return cycle || !attempt.exact ? order.openPair() : undefined;
+  const { cyclic, pair } = pairOnCycle(order, links, attempt.partOf);
+  if (pair) return pair;
+  return cyclic || (!attempt.exact && parts > FEW_PARTS) ? order.openPair() : undefined;
 }
 
 /** The pairs of parts whose homes read each other, however indirectly. Their order decides which anchors leave. */
@@ -60,22 +57,25 @@ async function searchOrders(search: Search): Promise<{ partOf: Int32Array; cost:
   const { problem, anchorPrice, budget } = search;
   let best: { partOf: Int32Array; cost: number } = { partOf: new Int32Array(), cost: Infinity };
   const consider = (attempt: Attempt | undefined): void => {
-    if (!attempt || findCycle(problem.parts, quotient(problem.parts, problem.links, attempt.partOf))) return;
+    if (!attempt || findCycle(problem.parts, problem.links, attempt.partOf)) return;
     const cost = problemCost(problem, attempt.partOf, anchorPrice);
     if (cost < best.cost) best = { partOf: attempt.partOf, cost };
   };
   const open: Branch[] = [{ order: certainOrder(problem), lowerBound: 0 }];
   const split = ({ order, lowerBound }: Branch, [first, second]: [number, number]): void => {
-    for (const decided of [order.deciding(second, first), order.deciding(first, second)]) {
-      open.push({ order: decided, lowerBound: Math.max(lowerBound, anchorBound(search, decided)) });
-    }
+    const children = [order.deciding(second, first), order.deciding(first, second)].map((decided) => ({
+      order: decided,
+      lowerBound: Math.max(lowerBound, anchorBound(search, decided)),
+    }));
+    open.push(...children.sort((a, b) => b.lowerBound - a.lowerBound));
   };
   // Counting clashes is far cheaper than solving, so with few parts these pairs are decided first.
   const related = problem.parts <= FEW_PARTS ? relatedPairs(search) : [];
 
   let unproven = Infinity;
   while (open.length > 0 && (budget.left > 0 || best.cost === Infinity)) {
-    const branch = takeCheapest(open);
+    // Out of budget with nothing found, the search dives straight to a solution.
+    const branch = budget.left > 0 ? takeCheapest(open) : (open.pop() as Branch);
     const { order } = branch;
     if (branch.lowerBound >= best.cost) break;
     const undecided = related.find(([a, b]) => !order.precedes(a, b) && !order.precedes(b, a));

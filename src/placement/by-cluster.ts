@@ -52,10 +52,13 @@ function describe({ graph, catalog }: Terms, partOf: readonly number[], parts: n
     const nature = natureOf(unit, catalog);
     if (nature?.category) count(nature.category, nature.role === 'anchor' ? 3 : 1);
   });
+  const total = sum(overall.values(), (count) => count);
   const used = new Set<string>();
   return counts.map((own, part) => {
+    // A word counts by how much more of it this cluster has than its size would give it.
+    const share = sum(own.values(), (count) => count) / total;
     const score = ([word, count]: [string, number]): number =>
-      used.has(word) ? 0 : count ** 2 / (overall.get(word) ?? 1);
+      used.has(word) ? -1 : count * Math.max(0, count / (overall.get(word) ?? 1) - share);
     const word = [...own].sort((a, b) => score(b) - score(a) || compareText(a[0], b[0]))[0]?.[0] ?? `part-${part + 1}`;
     used.add(word);
     return word;

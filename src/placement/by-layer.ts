@@ -2,7 +2,7 @@ import { COARSER, DEFAULT_LAYERS } from '../catalog/model.js';
 import type { Unit } from '../graph/model.js';
 import { at } from '../partition/digraph.js';
 import type { Rules } from '../rules/model.js';
-import { typeOf } from './graph.js';
+import { addressOf, typeOf } from './graph.js';
 import { type Nature, natureOf, natureOfName } from './nature.js';
 import { SHARED, type Terms } from './terms.js';
 import { PRICE, type Wish, type Wishes } from './wishes.js';
@@ -32,7 +32,12 @@ export function wishOfNature(nature: Nature | undefined, homes: ReadonlyMap<stri
   if (nature.role === 'foundation') return { component, anchor: true, weight: 1, reason: `a foundation${evidence}` };
   if (nature.role === 'anchor' && home)
     return { component, anchor: true, weight: 1, reason: `anchor of ${category}${evidence}` };
-  return { component, anchor: false, weight: PRICE.leaning, reason: `leans to ${component}${evidence}` };
+  return {
+    component,
+    anchor: false,
+    weight: nature.firm ? PRICE.firmLeaning : PRICE.leaning,
+    reason: `leans to ${component}${evidence}`,
+  };
 }
 
 /** Alarms outnumber what they watch, so the least cut would hand them the load balancer. They keep only their own tools. */
@@ -40,21 +45,43 @@ function servesMonitoring(unit: Unit): boolean {
   return /topic|channel/.test(typeOf(unit) ?? '') || natureOfName(unit)?.category === 'monitoring';
 }
 
+/** A role's policies name much that it may touch, but the role belongs with what runs as it. */
+function withIdentities({ graph, catalog, parents, pins }: Terms, wishes: Wishes): Wishes {
+  const users = graph.units.map((): number[] => []);
+  for (const { from, to, edge } of graph.arcs) {
+    if (!edge.orderOnly && parents[from] === undefined && wishes[from]) at(users, parents[to] ?? to).push(from);
+  }
+  const placeOf = (unit: number): string | undefined => pins[unit]?.component ?? wishes[unit]?.component;
+  return wishes.map((wish, index) => {
+    const type = typeOf(at(graph.units, index));
+    if (wish || type === undefined || !catalog(type).identity) return wish;
+    const certain = at(users, index).filter(
+      (user) => wishes[user]?.anchor || wishes[user]?.weight === PRICE.firmLeaning,
+    );
+    const [first] = certain;
+    const component = first === undefined ? undefined : placeOf(first);
+    if (first === undefined || component === undefined || certain.some((user) => placeOf(user) !== component))
+      return undefined;
+    return { component, anchor: false, weight: PRICE.firmLeaning, reason: `an identity of ${addressOf(graph, first)}` };
+  });
+}
+
 function componentsAnchored(wishes: readonly (Wish | undefined)[]): Set<string> {
   return new Set(wishes.flatMap((wish) => (wish?.anchor ? wish.component : [])));
 }
 
 /** Each unit's wish under the catalog. */
-export function wishesByLayer(
-  { graph, rules, catalog, parents, pins }: Terms,
-  spelt: (name: string) => string,
-): (Wish | undefined)[] {
+export function wishesByLayer(terms: Terms, spelt: (name: string) => string): Wishes {
+  const { graph, rules, catalog, parents, pins } = terms;
   // A pin to `Network` respells the layer, since the two could not be directories side by side.
   const homes = new Map(Array.from(homesOfCategories(rules), ([category, home]) => [category, spelt(home)]));
   const natures = graph.units.map((unit, index) =>
     parents[index] === undefined ? natureOf(unit, catalog) : undefined,
   );
-  const byType = natures.map((nature) => wishOfNature(nature, homes));
+  const byType = withIdentities(
+    terms,
+    natures.map((nature) => wishOfNature(nature, homes)),
+  );
 
   // Where the types tell no layers apart, names have to. Elsewhere a name only settles a close call.
   const namesLead = [...componentsAnchored(byType)].filter((component) => component !== homes.get(SHARED)).length < 2;
@@ -69,7 +96,7 @@ export function wishesByLayer(
   const founded = componentsAnchored(wishes.filter((_, index) => !pins[index]));
   for (const pin of pins) if (pin) founded.add(pin.component);
   if (founded.size < 2 && !pins.some((pin) => pin)) {
-    return wishes.map((wish) => (wish && wish.weight === PRICE.leaning ? { ...wish, anchor: true, weight: 1 } : wish));
+    return wishes.map((wish) => (wish && wish.weight >= PRICE.leaning ? { ...wish, anchor: true, weight: 1 } : wish));
   }
   for (const layer of rules.layers ?? []) founded.add(homes.get(layer) ?? layer);
   for (const { name, categories } of rules.components) if (categories.length > 0) founded.add(name);

@@ -10,6 +10,9 @@ import { gotWish, type Outcome } from './reasons.js';
 
 /** Up to this many get a notice each. More are counted by component. */
 const MOST_DETAILED = 6;
+/** In a root of at least so many units, a component with this share of them is worth a word. */
+const LARGE_ROOT = 40;
+const LOPSIDED = 0.8;
 
 function whereIs({ terms }: Outcome, unit: number): string {
   const { place, address } = at(terms.graph.units, unit);
@@ -81,6 +84,30 @@ function singleComponent({ terms: { graph, rules, inseparable }, components }: O
   ];
 }
 
+function lopsided({ terms: { graph, rules, pins }, components }: Outcome): Notice[] {
+  const [largest] = [...groupBy(components.keys(), (unit) => at(components, unit))].sort(
+    (a, b) => b[1].length - a[1].length,
+  );
+  if (!largest || rules.by !== 'layer' || components.length < LARGE_ROOT) return [];
+  const [component, units] = largest;
+  if (units.length === components.length || units.filter((unit) => !pins[unit]).length <= LOPSIDED * components.length)
+    return [];
+  const ways = [
+    ...(graph.units.some((unit) => unit.place) ? ['--by file'] : []),
+    '--by cluster',
+    'maxInstances in the rules',
+  ];
+  return [
+    {
+      kind: 'placement',
+      level: 'warning',
+      component,
+      message: `${component} holds ${units.length} of ${components.length} units: most of this root is one layer.`,
+      remedy: `To cut it further, add security, storage or messaging to --components, or try ${ways.join(', ')}. --compare shows the ways side by side.`,
+    },
+  ];
+}
+
 function idleRules({ terms: { graph, rules }, components }: Outcome): Notice[] {
   const written = new Set(components);
   const notices = rules.components
@@ -111,5 +138,11 @@ function idleRules({ terms: { graph, rules }, components }: Outcome): Notice[] {
 
 /** What the operator should know about a placement before signing it. */
 export function concernsOf(outcome: Outcome): Notice[] {
-  return [...singleComponent(outcome), ...movedAnchors(outcome), ...partedAttachments(outcome), ...idleRules(outcome)];
+  return [
+    ...singleComponent(outcome),
+    ...lopsided(outcome),
+    ...movedAnchors(outcome),
+    ...partedAttachments(outcome),
+    ...idleRules(outcome),
+  ];
 }

@@ -8,6 +8,7 @@ import { nameOf, typeOf } from './graph.js';
 export interface Nature {
   readonly role: 'anchor' | 'leaning' | 'foundation';
   readonly category?: string | undefined;
+  readonly firm?: boolean | undefined;
   readonly from: 'type' | 'contents' | 'source' | 'name';
 }
 
@@ -24,7 +25,7 @@ const SAY_OF_NAME = 4;
 
 function asNature(found: Classification | undefined, from: Nature['from']): Nature | undefined {
   if (found?.role !== 'anchor' && found?.role !== 'leaning' && found?.role !== 'foundation') return undefined;
-  return { role: found.role, category: found.category, from };
+  return { role: found.role, category: found.category, firm: found.firm, from };
 }
 
 /** The words of a source that tell its purpose: `rds` in `terraform-aws-modules/rds/aws`. */

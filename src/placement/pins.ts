@@ -28,7 +28,7 @@ function claimsOf(rules: Rules, matcher: Matcher): Claim[] {
   });
   return [
     ...rules.pins.map(({ glob, component }) => byAddress(glob, component, 0)),
-    ...rules.components.flatMap(({ name: component, units, files, tags }) => {
+    ...rules.components.flatMap(({ name: component, units, files, tags, where: written }) => {
       const claims = units.map((glob) => byAddress(glob, component, 2));
       for (const glob of files) {
         claims.push({ component, where: glob.where, text: glob.pattern, rank: 4, units: new Set(matcher.files(glob)) });
@@ -36,7 +36,7 @@ function claimsOf(rules: Rules, matcher: Matcher): Claim[] {
       const text = Object.entries(tags)
         .map(([key, value]) => `${key}=${value}`)
         .join(' ');
-      const where = `components.${component}.tags`;
+      const where = written?.tags ?? `components.${component}.tags`;
       if (text) claims.push({ component, where, text, rank: 4, units: new Set(matcher.tags(tags, where)) });
       return claims;
     }),

@@ -43,7 +43,8 @@ export function applyOrder(
 /** Each unit in the layer of its type, and all others in compute. */
 export function groupByType({ graph, catalog }: Pick<Terms, 'graph' | 'catalog'>): string[] {
   return graph.units.map((unit) => {
-    const category = natureOf(unit, catalog)?.category ?? '';
+    const { role, category = '' } = natureOf(unit, catalog) ?? {};
+    if (role === 'foundation') return SHARED;
     return DEFAULT_LAYERS.includes(category) ? category : (COARSER.get(category) ?? 'compute');
   });
 }

@@ -61,9 +61,9 @@ function nameProblems(rules: Rules): Diagnostic[] {
 function categoryProblems(rules: Rules): Diagnostic[] {
   const known = categoriesOf(rules);
   const named = [
-    ...(rules.layers ?? []).map((category) => ({ category, where: '--components (layers)' })),
-    ...rules.components.flatMap(({ name, categories }) =>
-      categories.map((category) => ({ category, where: `components.${name}.categories` })),
+    ...(rules.layers ?? []).map((category) => ({ category, where: rules.layersWhere ?? 'layers' })),
+    ...rules.components.flatMap(({ name, categories, where }) =>
+      categories.map((category) => ({ category, where: where?.categories ?? `components.${name}.categories` })),
     ),
   ];
   return named

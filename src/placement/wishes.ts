@@ -7,6 +7,8 @@ export const PRICE = {
   edge: 2,
   secretEdge: 10,
   leaning: 3,
+  /** For what is plainly part of a database or a workload: a parameter group, a load balancer, a service's role. */
+  firmLeaning: 12,
   /** A leaning that only a name suggests. */
   hint: 1,
   /** These three are given up only for a pin or an anchor, and are no part of the reported cost. */
