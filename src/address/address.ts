@@ -44,7 +44,7 @@ export function formatResource({ module, mode, type, name }: ResourceAddress, ke
 }
 
 export function formatAddress({ module, resource }: Address): string {
-  return resource ? formatResource({ module, ...resource }, resource.key) : formatModule(module);
+  return resource ? formatResource({ ...resource, module }, resource.key) : formatModule(module);
 }
 
 export function instanceAddress({ module, mode, type, name }: ResourceAddress, key?: InstanceKey): Address {
@@ -60,5 +60,5 @@ export function formatKeyless(address: ResourceAddress): string {
 export function unitOf({ module, resource }: Address): string {
   const call = module[0];
   if (call) return `module.${call.name}`;
-  return resource ? formatResource({ module, ...resource }) : '';
+  return resource ? formatResource({ ...resource, module }) : '';
 }
