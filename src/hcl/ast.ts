@@ -11,6 +11,8 @@ export interface HclFile {
   readonly syntax: 'native' | 'json';
   readonly body: Body;
   readonly comments: readonly Span[];
+  /** For a file that a refactoring edited: the line of the user's file that each line came from. */
+  readonly sourceLines?: readonly number[] | undefined;
 }
 
 /** For a block's body, the span includes both braces. */

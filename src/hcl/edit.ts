@@ -1,3 +1,4 @@
+import { hclString } from '../util/quote.js';
 import type { HclFile, Span } from './ast.js';
 
 export interface Edit extends Span {
@@ -26,4 +27,16 @@ export function applyEdits(
 /** Replaces part of an expression with code. In JSON syntax that part is inside a string. */
 export function replaceCode(file: HclFile, { start, end }: Span, code: string): Edit {
   return { start, end, text: file.syntax === 'json' ? JSON.stringify(code).slice(1, -1) : code };
+}
+
+export interface FileEdit {
+  readonly file: HclFile;
+  readonly edit: Edit;
+}
+
+/** Replaces a whole expression with a plain string. */
+export function replaceWithString(file: HclFile, span: Span, value: string): Edit {
+  const isJsonString = file.syntax === 'json' && file.text[span.start] === '"';
+  if (!isJsonString) return replaceCode(file, span, hclString(value));
+  return { start: span.start, end: span.end, text: JSON.stringify(value.replace(/([$%])\{/g, '$1$1{')) };
 }

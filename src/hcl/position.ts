@@ -1,7 +1,7 @@
 import { formatPlace, type Place } from '../diagnostics/diagnostic.js';
 import type { HclFile, Span } from './ast.js';
 
-type Source = Pick<HclFile, 'path' | 'text'>;
+type Source = Pick<HclFile, 'path' | 'text' | 'sourceLines'>;
 
 const lineStartsByFile = new WeakMap<Source, number[]>();
 
@@ -23,7 +23,7 @@ export function placeOf(file: Source, { start }: Pick<Span, 'start'>): Place {
     if ((starts[middle] ?? 0) <= start) low = middle;
     else high = middle;
   }
-  return { file: file.path, line: low + 1 };
+  return { file: file.path, line: file.sourceLines?.[low] ?? low + 1 };
 }
 
 /** `file:line`. */
