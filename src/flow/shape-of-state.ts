@@ -1,5 +1,5 @@
 import type { PathStep, StateInstance } from '../state/model.js';
-import { providerMarkedAttributes } from './sensitive-attributes.js';
+import { providerMarkedAttributes, soundsSecret } from './sensitive-attributes.js';
 import { type Container, MARKED, PRESENT, type Shape, UNKNOWN, unmarked } from './shape.js';
 
 interface Dynamic {
@@ -30,7 +30,9 @@ export function shapeOfInstance(type: string, instance: StateInstance): Shape {
   const attributes = instance.attributes();
   const keys = new Map<string, Shape>();
   for (const [name, stored] of Object.entries(attributes)) {
-    keys.set(name, (asDynamic(stored) ?? { value: stored }).value === null ? UNKNOWN : PRESENT);
+    const { value } = asDynamic(stored) ?? { value: stored };
+    const secret = typeof value === 'string' && value !== '' && soundsSecret(name);
+    keys.set(name, value === null ? UNKNOWN : secret ? { ...PRESENT, secret } : PRESENT);
   }
   const byProvider = providerMarkedAttributes(type).map((attribute): PathStep[] => [{ attribute }]);
   for (const [first, ...rest] of [...instance.sensitivePaths, ...byProvider]) {

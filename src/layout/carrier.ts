@@ -1,0 +1,104 @@
+import { posix, resolve } from 'node:path';
+import { isCodeFile, isValueFile } from '../config/files.js';
+import type { SourceTree } from '../config/model.js';
+import type { Notice, NoticeKind } from '../diagnostics/notice.js';
+import { levelsUp, pathBetween } from '../util/paths.js';
+import { counted } from '../util/quote.js';
+import { filesMatching, showPattern } from './path-pattern.js';
+
+/** Where the monolith is and where the split goes. Both directories are absolute. */
+export interface Site {
+  readonly tree: SourceTree;
+  readonly directory: string;
+  readonly out: string;
+  /** The entries of OUT that are taken. */
+  readonly reserved: readonly string[];
+  /** Files that hold secrets. The migration copies them, so that they never lie in a generated tree awaiting review. */
+  readonly secretFiles: ReadonlySet<string>;
+}
+
+export function isStateFile(path: string): boolean {
+  return /\.tfstate($|\.)/.test(posix.basename(path));
+}
+
+/** Gathers the files that one root needs, each at the path by which the monolith knew it. */
+export class Carrier {
+  /** Relative to the root, and to the monolith. */
+  readonly copies: Set<string> = new Set();
+  readonly secretFiles: Set<string> = new Set();
+  readonly notices: Notice[] = [];
+  readonly root: string;
+  private readonly seen: Set<string> = new Set();
+  private readonly outFromMonolith: string;
+
+  constructor(
+    private readonly site: Site,
+    private readonly component: string,
+  ) {
+    this.root = resolve(site.out, component);
+    this.outFromMonolith = pathBetween(site.directory, site.out);
+  }
+
+  /** The new root lies so that this path leads to the same place as before. */
+  isInPlace(path: string): boolean {
+    return resolve(this.root, path) === resolve(this.site.directory, path);
+  }
+
+  /** A copy at the same relative path would land inside OUT, on nothing else of ours. */
+  canCarry(path: string): boolean {
+    const levels = levelsUp(path);
+    return levels === 0 || (levels === 1 && !this.site.reserved.includes(path.split('/')[1] ?? ''));
+  }
+
+  matches(pattern: string): string[] {
+    return filesMatching(this.site.tree, pattern, (path) => this.skips(path));
+  }
+
+  carry(pattern: string, where: string | undefined, kind: NoticeKind = 'file-copied', why: string = ''): void {
+    if (this.seen.has(pattern) || this.isInPlace(pattern)) return;
+    this.seen.add(pattern);
+    const files = this.matches(pattern).filter((path) => !this.copies.has(path) && !this.secretFiles.has(path));
+    if (files.length === 0) return;
+    if (!this.canCarry(pattern)) {
+      this.cannotCarry(showPattern(pattern), where);
+      return;
+    }
+    for (const path of files) (this.site.secretFiles.has(path) ? this.secretFiles : this.copies).add(path);
+    const [only] = files;
+    const what =
+      files.length === 1 && kind === 'file-copied'
+        ? only
+        : `${showPattern(pattern)} (${counted(files.length, 'file')})`;
+    const to = levelsUp(pattern) === 0 ? `into ${this.component}` : 'beside the new roots';
+    const when = files.every((path) => this.secretFiles.has(path)) ? ' by migrate.sh, since it holds a secret' : why;
+    this.notices.push({
+      kind,
+      level: 'info',
+      where,
+      component: this.component,
+      message: `${what} is copied ${to}${when}.`,
+    });
+  }
+
+  cannotCarry(path: string, where: string | undefined): void {
+    this.warn(
+      where,
+      `The path ${path} may be stored in the state, so it cannot be rewritten, and from ${this.component} it leads somewhere else.`,
+      "Generate into a directory beside the monolith's parent, so that the new roots lie as deep as the monolith does.",
+    );
+  }
+
+  warn(where: string | undefined, message: string, remedy: string): void {
+    this.notices.push({ kind: 'path', level: 'warning', where, component: this.component, message, remedy });
+  }
+
+  private skips(path: string): boolean {
+    const name = posix.basename(path);
+    if (name === '.terraform' || name === '.git' || isStateFile(name) || path === this.outFromMonolith) return true;
+    // Each root gets its own share of these.
+    return (
+      path === name &&
+      (isCodeFile(name) || isValueFile(name) || name === '.terraform.lock.hcl' || name === '.gitignore')
+    );
+  }
+}

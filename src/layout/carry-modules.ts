@@ -1,0 +1,74 @@
+import { resolve } from 'node:path';
+import { argumentOf } from '../config/merge.js';
+import type { Module, ModuleCall } from '../config/model.js';
+import { type FileEdit, replaceWithString } from '../hcl/edit.js';
+import { textOf, whereIs } from '../hcl/position.js';
+import { pathBetween } from '../util/paths.js';
+import type { Carrier, Site } from './carrier.js';
+import { pathsOf } from './carry-paths.js';
+import { scanModule } from './path-uses.js';
+
+/** A module and all that it calls through local sources. */
+function localTree(module: Module, found: Set<Module> = new Set()): Set<Module> {
+  if (found.has(module)) return found;
+  found.add(module);
+  for (const call of module.calls.values()) if (call.local && call.module) localTree(call.module, found);
+  return found;
+}
+
+function storedModulePath(modules: Iterable<Module>): string | undefined {
+  for (const module of modules) {
+    const use = scanModule(module).stored.find(({ keyword }) => keyword === 'module');
+    if (use) return whereIs(use.file, use.expression);
+  }
+  return undefined;
+}
+
+/** A module's code is never edited, so every path in it has to work as it is. */
+function carryFilesOf(site: Site, carrier: Carrier, module: Module, copied: boolean): void {
+  const { uses, stored } = scanModule(module);
+  const changes = (where: string, what: string): void =>
+    carrier.warn(
+      where,
+      `${what} gives another value in the new root, and statesplit does not edit modules.`,
+      'If verify shows a change, pass the old value in through a variable, and apply that to the monolith first.',
+    );
+  for (const use of uses) {
+    const where = whereIs(use.file, use.expression);
+    const fromModule =
+      textOf(use.file, use.expression).includes('path.module') ||
+      use.patterns.some((path) => path.startsWith(module.directory));
+    if (fromModule && !copied) continue;
+    if (
+      use.role === 'absolute' &&
+      pathsOf(site.tree, { ...use, patterns: use.patterns.map((path) => `${path}/x`) }).length > 0
+    )
+      changes(where, 'abspath()');
+    for (const path of pathsOf(site.tree, use)) carrier.carry(path, where);
+  }
+  for (const { keyword, file, expression } of stored)
+    if (keyword === 'cwd') changes(whereIs(file, expression), 'path.cwd');
+}
+
+/** A local module is shared through a rewritten `source`, unless that would change a path in the state. */
+export function carryModule(site: Site, carrier: Carrier, call: ModuleCall): FileEdit[] {
+  const { module } = call;
+  const source = argumentOf(call, 'source');
+  if (!module || !source) return [];
+  const modules = [...localTree(module)];
+  const inPlace = !call.local || carrier.isInPlace(module.directory);
+  const stored = inPlace ? undefined : storedModulePath(modules);
+  const copied = stored !== undefined && modules.every(({ directory }) => carrier.canCarry(directory));
+  for (const { directory } of copied ? modules : [])
+    carrier.carry(directory, stored, 'module-copied', ', since its path.module can reach the state');
+  if (stored && !copied) carrier.cannotCarry(module.directory, stored);
+  for (const one of modules) carryFilesOf(site, carrier, one, copied);
+  if (inPlace || copied) return [];
+  const way = pathBetween(carrier.root, resolve(site.directory, module.directory));
+  return [
+    {
+      file: source.file,
+      edit: replaceWithString(source.file, source.attribute.value, way.startsWith('../') ? way : `./${way}`),
+    },
+  ];
+}

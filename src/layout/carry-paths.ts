@@ -1,0 +1,100 @@
+import { posix } from 'node:path';
+import type { SourceTree } from '../config/model.js';
+import type { FileEdit } from '../hcl/edit.js';
+import { whereIs } from '../hcl/position.js';
+import { levelsUp } from '../util/paths.js';
+import { type Carrier, isStateFile } from './carrier.js';
+import { ANY } from './path-pattern.js';
+import type { PathScan, PathUse } from './path-uses.js';
+import { formerWorkingDirectory, repoint } from './repoint.js';
+
+const NAMES_DIRECTORY = /dir|path|chart|context|source|folder|repository/;
+
+function isRelative(pattern: string): boolean {
+  return pattern !== '' && !pattern.startsWith(ANY) && !/^([/~]|[A-Za-z]:)/.test(pattern);
+}
+
+function normal(pattern: string): string {
+  return posix.normalize(pattern).replace(/(.)\/$/, '$1');
+}
+
+/** It names the root, a directory above it, or anything at all in them: too wide to copy. */
+function isVague(path: string): boolean {
+  return path.split('/').every((segment) => ['.', '..', ''].includes(segment.replaceAll(ANY, '')));
+}
+
+const namesByTree = new WeakMap<SourceTree, ReadonlySet<string>>();
+
+/** Any string may name a file, as a whole or in one of its words, as in a command. Only the disk can tell. */
+export function pathsInText(tree: SourceTree, { patterns, argument }: PathUse): string[] {
+  const names = namesByTree.get(tree) ?? new Set(['.', '..', ...tree.list('.')]);
+  namesByTree.set(tree, names);
+  const words = patterns.flatMap((text) =>
+    /[\s"'=;,()<>|&@]/.test(text) ? [text, ...text.split(/[\s"'=;,()<>|&@]+/)] : text,
+  );
+  return words
+    .filter((word) => word.length < 1024 && names.has(word.split('/', 1)[0] ?? '') && !word.includes('\n'))
+    .filter((word) => word.includes('/') || NAMES_DIRECTORY.test(argument) || tree.kind(word) === 'file')
+    .map(normal)
+    .filter((path) => !isVague(path));
+}
+
+export function pathsOf(tree: SourceTree, use: PathUse): string[] {
+  if (use.role === 'text') return pathsInText(tree, use);
+  return use.patterns
+    .filter(isRelative)
+    .map(normal)
+    .filter((path) => !isVague(path));
+}
+
+/** Whether the path itself should change, so that it goes on naming what it named. */
+function needsRepointing(tree: SourceTree, carrier: Carrier, use: PathUse): boolean {
+  if (!use.patterns.every(isRelative)) return false;
+  if (use.role === 'absolute') return true;
+  const paths = use.patterns.map(normal);
+  const leaves = paths.some((path) => (levelsUp(path) > 0 || isStateFile(path)) && !carrier.isInPlace(path));
+  if (!leaves || use.role === 'read') return leaves;
+  return (
+    use.transient &&
+    paths.every((path) => isStateFile(path) || (!isVague(path) && tree.kind(path.split(ANY, 1)[0] ?? '') !== undefined))
+  );
+}
+
+/** Keeps every path in a root's own code meaning what it meant: by copying the file, or by pointing back at it. */
+export function carryPaths(tree: SourceTree, carrier: Carrier, scan: PathScan, monolithFromRoot: string): FileEdit[] {
+  const edits: FileEdit[] = [];
+  const repointed = new Set(scan.uses.filter((use) => needsRepointing(tree, carrier, use)));
+  const reached = [...repointed].flatMap(({ patterns }) => patterns.map(normal));
+  const pointsBack = (where: string, what: string): void =>
+    carrier.warn(
+      where,
+      `${what} is rewritten to give the same value as before, so it still points into the monolith's directory.`,
+      'Keep that directory, or change the path once you can accept the update.',
+    );
+  for (const use of scan.uses) {
+    const { file, expression, role } = use;
+    const where = whereIs(file, expression);
+    if (repointed.has(use)) {
+      for (const edit of repoint(file, expression, monolithFromRoot)) edits.push({ file, edit });
+      if (role === 'absolute') pointsBack(where, 'abspath()');
+      continue;
+    }
+    const paths = pathsOf(tree, use);
+    // A local that only leads to a repointed path needs no copy.
+    for (const path of paths)
+      if (levelsUp(path) === 0 || !reached.some((other) => other.startsWith(path))) carrier.carry(path, where);
+    if (role === 'read' && paths.length === 0 && !use.patterns.some((pattern) => /^([/~]|[A-Za-z]:)/.test(pattern))) {
+      carrier.warn(
+        where,
+        'This path is computed, so statesplit copies only the files that the code names elsewhere.',
+        'Run verify. If it misses a file, copy that into the root at the same relative path.',
+      );
+    }
+  }
+  for (const { keyword, file, expression } of scan.stored) {
+    if (keyword !== 'cwd') continue;
+    edits.push({ file, edit: formerWorkingDirectory(file, expression, monolithFromRoot) });
+    pointsBack(whereIs(file, expression), 'path.cwd');
+  }
+  return edits;
+}

@@ -1,0 +1,113 @@
+import { effectiveBody } from '../config/merge.js';
+import type { Code } from '../flow/code.js';
+import { ALL, type Demand, unite } from '../flow/demand.js';
+import type { Reference } from '../flow/references.js';
+import { referencesOfUnit } from '../graph/companions.js';
+import type { CodeSurvey } from '../graph/from-code.js';
+import { readsSecret } from '../graph/from-code-edges.js';
+import type { FileBlock } from '../hcl/ast.js';
+import type { Placement } from '../placement/model.js';
+import { required } from '../util/collections.js';
+
+/** The part of the monolith's code that one root holds. */
+export interface Contents {
+  readonly name: string;
+  /** Blocks and locals by address, each with what this root asks of it. */
+  readonly held: Map<string, Demand>;
+  /** Its `import`, `moved`, `removed` and `check` blocks. */
+  readonly blocks: FileBlock[];
+  /** Every reference in that code. */
+  readonly references: Reference[];
+}
+
+export interface Distribution {
+  /** In apply order. */
+  readonly roots: readonly Contents[];
+  /** The one root of a unit, an output, or a data source that is read only once. Other blocks may be in many. */
+  readonly homes: ReadonlyMap<string, string>;
+}
+
+/** Copied to its readers, such a data source would need the secret in each of their roots. */
+function takesSecret(code: Code, address: string): boolean {
+  let found = false;
+  code.walk(code.referencesOf(address), (reference) => {
+    found ||= code.isUnit(reference.address) && readsSecret(code, reference);
+    return !found;
+  });
+  return found;
+}
+
+/** Sends every block to the roots that need it. */
+export function distribute({ code, companions }: CodeSurvey, placement: Placement): Distribution {
+  const { root } = code;
+  const roots = placement.components.map((name): Contents => ({ name, held: new Map(), blocks: [], references: [] }));
+  const positions = new Map(placement.components.map((name, position) => [name, position]));
+  const homes = new Map(Array.from(placement.units, ([unit, { component }]) => [unit, component]));
+  const positionOf = (unit: string): number => positions.get(homes.get(unit) ?? '') ?? 0;
+  const rootAt = (position: number): Contents => required(roots[position], 'root');
+  // The last root that a block reads from comes after all the others, so it can read them without a cycle.
+  const lastRead = (references: readonly Reference[]): Contents =>
+    rootAt([...code.unitsReachedFrom(references)].reduce((last, unit) => Math.max(last, positionOf(unit)), 0));
+
+  function take(contents: Contents, references: readonly Reference[]): void {
+    for (const reference of references) contents.references.push(reference);
+    code.walk(references, ({ address, demand, kind }) => {
+      const isLocal = root.locals.has(address);
+      if (homes.has(address) || (!isLocal && !code.declarationOf(address))) return false;
+      if (kind === 'function' && address.split('.').length < 3) return false;
+      const before = contents.held.get(address);
+      const after = isLocal ? unite(before ?? demand, demand) : ALL;
+      contents.held.set(address, after);
+      return after !== before;
+    });
+  }
+  function settle(contents: Contents, address: string): void {
+    contents.held.set(address, ALL);
+    take(contents, code.referencesOf(address));
+  }
+  const isHeld = (address: string): boolean => roots.some(({ held }) => held.has(address));
+
+  const readOnce = [...root.readers.keys()].filter(
+    (address) => address.startsWith('data.') && takesSecret(code, address),
+  );
+  for (const address of [...readOnce, ...root.outputs.keys()])
+    homes.set(address, lastRead(code.referencesOf(address)).name);
+  for (const address of homes.keys()) {
+    const contents = rootAt(positionOf(address));
+    contents.held.set(address, ALL);
+    take(contents, referencesOfUnit(code, companions, address));
+  }
+  for (const [unit, blocks] of companions) {
+    const contents = rootAt(positionOf(unit));
+    for (const block of blocks) contents.blocks.push(block);
+    if (!homes.has(unit))
+      take(
+        contents,
+        blocks.flatMap((block) => code.referencesOfBlock(block)),
+      );
+  }
+  for (const check of root.checks) {
+    const contents = lastRead(code.referencesOfBlock(check));
+    contents.blocks.push(check);
+    take(contents, code.referencesOfBlock(check));
+  }
+  const ofSettings = root.settings.flatMap((part) => code.referencesOfBlock(part));
+  for (const contents of roots)
+    take(
+      contents,
+      ofSettings.filter(({ address }) => /^(var|local)\./.test(address)),
+    );
+  // Nobody reads these, but the engine still runs them, and they may be there to guard something.
+  const guards = [...root.variables.values()].filter((variable) => effectiveBody(variable).blocks.length > 0);
+  for (const { address } of [...[...root.readers.values()].reverse(), ...guards]) {
+    if (!isHeld(address)) settle(lastRead(code.referencesOf(address)), address);
+  }
+  for (const contents of roots) {
+    for (const [address, demand] of contents.held) {
+      if (!homes.has(address))
+        for (const reference of code.referencesOf(address, demand)) contents.references.push(reference);
+    }
+  }
+  const distinct = roots.map((contents) => ({ ...contents, references: [...new Set(contents.references)] }));
+  return { roots: distinct, homes };
+}

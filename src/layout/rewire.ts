@@ -1,0 +1,53 @@
+import type { Code } from '../flow/code.js';
+import { exposes, hasMarks } from '../flow/shape.js';
+import { type FileEdit, replaceCode } from '../hcl/edit.js';
+import { whereIs } from '../hcl/position.js';
+import { getOrCreate } from '../util/collections.js';
+import { Names, namesUnder } from './names.js';
+import { remark } from './remark.js';
+import type { Wire } from './wires.js';
+
+export interface Rewrite {
+  readonly where: string;
+  readonly before: string;
+  readonly after: string;
+}
+
+/** How one root reads its wires. */
+export interface Rewiring {
+  readonly edits: readonly FileEdit[];
+  readonly rewrites: readonly Rewrite[];
+  /** Values whose parts need their marks back. The expression is too long to repeat at every use. */
+  readonly locals: readonly { readonly name: string; readonly code: string }[];
+}
+
+/** Remote state stores no null output, so a value that may be null travels inside an object. */
+export function exportedCode({ code, shape }: Wire): string {
+  return shape.nullable ? `{ value = ${code} }` : code;
+}
+
+/** `read` gives the expression for a wire's output in this root. */
+export function rewire(code: Code, consumer: string, wires: readonly Wire[], read: (wire: Wire) => string): Rewiring {
+  const names = new Names(namesUnder('local.', code.root.locals.keys()));
+  const locals = new Map<Wire, { name: string; code: string }>();
+  const edits: FileEdit[] = [];
+  const rewrites: Rewrite[] = [];
+  for (const wire of wires) {
+    const { shape } = wire;
+    const received = shape.nullable ? `${read(wire)}.value` : read(wire);
+    for (const { reference, span, demand } of wire.uses.filter((use) => use.consumer === consumer)) {
+      let after = received;
+      if (shape.marked) after = remark(received, shape);
+      else if (exposes(shape, demand, hasMarks)) {
+        const { name } = getOrCreate(locals, wire, () => ({
+          name: names.claim(wire.output),
+          code: remark(received, shape),
+        }));
+        after = `local.${name}`;
+      }
+      edits.push({ file: reference.file, edit: replaceCode(reference.file, span, after) });
+      rewrites.push({ where: whereIs(reference.file, span), before: wire.subject, after });
+    }
+  }
+  return { edits, rewrites, locals: [...locals.values()] };
+}

@@ -1,0 +1,25 @@
+import { posix } from 'node:path';
+import type { Holding } from '../graph/holdings.js';
+
+export interface WrittenFile {
+  /** Relative to the root. */
+  readonly path: string;
+  readonly secret: boolean;
+}
+
+/** Files that the local provider wrote. It plans to create one again unless it finds it in the new root. */
+export function filesWrittenBy(held: readonly Holding[]): WrittenFile[] {
+  return held.flatMap(({ stored: { address }, instances }) => {
+    if (address.mode !== 'managed' || !/^local_(sensitive_)?file$/.test(address.type)) return [];
+    return instances.flatMap((instance) => {
+      const attributes = instance.attributes();
+      const { filename } = attributes;
+      if (typeof filename !== 'string' || /^([/~]|[A-Za-z]:)/.test(filename)) return [];
+      const isMarked = instance.sensitivePaths.some(
+        ([step]) => step && 'attribute' in step && attributes[step.attribute],
+      );
+      const secret = address.type === 'local_sensitive_file' || isMarked || Boolean(attributes.sensitive_content);
+      return [{ path: posix.normalize(filename), secret }];
+    });
+  });
+}
