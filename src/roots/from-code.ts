@@ -1,0 +1,157 @@
+import { DEFAULT_WORKSPACE } from '../backend/model.js';
+import { backendFiles } from '../backend/render.js';
+import type { BackendSplit } from '../backend/split.js';
+import { isSet } from '../config/merge.js';
+import type { Configuration } from '../config/model.js';
+import type { Notice } from '../diagnostics/notice.js';
+import type { CodeSurvey } from '../graph/from-code.js';
+import type { HclFile } from '../hcl/ast.js';
+import type { Site } from '../layout/carrier.js';
+import { carryFiles } from '../layout/carry.js';
+import { type Contents, type Distribution, distribute } from '../layout/contents.js';
+import { dropCrossingOrder } from '../layout/depends-on.js';
+import { noticesOfLeftOut } from '../layout/left-out.js';
+import { Names, namesUnder } from '../layout/names.js';
+import { rewire } from '../layout/rewire.js';
+import { type Wire, wiresOf } from '../layout/wires.js';
+import { fixWorkspaceName, workspaceReadsInModules } from '../layout/workspace.js';
+import { filesWrittenBy } from '../layout/written-files.js';
+import type { Placement } from '../placement/model.js';
+import { required, unique } from '../util/collections.js';
+import type { OutputFile } from '../util/output-file.js';
+import { lineEndOf, withLineEnds } from '../util/text.js';
+import { codeFiles, namesInRoot, type Share, shareOf } from './code-files.js';
+import { gitignore } from './gitignore.js';
+import type { Root, Roots } from './model.js';
+import { lockFile, providersNeeded } from './providers.js';
+import { valueFiles } from './value-files.js';
+import { remoteStateTransport, renderInlets, renderOutlets, type Transport } from './wiring.js';
+
+export interface CodeRequest {
+  readonly config: Configuration;
+  readonly survey: CodeSurvey;
+  readonly placement: Placement;
+  readonly backends: BackendSplit;
+  /** The monolith's directory and OUT, both absolute. */
+  readonly directory: string;
+  readonly out: string;
+}
+
+interface Context extends CodeRequest {
+  readonly distribution: Distribution;
+  readonly wires: readonly Wire[];
+  readonly transport: Transport;
+  readonly site: Site;
+  readonly shares: readonly Share[];
+  readonly fileNames: ReadonlyMap<HclFile, string>;
+  /** The named workspace that becomes a directory of its own. */
+  readonly fixedWorkspace: string | undefined;
+}
+
+/** Gives our own files names that no file of the user's has, and the line ends of the user's code. */
+function besideUsersFiles(
+  generated: readonly OutputFile[],
+  users: readonly OutputFile[],
+  lineEnd: string,
+): OutputFile[] {
+  const split = (path: string): string[] => /^(.[^.]*)(.*)$/.exec(path)?.slice(1) ?? [path, ''];
+  const stems = new Names(users.map(({ path }) => split(path)[0] ?? ''));
+  return generated.map((file) => {
+    const [stem = '', extension] = split(file.path);
+    const path = users.some((other) => split(other.path)[0]?.toLowerCase() === stem)
+      ? stems.claim(stem) + extension
+      : file.path;
+    return 'text' in file ? { ...file, path, text: withLineEnds(file.text, lineEnd) } : { ...file, path };
+  });
+}
+
+function buildRoot(context: Context, contents: Contents, share: Share): { root: Root; notices: Notice[] } {
+  const { config, survey, backends, transport, fixedWorkspace } = context;
+  const { name, held } = contents;
+  const incoming = context.wires.filter(({ uses }) => uses.some(({ consumer }) => consumer === name));
+  const outgoing = context.wires.filter(({ producer, existing }) => producer === name && !existing);
+  const rewiring = rewire(survey.code, name, incoming, transport.read);
+  const inlets = transport.inlets(name, incoming);
+  const order = dropCrossingOrder(contents, context.distribution);
+  const carried = carryFiles(survey, config, context.site, contents);
+  const backend = backendFiles(
+    backends,
+    name,
+    inlets.remoteStates.map((read) => read.name),
+  );
+  const values = valueFiles(
+    config,
+    contents,
+    backends.request.workspace === DEFAULT_WORKSPACE || fixedWorkspace !== undefined,
+  );
+
+  const edits = [rewiring, order, carried, backend].flatMap((part) => part.edits);
+  const users = [
+    ...codeFiles(
+      context.fileNames,
+      context.shares,
+      share,
+      fixedWorkspace ? [...edits, ...fixWorkspaceName(contents.references, fixedWorkspace)] : edits,
+    ),
+    ...values.files,
+    ...carried.copies.map((path) => ({ path, copyOf: path })),
+  ];
+  const generated = besideUsersFiles(
+    [
+      ...backend.files,
+      ...(incoming.length > 0 ? [{ path: `${inlets.file}.tf`, text: renderInlets(inlets, rewiring) }] : []),
+      ...(outgoing.length > 0 ? [{ path: 'exports.tf', text: renderOutlets(outgoing) }] : []),
+    ],
+    users,
+    lineEndOf(config.root.files[0]?.text ?? ''),
+  );
+  const generatedSecrets = generated.filter((file) => 'mode' in file && file.mode === 0o600).map(({ path }) => path);
+  const root: Root = {
+    name,
+    backend: required(backends.components.get(name), `backend of ${name}`),
+    files: [
+      ...users,
+      ...generated,
+      ...lockFile(config.tree, providersNeeded(survey, contents)),
+      gitignore(config.tree, [...values.private, ...generatedSecrets, ...carried.secretFiles]),
+    ],
+    after: unique([...incoming.map(({ producer }) => producer), ...order.after]),
+    remoteStates: inlets.remoteStates,
+    variables: [...namesUnder('var.', held.keys()).sort(), ...backend.variables],
+    varFiles: values.varFiles,
+    secretFiles: carried.secretFiles,
+    outputs: [...config.root.outputs.values()]
+      .filter(({ address }) => held.has(address))
+      .map((output) => ({ name: output.address.slice('output.'.length), sensitive: isSet(output, 'sensitive') })),
+    rewrites: rewiring.rewrites,
+  };
+  return { root, notices: [...order.notices, ...carried.notices] };
+}
+
+/** Deals the monolith's code out to the roots, and wires them together. */
+export function rootsFromCode(request: CodeRequest): Roots {
+  const { config, survey, placement, backends, directory, out } = request;
+  const { workspace, workspaces } = backends.request;
+  const distribution = distribute(survey, placement);
+  const written = [...survey.holdings.values()].flatMap(filesWrittenBy);
+  const secretFiles = new Set(written.filter(({ secret }) => secret).map(({ path }) => path));
+  const context: Context = {
+    ...request,
+    distribution,
+    wires: wiresOf(survey.code, distribution),
+    transport: remoteStateTransport(config.root, backends),
+    site: { tree: config.tree, directory, out, reserved: [...placement.components, 'migration'], secretFiles },
+    shares: distribution.roots.map((contents) => shareOf(survey.code, contents, providersNeeded(survey, contents))),
+    fileNames: namesInRoot(config.root.files),
+    fixedWorkspace: workspaces === 'directory' && workspace !== DEFAULT_WORKSPACE ? workspace : undefined,
+  };
+  const built = distribution.roots.map((contents, at) =>
+    buildRoot(context, contents, required(context.shares[at], 'share')),
+  );
+  return {
+    roots: built.map(({ root }) => root),
+    wires: context.wires,
+    notices: [...built.flatMap(({ notices }) => notices), ...noticesOfLeftOut(config, distribution)],
+    problems: context.fixedWorkspace ? workspaceReadsInModules(config.root) : [],
+  };
+}

@@ -1,0 +1,13 @@
+import type { SourceTree } from '../config/model.js';
+import type { OutputFile } from '../util/output-file.js';
+import { renderTemplate } from '../util/templates.js';
+
+/** A root's `.gitignore`. Whatever kinds of value file the monolith kept out of git stay out. */
+export function gitignore(tree: SourceTree | undefined, privateFiles: readonly string[]): OutputFile {
+  const own = tree?.kind('.gitignore') === 'file' ? new TextDecoder().decode(tree.read('.gitignore')) : '';
+  const inherited = own.split(/\r?\n/).filter((line) => /^[^#].*\.tfvars/.test(line));
+  const literal = privateFiles
+    .filter((path) => !path.startsWith('../'))
+    .map((path) => `/${path.replace(/[\\*?[\] ]/g, '\\$&').replaceAll('\n', '?')}`);
+  return { path: '.gitignore', text: renderTemplate('root/gitignore', { private: [...inherited, ...literal] }) };
+}

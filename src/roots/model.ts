@@ -1,0 +1,32 @@
+import type { ComponentBackend } from '../backend/split-model.js';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import type { Notice } from '../diagnostics/notice.js';
+import type { Rewrite } from '../layout/rewire.js';
+import type { Wire } from '../layout/wires.js';
+import type { OutputFile } from '../util/output-file.js';
+
+/** One new root, in memory. */
+export interface Root {
+  readonly name: string;
+  readonly backend: ComponentBackend;
+  /** Paths are relative to the root. A copied file may lie one level above it. */
+  readonly files: readonly OutputFile[];
+  /** The roots that it reads from or was ordered after. */
+  readonly after: readonly string[];
+  readonly remoteStates: readonly { readonly name: string; readonly component: string }[];
+  readonly variables: readonly string[];
+  readonly varFiles: readonly string[];
+  readonly secretFiles: readonly string[];
+  /** The monolith's outputs that it takes over. */
+  readonly outputs: readonly { readonly name: string; readonly sensitive: boolean }[];
+  readonly rewrites: readonly Rewrite[];
+}
+
+export interface Roots {
+  /** In apply order. */
+  readonly roots: readonly Root[];
+  readonly wires: readonly Wire[];
+  readonly notices: readonly Notice[];
+  /** A proposal can be shown in spite of these, but no root may be written. */
+  readonly problems: readonly Diagnostic[];
+}

@@ -1,0 +1,57 @@
+import { remoteStateBlock } from '../backend/remote-state.js';
+import type { BackendSplit } from '../backend/split.js';
+import type { Module } from '../config/model.js';
+import { formatHcl } from '../hcl/format.js';
+import { identifierFrom, Names, namesUnder } from '../layout/names.js';
+import { exportedCode, type Rewiring } from '../layout/rewire.js';
+import type { Wire } from '../layout/wires.js';
+import { required, unique } from '../util/collections.js';
+import { renderTemplate } from '../util/templates.js';
+
+/** How a root declares what it reads from the others. */
+export interface Inlets {
+  /** The stem of the file's name. */
+  readonly file: string;
+  readonly blocks: readonly string[];
+  readonly remoteStates: readonly { readonly name: string; readonly component: string }[];
+}
+
+/** A way to get the outputs of one root into another. */
+export interface Transport {
+  /** The expression by which a consumer reads a wire's output. */
+  read(wire: Wire): string;
+  inlets(consumer: string, wires: readonly Wire[]): Inlets;
+}
+
+export function remoteStateTransport(root: Module, backends: BackendSplit): Transport {
+  const taken = new Names(namesUnder('data.terraform_remote_state.', root.readers.keys()));
+  const components = [...backends.components.keys()];
+  const names = new Map(components.map((component) => [component, taken.claim(identifierFrom(component))]));
+  const nameOf = (component: string): string => required(names.get(component), component);
+  return {
+    read: ({ producer, output }: Wire): string => `data.terraform_remote_state.${nameOf(producer)}.outputs.${output}`,
+    inlets(_consumer: string, wires: readonly Wire[]): Inlets {
+      const producers = new Set(wires.map(({ producer }) => producer));
+      const remoteStates = components
+        .filter((name) => producers.has(name))
+        .map((component) => ({ name: nameOf(component), component }));
+      const blocks = remoteStates.map(({ name, component }) => remoteStateBlock(backends, component, name));
+      return { file: 'remote_state', blocks, remoteStates };
+    },
+  };
+}
+
+export function renderInlets({ blocks }: Inlets, { locals }: Rewiring): string {
+  return formatHcl(renderTemplate('root/inlets.tf', { blocks: blocks.join('\n'), locals }));
+}
+
+export function renderOutlets(wires: readonly Wire[]): string {
+  const outputs = wires.map((wire) => ({
+    name: wire.output,
+    description: `Read by ${unique(wire.uses.map(({ consumer }) => consumer)).join(', ')}.`,
+    code: exportedCode(wire),
+    wrapped: wire.shape.nullable,
+    sensitive: wire.sensitive,
+  }));
+  return formatHcl(renderTemplate('root/outlets.tf', { outputs }));
+}
