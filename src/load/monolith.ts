@@ -31,6 +31,8 @@ export interface LoadOptions extends RuleFlags {
   readonly backendConfig?: readonly string[] | undefined;
   /** A rules file, or rules that are already read. Defaults to `statesplit.yaml` in the directory. */
   readonly rules?: string | Rules | undefined;
+  /** Laid over the rules file, and under the flags. */
+  readonly overrides?: Partial<Rules> | undefined;
 }
 
 /** A root as it lies on disk, before its state is looked for. */
@@ -49,11 +51,11 @@ function refuse(problem: Diagnostic): never {
   throw new StatesplitError(problem);
 }
 
-async function loadRules(directory: string, options: LoadOptions): Promise<Rules> {
-  if (typeof options.rules === 'object') return withFlags(options.rules, options);
+async function readRules(directory: string, options: LoadOptions): Promise<Rules> {
+  if (typeof options.rules === 'object') return options.rules;
   const path = options.rules ?? join(directory, RULES_FILE_NAME);
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
-    if (options.rules === undefined) return withFlags(NO_RULES, options);
+    if (options.rules === undefined) return NO_RULES;
     refuse({
       code: 'no-rules',
       where: `--rules ${path}`,
@@ -62,7 +64,7 @@ async function loadRules(directory: string, options: LoadOptions): Promise<Rules
     });
   }
   const { parseRules } = await import('../rules/parse.js');
-  return withFlags(parseRules(diskTree('.').read(path), options.rules ?? RULES_FILE_NAME), options);
+  return parseRules(diskTree('.').read(path), options.rules ?? RULES_FILE_NAME);
 }
 
 /** The engine reads a relative path from the root. One that is only found from here is accepted too. */
@@ -89,6 +91,10 @@ function loadBackend(directory: string, config: Configuration | undefined, backe
   });
 }
 
+function needsTofu({ encrypted, encryption }: Backend): boolean {
+  return encrypted === true || (encryption?.blocks.length ?? 0) > 0;
+}
+
 export async function loadRoot(options: LoadOptions): Promise<LoadedRoot> {
   const given = options.directory ?? '.';
   if (!statSync(given, { throwIfNoEntry: false })?.isDirectory()) {
@@ -101,7 +107,7 @@ export async function loadRoot(options: LoadOptions): Promise<LoadedRoot> {
     });
   }
   const directory = realpathSync(given);
-  const rules = await loadRules(directory, options);
+  const rules = withFlags({ ...(await readRules(directory, options)), ...options.overrides }, options);
   const remembered = rules.engine && { kind: rules.engine, command: rules.engine };
   const search = { flag: options.engine, ...(remembered && { remembered }) };
   const assignments = options.assignments?.map((one) =>
@@ -114,7 +120,7 @@ export async function loadRoot(options: LoadOptions): Promise<LoadedRoot> {
     item.includes('=') ? item : fromRoot(directory, item),
   );
   const backend = loadBackend(directory, config, backendConfig);
-  const engine = backend.encryption ? findEngine({ ...search, hints: { directory, needsTofu: true } }) : guess;
+  const engine = findEngine({ ...search, hints: { directory, needsTofu: needsTofu(backend) } });
   const workspace = findWorkspace({
     directory,
     flag: options.workspace ?? (process.env.TF_WORKSPACE || rules.workspace),
@@ -133,14 +139,14 @@ export function findStateOf(
   return findState({ ...root, stateFlag, vars, varFiles, allowFenced });
 }
 
-/** Reads a root module, its state and its rules, and works out its units and edges. Changes nothing. */
-export async function loadMonolith(given: LoadOptions = {}): Promise<Monolith> {
+/** The first half of loading. A state file may stand in for the directory, so the options come back completed. */
+export async function openMonolith(given: LoadOptions): Promise<{ options: LoadOptions; root: LoadedRoot }> {
   const isStateFile =
     given.state === undefined && statSync(given.directory ?? '.', { throwIfNoEntry: false })?.isFile();
   const options =
     isStateFile && given.directory ? { ...given, directory: dirname(given.directory), state: given.directory } : given;
   const root = await loadRoot(options);
-  const { directory, config, rules, workspace, backend, backendConfig } = root;
+  const { directory, config } = root;
   if (
     !config &&
     (options.state === false || (options.state === undefined && !existsSync(join(directory, 'terraform.tfstate'))))
@@ -153,18 +159,33 @@ export async function loadMonolith(given: LoadOptions = {}): Promise<Monolith> {
       remedy,
     });
   }
-  const found = options.state === false ? undefined : await findStateOf(root, options.state);
+  return { options, root };
+}
+
+/** When nothing else tells the engine, the state does. */
+export function engineFor(root: LoadedRoot, found: FoundState | undefined, options: LoadOptions): Engine {
+  if (options.engine !== undefined || root.rules.engine !== undefined || needsTofu(root.backend)) return root.engine;
+  return findEngine({
+    hints: { directory: root.directory, writtenBy: found?.state.writtenBy, needsTofu: found?.encrypted },
+  });
+}
+
+export function monolithOf(root: LoadedRoot, found: FoundState | undefined, options: LoadOptions): Monolith {
+  const { directory, config, rules, workspace, backend, backendConfig } = root;
   const state = found?.state;
-  const isChosen = options.engine !== undefined || rules.engine !== undefined || backend.encryption !== undefined;
-  const engine = isChosen
-    ? root.engine
-    : findEngine({ hints: { directory, writtenBy: state?.writtenBy, needsTofu: found?.encrypted } });
   const stateFile = options.state ? found?.file : undefined;
   const name = basename(config || !stateFile ? directory : stateFile);
-  const facts = { directory, name, engine, workspace, backend, backendConfig, rules, state, stateFile };
+  const facts = { directory, name, workspace, backend, backendConfig, rules, state, stateFile };
   return {
     ...facts,
+    engine: engineFor(root, found, options),
     stateEncrypted: found?.encrypted ?? false,
     ...survey({ inputs: root.inputs, config, state, rules }),
   };
+}
+
+/** Reads a root module, its state and its rules, and works out its units and edges. Changes nothing. */
+export async function loadMonolith(given: LoadOptions = {}): Promise<Monolith> {
+  const { options, root } = await openMonolith(given);
+  return monolithOf(root, options.state === false ? undefined : await findStateOf(root, options.state), options);
 }

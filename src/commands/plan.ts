@@ -1,0 +1,53 @@
+import { type Command, Flags } from '@oclif/core';
+import { StatesplitCommand } from '../cli/command.js';
+import { directoryArgument, loadOptionsOf, monolithFlags } from '../cli/inputs.js';
+import { wantsColor } from '../report/color.js';
+import { REPORT_FORMATS, renderReport } from '../report/render.js';
+
+export default class Plan extends StatesplitCommand {
+  static override readonly summary: string = 'Propose a split and print the dry-run report.';
+  static override readonly description: string = 'Reads the code and the state, and changes neither.';
+  static override readonly examples: Command.Example[] = [
+    '<%= config.bin %> plan infra',
+    "<%= config.bin %> plan infra --pin 'aws_route53_*=dns' --verbose",
+    '<%= config.bin %> plan infra --compare',
+    '<%= config.bin %> plan infra --format html --out split.html',
+    'terraform state pull | <%= config.bin %> plan --state -',
+  ];
+  static override readonly args = directoryArgument;
+  static override readonly flags = {
+    ...monolithFlags,
+    format: Flags.option({ options: REPORT_FORMATS, default: 'text', description: 'The form of the report.' })(),
+    out: Flags.string({ helpValue: 'FILE', description: 'Write the report to this file.' }),
+    verbose: Flags.boolean({ description: 'Leave nothing out of the report.' }),
+    compare: Flags.boolean({ description: 'Set the ways to cut side by side, as text or JSON.' }),
+  };
+
+  async run(): Promise<void> {
+    const parsed = await this.parse(Plan);
+    const { format, out, verbose, compare } = parsed.flags;
+    if (compare && format !== 'text' && format !== 'json') this.error('--compare prints text or json.');
+    const color = out === undefined && wantsColor(process.stdout.isTTY, process.env);
+    const { loadMonolith } = await import('../load/monolith.js');
+    const monolith = await loadMonolith(loadOptionsOf(parsed));
+    let report: string;
+    if (compare) {
+      const { compareStrategies } = await import('../placement/compare.js');
+      const { renderComparison } = await import('../explain/comparison.js');
+      report = renderComparison(
+        await compareStrategies(monolith.estate, monolith.rules),
+        format === 'json' ? 'json' : 'text',
+        color,
+      );
+    } else {
+      const { planSplit } = await import('../generate/split.js');
+      report = await renderReport(await planSplit(monolith), format, { verbose, color });
+    }
+    if (out === undefined) process.stdout.write(report);
+    else {
+      const { writeReport } = await import('../load/write-report.js');
+      writeReport(out, report);
+      this.logToStderr(`Wrote ${out}`);
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import { posix } from 'node:path';
+import { StatesplitError, throwIfAny } from '../diagnostics/diagnostic.js';
+import { renderMigration } from '../migration/render.js';
+import type { Placement } from '../placement/model.js';
+import { place } from '../placement/place.js';
+import type { SplitPlan } from '../plan/model.js';
+import type { Monolith } from '../plan/monolith.js';
+import { renderReport } from '../report/render.js';
+import { compareText } from '../util/collections.js';
+import type { OutputFile } from '../util/output-file.js';
+import { renderTemplate } from '../util/templates.js';
+import { migrationOf, monolithValues } from './migration.js';
+import { splitAt } from './split.js';
+
+export interface Generated {
+  readonly plan: SplitPlan;
+  /** Sorted by path. */
+  readonly files: readonly OutputFile[];
+}
+
+function refuseUncarvable({ state }: Monolith): void {
+  if (!state || state.form === 'v4') return;
+  throw new StatesplitError({
+    code: 'state-not-v4',
+    where: '--state',
+    cause: `${state.form === 'v3' ? 'A version 3 state' : 'The output of `show -json`'} is enough for plan, but cannot be migrated.`,
+    remedy: 'Give the output of `terraform state pull` instead, or write only the code with --no-state.',
+  });
+}
+
+/** Every file of a split, in memory. `out` is absolute, with symbolic links resolved. */
+export async function generateSplit(monolith: Monolith, out: string, placement?: Placement): Promise<Generated> {
+  refuseUncarvable(monolith);
+  const split = splitAt(monolith, placement ?? (await place(monolith.estate, monolith.rules)), out);
+  const { plan, built } = split;
+  throwIfAny(built.problems);
+  const files: OutputFile[] = [
+    ...built.roots.flatMap(({ name, files: own }) =>
+      own.map((file) => ({ ...file, path: posix.join(name, file.path) })),
+    ),
+    ...renderMigration(migrationOf(monolith, split, out)),
+    ...monolithValues(monolith),
+    { path: 'migration/plan.json', text: await renderReport(plan, 'json') },
+    { path: 'migration/report.md', text: await renderReport(plan, 'markdown', { verbose: true }) },
+    { path: '.gitignore', text: renderTemplate('root/out-gitignore', {}) },
+  ];
+  // Several roots may need the same file beside them.
+  const distinct = new Map(files.map((file) => [file.path, file]));
+  return { plan, files: [...distinct.values()].sort((a, b) => compareText(a.path, b.path)) };
+}

@@ -1,0 +1,27 @@
+import { staticFindings } from '../check/static.js';
+import type { Placement } from '../placement/model.js';
+import { place } from '../placement/place.js';
+import { assemblePlan } from '../plan/assemble.js';
+import type { SplitPlan } from '../plan/model.js';
+import type { Monolith } from '../plan/monolith.js';
+import { buildRoots } from '../roots/build.js';
+import type { Roots } from '../roots/model.js';
+
+export interface Split {
+  readonly plan: SplitPlan;
+  readonly built: Roots;
+}
+
+/** `out` is absolute. Only paths in the roots, and the notices about them, depend on it. */
+export function splitAt(monolith: Monolith, placement: Placement, out: string): Split {
+  const built = buildRoots(monolith, placement, out);
+  const plan = assemblePlan(monolith, placement, built);
+  const { state, backend, config, rules } = monolith;
+  return { built, plan: { ...plan, findings: staticFindings({ state, backend, config, rules, plan }) } };
+}
+
+/** Proposes a split, or describes the given one. It supposes that OUT will lie beside the monolith. */
+export async function planSplit(monolith: Monolith, placement?: Placement): Promise<SplitPlan> {
+  const chosen = placement ?? (await place(monolith.estate, monolith.rules));
+  return splitAt(monolith, chosen, `${monolith.directory}-split`).plan;
+}
