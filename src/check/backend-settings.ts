@@ -106,7 +106,7 @@ function localFinding({ backend: { encrypted } }: Subject, where: string): Outco
     severity: 'medium',
     where,
     message: `The state is a${encrypted ? '' : 'n unencrypted'} file on one machine. Nobody else sees its changes or its lock, and it keeps no history.`,
-    remedy: 'For shared work, move it to a remote backend with locking (`init -migrate-state`) before you split it.',
+    remedy: 'For shared work, configure a remote backend with locking and run `init -migrate-state` before you split.',
   });
 }
 

@@ -19,7 +19,7 @@ function holderFrom(field: (name: string) => unknown): LockHolder {
 
 /** From the `Lock Info:` that the engine prints when it is refused a lock. */
 export function holderInRefusal(stderr: string): LockHolder | undefined {
-  const info = stderr.split(/^Lock Info:/m)[1];
+  const info = stderr.split(/Lock Info:$/m)[1];
   return info === undefined ? undefined : holderFrom((name) => new RegExp(`^ +${name}: *(.*)$`, 'm').exec(info)?.[1]);
 }
 

@@ -1,6 +1,5 @@
 import { formatKeyless, formatResource } from '../../address/address.js';
 import { groupBy, unique } from '../../util/collections.js';
-import { counted } from '../../util/quote.js';
 import { abridged, type Outcome, passed } from '../finding-list.js';
 import type { Finding } from '../model.js';
 import { formatPath } from '../value-path.js';
@@ -54,7 +53,7 @@ function resourceFinding(block: string, holders: readonly InstanceSecrets[], inC
   return {
     ...common,
     code: 'secret-in-state',
-    message: `Whoever can read the state can read ${several ? `the secrets of ${counted(addresses.length, 'instance')}` : 'this secret'}.`,
+    message: 'Whoever can read the state can read these secrets.',
     remedy: 'Limit who can read the state. Ephemeral resources and write-only arguments keep secrets out of it.',
   };
 }

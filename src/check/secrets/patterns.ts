@@ -1,11 +1,12 @@
-/** Attributes that hold a secret though their name does not say so, by resource or data source type. */
+import { providerMarkedAttributes } from '../../flow/sensitive-attributes.js';
+
+/** More attributes that hold a secret though their name does not say so, by resource or data source type. */
 const SECRET_ATTRIBUTES: ReadonlyMap<string, readonly string[]> = new Map(
   Object.entries({
     aws_kms_secrets: ['plaintext'],
     aws_api_gateway_api_key: ['value'],
     aws_appsync_api_key: ['key'],
     github_actions_secret: ['plaintext_value'],
-    random_password: ['result', 'bcrypt_hash'],
     vault_generic_secret: ['data', 'data_json'],
     vault_kv_secret: ['data', 'data_json'],
     vault_kv_secret_v2: ['data', 'data_json'],
@@ -51,8 +52,7 @@ const SHAPES: readonly (readonly [kind: string, shape: RegExp])[] = [
 ];
 
 /** Nearly every string in a state fails this one search, and is spared the others. */
-const HINT =
-  /PRIVATE KEY|LS0tLS1CRUdJTiB|@|gh[opsur]_|_pat_|glpat-|xox|_live_|hvs\.|atlasv1|slack|passw|secret|token|key["=]/i;
+const HINT = /[@="]|PRIVATE KEY|LS0tLS1|gh[opsur]_|_pat_|glpat-|xox|_live_|hvs\.|atlasv1|slack/;
 const SHORTEST_SHAPE = 12;
 
 export function isSecretName(name: string): boolean {
@@ -75,5 +75,5 @@ export function secretShape(text: string): string | undefined {
 
 export function secretAttributes(type: string, attributes: Readonly<Record<string, unknown>>): readonly string[] {
   if (type === 'aws_ssm_parameter') return attributes.type === 'SecureString' ? ['value'] : [];
-  return SECRET_ATTRIBUTES.get(type) ?? [];
+  return SECRET_ATTRIBUTES.get(type) ?? providerMarkedAttributes(type);
 }

@@ -1,0 +1,114 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { unitOf } from '../../address/address.js';
+import { parseAddress } from '../../address/parse.js';
+import { collecting, StatesplitError } from '../../diagnostics/diagnostic.js';
+import { findEngine } from '../../engine/find.js';
+import { type LoadOptions, loadRoot } from '../../load/monolith.js';
+import { loadSplit } from '../../load/split.js';
+import type { MigrationComponent } from '../../migration/model.js';
+import { parsePlan } from '../../plan/parse.js';
+import type { Rules } from '../../rules/model.js';
+import { groupBy } from '../../util/collections.js';
+import type { Checked, RootOutcome } from '../assemble.js';
+import { combined, type Outcome } from '../finding-list.js';
+import { heldSecrets } from '../secrets/by-component.js';
+import { secretsInState } from '../secrets/in-state.js';
+import { type CheckDepth, checkRoot } from './check-root.js';
+import { lookAtFiles } from './look-at-files.js';
+import { failure, type OpenRoot, openRoot } from './open-root.js';
+
+/** Checks every root of a generated split. It never looks at the monolith, which may be long gone. */
+export async function checkSplit(directory: string, options: LoadOptions, depth: CheckDepth): Promise<Checked> {
+  const { out, migration } = loadSplit(directory);
+  const { rules } = await loadRoot({ directory: out, rules: options.rules });
+  // A choice that cannot work is bad usage, and not the fault of each root.
+  const engine = findEngine({ flag: options.engine, remembered: migration.engine });
+  const opened = new Map<string, OpenRoot>();
+  const roots = new Map<string, RootOutcome>();
+  for (const component of migration.components) {
+    const { name, workspace } = component;
+    depth.progress(`Reading ${name}`);
+    try {
+      const loaded = await loadRoot(componentOptions(out, component, options, { ...rules, engine: engine.kind }));
+      opened.set(name, withOwnRemedy(await openRoot({ ...loaded, engine }, undefined)));
+    } catch (error) {
+      roots.set(name, {
+        name,
+        workspace,
+        ...combined([failure('root', 'Anything: the root could not be read.', error)]),
+      });
+    }
+  }
+
+  const readersElsewhere = crossReaders(out);
+  const secretsByComponent: Checked['secretsByComponent'][number][] = [];
+  for (const { name, dependsOn } of migration.components) {
+    const root = opened.get(name);
+    if (!root) continue;
+    const producers = dependsOn.flatMap((producer) => opened.get(producer)?.state ?? []);
+    const secrets = root.state && secretsInState(root.state, producers);
+    if (secrets) secretsByComponent.push(heldSecrets(name, secrets));
+    const others = [...opened.values()].filter((other) => other !== root);
+    roots.set(name, await checkRoot(root, { ...depth, rules: rules.check, secrets, others, readersElsewhere }));
+  }
+  return {
+    roots: migration.components.flatMap(({ name }) => roots.get(name) ?? []),
+    around: await filesAround(out),
+    secretsByComponent,
+    rules: rules.check,
+  };
+}
+
+function componentOptions(out: string, component: MigrationComponent, options: LoadOptions, rules: Rules): LoadOptions {
+  const { name, workspace, varFiles, variables, backendConfig, ownSettings } = component;
+  const declared = (options.assignments ?? []).filter(
+    (one) => 'file' in one || variables.includes(one.pair.split('=', 1)[0] ?? ''),
+  );
+  const given = options.backendConfig ?? [];
+  return {
+    directory: join(out, name),
+    rules,
+    workspace: options.workspace ?? workspace,
+    assignments: [...varFiles.map((file) => ({ file })), ...declared],
+    // The operator's settings are the monolith's, and must not point every root at its state.
+    backendConfig: given.length > 0 ? [...backendConfig, ...given, ...ownSettings] : backendConfig,
+  };
+}
+
+function withOwnRemedy(root: OpenRoot): OpenRoot {
+  const [problem] = root.stateFailure?.diagnostics ?? [];
+  if (problem?.code !== 'no-state') return root;
+  const remedy =
+    'If the migration has not run yet, check the monolith. Otherwise check --workspace and --backend-config.';
+  return { ...root, stateFailure: new StatesplitError({ ...problem, where: undefined, remedy }) };
+}
+
+/** A plan sees no further than its own root. The split's plan knows what read each unit from the others. */
+function crossReaders(out: string): (address: string) => string[] {
+  const path = join(out, 'migration', 'plan.json');
+  const plan = existsSync(path) ? collecting([], () => parsePlan(readFileSync(path), path)) : undefined;
+  const homes = new Map(plan?.units.map(({ address, component }) => [address, component]));
+  const edges = groupBy(plan?.crossEdges ?? [], ({ to }) => to);
+  return (address) => {
+    const readers = edges.get(unitOf(parseAddress(address) ?? { module: [] })) ?? [];
+    return readers.map(({ from }) => `${from} (in ${homes.get(from)})`);
+  };
+}
+
+/** The migration's own backups are kept on purpose, where only their owner can read them: they make one lesser finding. */
+async function filesAround(directory: string): Promise<Outcome> {
+  const work = 'migration/work';
+  const place = { directory, search: true, config: undefined, stateFile: undefined, named: [] };
+  const { findings, notChecked } = combined([await lookAtFiles(place)]);
+  const isBackup = groupBy(findings, ({ code, where }) => where.startsWith(`${work}/`) && !code.startsWith('file-'));
+  const backups = {
+    code: 'migration-backups',
+    severity: 'medium',
+    where: work,
+    message: "The migration's copies of the states are still here, and hold secrets in clear.",
+    details: [],
+    remedy: 'Delete the directory, or move it to a store as well guarded as the state, once you will not roll back.',
+  } as const;
+  return { findings: [...(isBackup.get(false) ?? []), ...(isBackup.has(true) ? [backups] : [])], notChecked };
+}
