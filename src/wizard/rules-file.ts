@@ -1,0 +1,78 @@
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { StatesplitError } from '../diagnostics/diagnostic.js';
+import { NEW_RULES_TEXT } from '../rules/edit.js';
+import { BOM, decodeText, encodingOf, lineEndOf, withLineEnds } from '../util/text.js';
+
+/** A rules file as it was last read or written. */
+export interface RulesFile {
+  readonly path: string;
+  /** Absent when there is no such file yet. */
+  readonly bytes: Buffer | undefined;
+  /** With LF line ends and no byte order mark. */
+  readonly text: string;
+}
+
+export function readRulesFile(path: string): RulesFile {
+  const bytes = readIfPresent(path);
+  const text = bytes ? decodeText(bytes, path).replace(/\r\n?/g, '\n') : '';
+  return { path, bytes, text: text.trim() === '' ? NEW_RULES_TEXT : text };
+}
+
+export function changedOnDisk({ path, bytes }: RulesFile): boolean {
+  const now = readIfPresent(path);
+  return now && bytes ? !now.equals(bytes) : now !== bytes;
+}
+
+/** Replaces the file in one step, keeping its encoding, line ends and mode, and any link that leads to it. */
+export function writeRulesFile(file: RulesFile, text: string): RulesFile {
+  const bytes = file.bytes ? encodedLike(file.bytes, text) : Buffer.from(text);
+  const exists = existsSync(file.path);
+  const target = exists ? realpathSync(file.path) : file.path;
+  const temporary = join(dirname(target), `.${basename(target)}.${process.pid}.tmp`);
+  try {
+    mkdirSync(dirname(target), { recursive: true });
+    writeFileSync(temporary, bytes, { flag: 'wx', flush: true });
+    if (exists) chmodSync(temporary, statSync(target).mode);
+    renameSync(temporary, target);
+  } catch (error) {
+    if (existsSync(temporary)) rmSync(temporary);
+    throw fileError(file.path, 'write', error);
+  }
+  return { path: file.path, bytes, text };
+}
+
+function encodedLike(original: Buffer, text: string): Buffer {
+  const encoding = encodingOf(original);
+  const before = new TextDecoder(encoding, { ignoreBOM: true }).decode(original);
+  const after = (before.startsWith(BOM) ? BOM : '') + withLineEnds(text, lineEndOf(before));
+  if (encoding === 'utf-8') return Buffer.from(after);
+  return encoding === 'utf-16le' ? Buffer.from(after, 'utf16le') : Buffer.from(after, 'utf16le').swap16();
+}
+
+function readIfPresent(path: string): Buffer | undefined {
+  try {
+    return existsSync(path) ? readFileSync(path) : undefined;
+  } catch (error) {
+    throw fileError(path, 'read', error);
+  }
+}
+
+function fileError(path: string, action: 'read' | 'write', error: unknown): StatesplitError {
+  return new StatesplitError({
+    code: 'rules-file',
+    where: path,
+    cause: `Cannot ${action} the rules (${(error as NodeJS.ErrnoException).code}).`,
+    remedy: 'Check the path, its permissions and the free space.',
+  });
+}

@@ -1,0 +1,82 @@
+import { Sitting } from './sitting.js';
+import type { WizardOptions } from './source.js';
+import { chooseCut } from './steps/cut.js';
+import { generateAndVerify } from './steps/generate.js';
+import { planMigration } from './steps/migration.js';
+import { review } from './steps/review.js';
+import { confirmRoot } from './steps/root.js';
+import { Interrupted, Terminal } from './terminal.js';
+
+export type Ending = 'done' | 'unread' | 'unverified' | 'interrupted';
+type Stage = 'cut' | 'review' | 'migration' | 'generate';
+
+export async function runWizard(options: WizardOptions): Promise<Ending> {
+  const terminal = new Terminal();
+  terminal.print((page) => {
+    page.heading('statesplit wizard');
+    page.paragraph('It writes a rules file and new code, and never a state. Ctrl+C offers to save.', {
+      indent: 0,
+      tone: 'dim',
+    });
+  });
+  try {
+    const source = await confirmRoot(terminal, options);
+    if (typeof source === 'string') return source;
+    const { name, engine, workspace } = source.monolith;
+    terminal.done(`Splitting ${name} with ${engine.kind}, workspace ${workspace}`);
+    const isDecided = source.file.bytes !== undefined || [options.by, options.parts, options.components].some(Boolean);
+    return await walk(new Sitting(terminal, source), isDecided ? 'review' : 'cut');
+  } catch (error) {
+    if (error instanceof Interrupted) return 'interrupted';
+    throw error;
+  }
+}
+
+async function walk(sitting: Sitting, first: Stage): Promise<Ending> {
+  for (let stage = first; ; ) {
+    try {
+      const next = await runStage(sitting, stage);
+      if (next === 'done' || next === 'unverified') return next;
+      if (next !== 'quit') stage = next;
+      else if (await mayLeave(sitting)) return 'done';
+    } catch (error) {
+      if (!(error instanceof Interrupted)) {
+        // Our bug should not cost the user their work.
+        await mayLeave(sitting, 'Something went wrong. Save your decisions first?').catch(() => {});
+        throw error;
+      }
+      if (await mayLeave(sitting)) return 'interrupted';
+    }
+  }
+}
+
+async function runStage(sitting: Sitting, stage: Stage): Promise<Stage | 'quit' | 'done' | 'unverified'> {
+  switch (stage) {
+    case 'cut':
+      await chooseCut(sitting);
+      return 'review';
+    case 'review':
+      return (await review(sitting)) === 'accept' ? 'migration' : 'quit';
+    case 'migration':
+      if ((await planMigration(sitting)) === 'back') return 'review';
+      return (await sitting.save()) ? 'generate' : 'migration';
+    case 'generate': {
+      const outcome = await generateAndVerify(sitting);
+      return outcome === 'back' ? 'migration' : outcome;
+    }
+  }
+}
+
+/** A second Ctrl+C, at this question, leaves without saving. */
+async function mayLeave(sitting: Sitting, message: string = 'Save your decisions before you go?'): Promise<boolean> {
+  if (!sitting.hasUnsavedDecisions) return true;
+  const answer = await sitting.terminal.choose({
+    message,
+    choices: [
+      { value: 'save', label: 'Save and quit', cells: ['the next run picks up from there'] },
+      { value: 'discard', label: 'Quit without saving', cells: ['as does Ctrl+C'] },
+      { value: 'stay', label: 'Carry on' },
+    ],
+  });
+  return answer === 'save' ? sitting.save() : answer === 'discard';
+}
