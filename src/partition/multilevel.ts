@@ -122,7 +122,8 @@ export function improve(
     .map(judged)
     .reduce((least, next) => ((next.excess - least.excess || next.cost - least.cost) < 0 ? next : least));
   // Expanding each part in turn beats shrinking the graph, where there are few enough parts to go round.
-  const turns = limits ? 0 : Math.max(LEAST_EXPANSIONS, EXPANSION_NODES / clusters.length);
+  const affordable = Math.max(LEAST_EXPANSIONS, EXPANSION_NODES / clusters.length);
+  const turns = limits || piece.parts.length > affordable ? 0 : affordable;
   let idle = 0;
   for (let turn = 0; turn < turns && idle < piece.parts.length && best.cost > goodEnough; turn++) {
     const next = judged(expand(clusters, best.rankOf, turn % piece.parts.length));

@@ -42,7 +42,7 @@ function shapesOf(unit: Unit): string[] {
   const breaks = Array.from(unit.address.matchAll(/[._-]|$/g), ({ index }) => index);
   return [
     `*.${nameOf(unit)}`,
-    ...breaks.flatMap((end) => [end, end + 1].map((length) => `${unit.address.slice(0, length)}*`)),
+    ...breaks.flatMap((end) => [end + 1, end].map((length) => `${unit.address.slice(0, length)}*`)),
   ];
 }
 

@@ -44,6 +44,15 @@ export interface MovePreview {
 /** Positions tried for the target when there are very many components. */
 const MOST_POSITIONS = 24;
 
+/** A cycle reads best from the reference that the move turns round. */
+function startingAtMove(chain: readonly ChainStep[], moved: ReadonlySet<string>): ChainStep[] {
+  const start = Math.max(
+    0,
+    chain.findIndex(({ from, to }) => moved.has(from) || moved.has(to)),
+  );
+  return [...chain.slice(start), ...chain.slice(0, start)];
+}
+
 /** Answers questions about an assignment at once, with no solver. */
 export class Mover {
   private readonly attachments: ReadonlyMap<number | undefined, readonly number[]>;
@@ -79,15 +88,16 @@ export class Mover {
     const after = movedTo(moving);
     const [chain] = findChains(graph, ties, after);
     const further = chain && this.fewestWith(components, asked, target);
+    const moved = Array.from(moving.keys(), (unit) => addressOf(graph, unit));
     const before = new Set(this.broken(components));
     return {
-      moved: Array.from(moving.keys(), (unit) => addressOf(graph, unit)),
+      moved,
       along: [...moving].flatMap(([unit, because]) => (because ? [{ unit: addressOf(graph, unit), because }] : [])),
       before: cutOf(graph, components),
       after: cutOf(graph, after),
       cycle: chain &&
         further && {
-          chain,
+          chain: startingAtMove(chain, new Set(moved)),
           mustMove: [...further.keys()].filter((unit) => !moving.has(unit)).map((unit) => addressOf(graph, unit)),
           after: cutOf(graph, movedTo(further)),
         },

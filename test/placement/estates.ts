@@ -2,6 +2,7 @@ import { StatesplitError } from '../../src/diagnostics/diagnostic.js';
 import type { Estate } from '../../src/graph/model.js';
 import type { Placement } from '../../src/placement/model.js';
 import { withFlags } from '../../src/rules/flags.js';
+import { NO_RULES } from '../../src/rules/model.js';
 import { parseRules } from '../../src/rules/parse.js';
 
 interface Sketch {
@@ -52,7 +53,7 @@ export function estateOf(sketches: Record<string, string[] | Sketch>, ties: stri
 }
 
 export const rulesOf = (yaml = '', flags = {}) => withFlags(parseRules(Buffer.from(yaml), 'statesplit.yaml'), flags);
-export const pins = (...pin: string[]) => rulesOf('', { pin });
+export const pins = (...pin: string[]) => withFlags(NO_RULES, { pin });
 
 export function contents({ components, units }: Placement) {
   return Object.fromEntries(
