@@ -12,6 +12,7 @@ import {
   PRESENT,
   partsOf,
   type Shape,
+  shapeOfValue,
   tainted,
   UNKNOWN,
 } from './shape.js';
@@ -118,7 +119,7 @@ export function shapeOfExpression(written: Expression, scope: ShapeScope): Shape
   const of = (inner: Expression): Shape => shapeOfExpression(inner, scope);
   switch (expression.kind) {
     case 'literal':
-      return expression.value === null ? UNKNOWN : PRESENT;
+      return shapeOfValue(expression.value);
     case 'variable':
       return scope.bound.get(expression.name) ?? UNKNOWN;
     case 'traversal': {
@@ -160,6 +161,6 @@ export function shapeOfExpression(written: Expression, scope: ShapeScope): Shape
         : result;
     }
     default:
-      return computedFrom(childrenOf(expression).map(of));
+      return computedFrom(childrenOf(expression).map(of), expression.kind === 'template' ? shapeOfValue('') : PRESENT);
   }
 }

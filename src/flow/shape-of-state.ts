@@ -1,6 +1,6 @@
 import type { PathStep, StateInstance } from '../state/model.js';
 import { providerMarkedAttributes, soundsSecret } from './sensitive-attributes.js';
-import { type Container, MARKED, PRESENT, type Shape, UNKNOWN, unmarked } from './shape.js';
+import { type Container, MARKED, PRESENT, type Shape, shapeOfValue, tainted, UNKNOWN, unmarked } from './shape.js';
 
 interface Dynamic {
   readonly value: unknown;
@@ -15,7 +15,7 @@ function asDynamic(value: unknown): Dynamic | undefined {
 /** `type` is the state's notation for the value's type, known only inside attributes of dynamic type. */
 function withMark(shape: Shape, path: readonly PathStep[], type: unknown): Shape {
   const [step, ...rest] = path;
-  if (!step) return { ...MARKED, nullable: shape.nullable };
+  if (!step) return tainted(shape, MARKED);
   const [kind, members] = Array.isArray(type) ? type : [];
   const key = 'attribute' in step ? step.attribute : step.index;
   const guessed: Container = 'attribute' in step ? 'object' : typeof key === 'number' ? 'list' : 'map';
@@ -32,7 +32,7 @@ export function shapeOfInstance(type: string, instance: StateInstance): Shape {
   for (const [name, stored] of Object.entries(attributes)) {
     const { value } = asDynamic(stored) ?? { value: stored };
     const secret = typeof value === 'string' && value !== '' && soundsSecret(name);
-    keys.set(name, value === null ? UNKNOWN : secret ? { ...PRESENT, secret } : PRESENT);
+    keys.set(name, secret ? { ...shapeOfValue(value), secret } : shapeOfValue(value));
   }
   const byProvider = providerMarkedAttributes(type).map((attribute): PathStep[] => [{ attribute }]);
   for (const [first, ...rest] of [...instance.sensitivePaths, ...byProvider]) {

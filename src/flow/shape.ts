@@ -9,6 +9,8 @@ export interface Shape {
   /** It is a secret, marked or not. */
   readonly secret: boolean;
   readonly nullable: boolean;
+  /** Set only when the type is certain. */
+  readonly primitive?: 'string' | 'number' | 'bool' | undefined;
   readonly container?: Container | undefined;
   readonly keys: ReadonlyMap<string, Shape>;
   /** Of every element that `keys` leaves out. */
@@ -18,6 +20,13 @@ export interface Shape {
 export const PRESENT: Shape = { marked: false, secret: false, nullable: false, keys: new Map() };
 export const UNKNOWN: Shape = { ...PRESENT, nullable: true };
 export const MARKED: Shape = { ...UNKNOWN, marked: true, secret: true };
+
+export function shapeOfValue(value: unknown): Shape {
+  if (value === null) return UNKNOWN;
+  const type = typeof value;
+  if (type === 'boolean') return { ...PRESENT, primitive: 'bool' };
+  return type === 'string' || type === 'number' ? { ...PRESENT, primitive: type } : PRESENT;
+}
 
 export function partsOf(shape: Shape): Shape[] {
   return shape.each ? [...shape.keys.values(), shape.each] : [...shape.keys.values()];
@@ -51,6 +60,7 @@ export function either(a: Shape, b: Shape): Shape {
     marked: a.marked || b.marked,
     secret: a.secret || b.secret,
     nullable: a.nullable || b.nullable,
+    primitive: a.primitive === b.primitive ? a.primitive : undefined,
     container: a.container ?? b.container,
     keys,
     each: a.each && b.each ? either(a.each, b.each) : (a.each ?? b.each),

@@ -28,6 +28,8 @@ export type InstanceLookup = (address: string) => readonly StateInstance[];
 /** Every provider fills these in. */
 const NEVER_NULL: readonly string[] = ['id', 'arn', 'name', 'self_link'];
 
+const PRIMITIVES = ['string', 'number', 'bool'] as const;
+
 /** Longer chains of locals and outputs than this are not followed, to stay inside the stack. */
 const MAX_CHAIN = 150;
 
@@ -113,6 +115,8 @@ export class Shapes {
     const shape = given ? shapes.ofExpression(given.attribute.value, call) : UNKNOWN;
     const written = argumentOf(variable, 'type')?.attribute.value;
     const type = written && unquote(written);
+    const primitive = type?.kind === 'variable' ? PRIMITIVES.find((one) => one === type.name) : undefined;
+    if (primitive) return { ...shape, primitive };
     if (type?.kind !== 'call') return shape;
     if (type.name === 'set') return computedFrom([shape], shape.nullable ? UNKNOWN : PRESENT);
     return type.name === 'list' || type.name === 'map' || type.name === 'object'

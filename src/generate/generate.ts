@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { StatesplitError, throwIfAny } from '../diagnostics/diagnostic.js';
 import { renderMigration } from '../migration/render.js';
+import { renderNestedMigration } from '../nest/runbook.js';
 import type { Placement } from '../placement/model.js';
 import { place } from '../placement/place.js';
 import type { SplitPlan } from '../plan/model.js';
@@ -10,7 +11,7 @@ import { compareText } from '../util/collections.js';
 import type { OutputFile } from '../util/output-file.js';
 import { renderTemplate } from '../util/templates.js';
 import { migrationOf, monolithValues } from './migration.js';
-import { splitAt } from './split.js';
+import { type Split, splitAt } from './split.js';
 
 export interface Generated {
   readonly plan: SplitPlan;
@@ -28,6 +29,17 @@ function refuseUncarvable({ state }: Monolith): void {
   });
 }
 
+function filesOfMethod(monolith: Monolith, split: Split, out: string): OutputFile[] {
+  const { roots, nested } = split.built;
+  const migration = migrationOf(monolith, split, out);
+  if (nested) return [...nested, ...renderNestedMigration(migration)];
+  return [
+    ...roots.flatMap(({ name, files }) => files.map((file) => ({ ...file, path: posix.join(name, file.path) }))),
+    ...renderMigration(migration),
+    { path: '.gitignore', text: renderTemplate('root/out-gitignore', {}) },
+  ];
+}
+
 /** Every file of a split, in memory. `out` is absolute, with symbolic links resolved. */
 export async function generateSplit(monolith: Monolith, out: string, placement?: Placement): Promise<Generated> {
   refuseUncarvable(monolith);
@@ -35,14 +47,10 @@ export async function generateSplit(monolith: Monolith, out: string, placement?:
   const { plan, built } = split;
   throwIfAny(built.problems);
   const files: OutputFile[] = [
-    ...built.roots.flatMap(({ name, files: own }) =>
-      own.map((file) => ({ ...file, path: posix.join(name, file.path) })),
-    ),
-    ...renderMigration(migrationOf(monolith, split, out)),
+    ...filesOfMethod(monolith, split, out),
     ...monolithValues(monolith),
     { path: 'migration/plan.json', text: await renderReport(plan, 'json') },
     { path: 'migration/report.md', text: await renderReport(plan, 'markdown', { verbose: true }) },
-    { path: '.gitignore', text: renderTemplate('root/out-gitignore', {}) },
   ];
   // Several roots may need the same file beside them.
   const distinct = new Map(files.map((file) => [file.path, file]));

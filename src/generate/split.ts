@@ -1,4 +1,5 @@
 import { staticFindings } from '../check/static.js';
+import { nestComponents } from '../nest/build.js';
 import type { Placement } from '../placement/model.js';
 import { place } from '../placement/place.js';
 import { assemblePlan } from '../plan/assemble.js';
@@ -14,7 +15,8 @@ export interface Split {
 
 /** `out` is absolute. Only paths in the roots, and the notices about them, depend on it. */
 export function splitAt(monolith: Monolith, placement: Placement, out: string): Split {
-  const built = buildRoots(monolith, placement, out);
+  const built =
+    monolith.rules.method === 'moved' ? nestComponents(monolith, placement, out) : buildRoots(monolith, placement, out);
   const plan = assemblePlan(monolith, placement, built);
   const { state, backend, config, rules } = monolith;
   return { built, plan: { ...plan, findings: staticFindings({ state, backend, config, rules, plan }) } };

@@ -11,6 +11,8 @@ export interface Site {
   readonly tree: SourceTree;
   readonly directory: string;
   readonly out: string;
+  /** Set when OUT itself is the one root: the absolute directory from which its child modules call others. */
+  readonly childDirectory?: string | undefined;
   /** The entries of OUT that are taken. */
   readonly reserved: readonly string[];
   /** Files that hold secrets. The migration copies them, so that they never lie in a generated tree awaiting review. */
@@ -35,7 +37,7 @@ export class Carrier {
     private readonly site: Site,
     private readonly component: string,
   ) {
-    this.root = resolve(site.out, component);
+    this.root = site.childDirectory === undefined ? resolve(site.out, component) : site.out;
     this.outFromMonolith = pathBetween(site.directory, site.out);
   }
 
@@ -47,7 +49,8 @@ export class Carrier {
   /** A copy at the same relative path would land inside OUT, on nothing else of ours. */
   canCarry(path: string): boolean {
     const levels = levelsUp(path);
-    return levels === 0 || (levels === 1 && !this.site.reserved.includes(path.split('/')[1] ?? ''));
+    const depth = this.root === this.site.out ? 0 : 1;
+    return levels < depth || (levels === depth && !this.site.reserved.includes(path.split('/')[depth] ?? ''));
   }
 
   matches(pattern: string): string[] {

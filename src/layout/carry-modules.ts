@@ -58,13 +58,25 @@ export function carryModule(site: Site, carrier: Carrier, call: ModuleCall): Fil
   const modules = [...localTree(module)];
   const inPlace = !call.local || carrier.isInPlace(module.directory);
   const stored = inPlace ? undefined : storedModulePath(modules);
-  const copied = stored !== undefined && modules.every(({ directory }) => carrier.canCarry(directory));
+  // A root that replaces the monolith takes its modules along.
+  const wanted = stored !== undefined || (!inPlace && site.childDirectory !== undefined);
+  const copied = wanted && modules.every(({ directory }) => carrier.canCarry(directory));
   for (const { directory } of copied ? modules : [])
-    carrier.carry(directory, stored, 'module-copied', ', since its path.module can reach the state');
+    carrier.carry(directory, stored, 'module-copied', stored && ', since its path.module can reach the state');
   if (stored && !copied) carrier.cannotCarry(module.directory, stored);
   for (const one of modules) carryFilesOf(site, carrier, one, copied);
-  if (inPlace || copied) return [];
-  const way = pathBetween(carrier.root, resolve(site.directory, module.directory));
+  const renamed = !call.local && site.childDirectory !== undefined ? storedModulePath(modules) : undefined;
+  if (renamed)
+    carrier.warn(
+      renamed,
+      `${call.address} is downloaded to a directory named after its address, so its path.module changes.`,
+      'If verify shows a change, use --method state-mv, which keeps the address.',
+    );
+  if (!call.local || ((inPlace || copied) && site.childDirectory === undefined)) return [];
+  const way = pathBetween(
+    site.childDirectory ?? carrier.root,
+    resolve(copied ? carrier.root : site.directory, module.directory),
+  );
   return [
     {
       file: source.file,

@@ -25,6 +25,8 @@ export interface Distribution {
   readonly roots: readonly Contents[];
   /** The one root of a unit, an output, or a data source that is read only once. Other blocks may be in many. */
   readonly homes: ReadonlyMap<string, string>;
+  /** The last of `roots`, when the others are its child modules. */
+  readonly parent: string | undefined;
 }
 
 /** Copied to its readers, such a data source would need the secret in each of their roots. */
@@ -37,11 +39,15 @@ function takesSecret(code: Code, address: string): boolean {
   return found;
 }
 
-/** Sends every block to the roots that need it. */
-export function distribute({ code, companions }: CodeSurvey, placement: Placement): Distribution {
+/**
+ * Sends every block to the roots that need it. With a `parent`, the components are its child modules: it
+ * comes last, and keeps whatever only a root module may hold.
+ */
+export function distribute({ code, companions }: CodeSurvey, placement: Placement, parent?: string): Distribution {
   const { root } = code;
-  const roots = placement.components.map((name): Contents => ({ name, held: new Map(), blocks: [], references: [] }));
-  const positions = new Map(placement.components.map((name, position) => [name, position]));
+  const names = parent === undefined ? placement.components : [...placement.components, parent];
+  const roots = names.map((name): Contents => ({ name, held: new Map(), blocks: [], references: [] }));
+  const positions = new Map(names.map((name, position) => [name, position]));
   const homes = new Map(Array.from(placement.units, ([unit, { component }]) => [unit, component]));
   const positionOf = (unit: string): number => positions.get(homes.get(unit) ?? '') ?? 0;
   const rootAt = (position: number): Contents => required(roots[position], 'root');
@@ -65,34 +71,36 @@ export function distribute({ code, companions }: CodeSurvey, placement: Placemen
     contents.held.set(address, ALL);
     take(contents, code.referencesOf(address));
   }
+  const outermost = parent === undefined ? undefined : roots.at(-1);
   const isHeld = (address: string): boolean => roots.some(({ held }) => held.has(address));
 
   const readOnce = [...root.readers.keys()].filter(
     (address) => address.startsWith('data.') && takesSecret(code, address),
   );
-  for (const address of [...readOnce, ...root.outputs.keys()])
-    homes.set(address, lastRead(code.referencesOf(address)).name);
+  const housed = outermost ? [...root.variables.keys(), ...root.providers.keys()] : readOnce;
+  for (const address of [...housed, ...root.outputs.keys()])
+    homes.set(address, (outermost ?? lastRead(code.referencesOf(address))).name);
   for (const address of homes.keys()) {
     const contents = rootAt(positionOf(address));
     contents.held.set(address, ALL);
-    take(contents, referencesOfUnit(code, companions, address));
+    take(contents, outermost ? code.referencesOf(address) : referencesOfUnit(code, companions, address));
   }
   for (const [unit, blocks] of companions) {
-    const contents = rootAt(positionOf(unit));
+    const contents = outermost ?? rootAt(positionOf(unit));
     for (const block of blocks) contents.blocks.push(block);
-    if (!homes.has(unit))
+    if (outermost || !homes.has(unit))
       take(
         contents,
         blocks.flatMap((block) => code.referencesOfBlock(block)),
       );
   }
   for (const check of root.checks) {
-    const contents = lastRead(code.referencesOfBlock(check));
+    const contents = outermost ?? lastRead(code.referencesOfBlock(check));
     contents.blocks.push(check);
     take(contents, code.referencesOfBlock(check));
   }
   const ofSettings = root.settings.flatMap((part) => code.referencesOfBlock(part));
-  for (const contents of roots)
+  for (const contents of outermost ? [outermost] : roots)
     take(
       contents,
       ofSettings.filter(({ address }) => /^(var|local)\./.test(address)),
@@ -109,5 +117,5 @@ export function distribute({ code, companions }: CodeSurvey, placement: Placemen
     }
   }
   const distinct = roots.map((contents) => ({ ...contents, references: [...new Set(contents.references)] }));
-  return { roots: distinct, homes };
+  return { roots: distinct, homes, parent };
 }

@@ -13,7 +13,10 @@ function insideString(text: string): string {
 export function repoint(file: HclFile, path: Expression, monolithFromRoot: string): Edit[] {
   if (path.kind === 'literal') return [replaceWithString(file, path, posix.join(monolithFromRoot, String(path.value)))];
   const keyword = pathKeyword(path);
-  if (keyword) return [replaceCode(file, path, `"\${path.${keyword}}/${insideString(monolithFromRoot)}"`)];
+  if (keyword)
+    return [
+      replaceCode(file, path, `"\${path.${keyword === 'cwd' ? 'cwd' : 'root'}}/${insideString(monolithFromRoot)}"`),
+    ];
   const [first, second] = path.kind === 'template' ? path.parts : [];
   const anchored = first !== undefined && pathKeyword(first) !== undefined;
   const lead = anchored ? second : first;

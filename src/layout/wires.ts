@@ -57,7 +57,8 @@ function crossingsOf(code: Code, { roots, homes }: Distribution): Map<string, Cr
   for (const { name: consumer, references } of roots) {
     for (const reference of references) {
       const { address } = reference;
-      if (reference.kind !== 'value' || (homes.get(address) ?? consumer) === consumer) continue;
+      if (reference.kind !== 'value' || (homes.get(address) ?? consumer) === consumer || address.startsWith('var.'))
+        continue;
       const attribute = attributeCrossing(code, reference);
       const subject = attribute === undefined ? address : address + printStep(attribute);
       const end = attribute === undefined ? reference.span.end : required(reference.rest[0], 'step').end;
@@ -103,7 +104,10 @@ function existingOutputs(code: Code, { homes }: Distribution): Map<string, strin
 }
 
 export function wiresOf(code: Code, distribution: Distribution): Wire[] {
-  const names = new Names(namesUnder('output.', code.root.outputs.keys()));
+  const rivals = [...code.root.outputs.keys()].filter(
+    (output) => distribution.homes.get(output) !== distribution.parent,
+  );
+  const names = new Names(namesUnder('output.', rivals));
   const existing = existingOutputs(code, distribution);
   const crossings = [...crossingsOf(code, distribution)].sort(([a], [b]) => compareText(a, b));
   return crossings.map(([subject, crossing]) => {

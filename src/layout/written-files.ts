@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Holding } from '../graph/holdings.js';
+import type { Holding, Holdings } from '../graph/holdings.js';
 
 export interface WrittenFile {
   /** Relative to the root. */
@@ -22,4 +22,9 @@ export function filesWrittenBy(held: readonly Holding[]): WrittenFile[] {
       return [{ path: posix.normalize(filename), secret }];
     });
   });
+}
+
+export function secretFilesIn(holdings: Holdings): Set<string> {
+  const written = [...holdings.values()].flatMap(filesWrittenBy);
+  return new Set(written.filter(({ secret }) => secret).map(({ path }) => path));
 }

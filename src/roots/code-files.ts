@@ -16,7 +16,8 @@ export interface Share {
   readonly edits: readonly FileEdit[];
 }
 
-export function shareOf(code: Code, { held, blocks: unnamed }: Contents, needs: NeedsProvider): Share {
+/** A child module has no `needs`, and gets no `terraform` block. */
+export function shareOf(code: Code, { held, blocks: unnamed }: Contents, needs: NeedsProvider | undefined): Share {
   const { root } = code;
   const blocks = new Set<Span>(unnamed.map(({ block }) => block));
   const edits: FileEdit[] = [];
@@ -39,7 +40,7 @@ export function shareOf(code: Code, { held, blocks: unnamed }: Contents, needs: 
     }
   }
   for (const part of root.settings) {
-    const trimmed = trimSettings(root, part, needs);
+    const trimmed = needs && trimSettings(root, part, needs);
     if (trimmed) blocks.add(part.block);
     for (const edit of trimmed ?? []) edits.push({ file: part.file, edit });
   }

@@ -11,16 +11,16 @@ import { carryFiles } from '../layout/carry.js';
 import { type Contents, type Distribution, distribute } from '../layout/contents.js';
 import { dropCrossingOrder } from '../layout/depends-on.js';
 import { noticesOfLeftOut } from '../layout/left-out.js';
-import { Names, namesUnder } from '../layout/names.js';
+import { namesUnder } from '../layout/names.js';
 import { rewire } from '../layout/rewire.js';
 import { type Wire, wiresOf } from '../layout/wires.js';
 import { fixWorkspaceName, workspaceReadsInModules } from '../layout/workspace.js';
-import { filesWrittenBy } from '../layout/written-files.js';
+import { secretFilesIn } from '../layout/written-files.js';
 import type { Placement } from '../placement/model.js';
 import { required, unique } from '../util/collections.js';
-import type { OutputFile } from '../util/output-file.js';
-import { lineEndOf, withLineEnds } from '../util/text.js';
+import { lineEndOf } from '../util/text.js';
 import { codeFiles, namesInRoot, type Share, shareOf } from './code-files.js';
+import { besideUsersFiles } from './generated-files.js';
 import { gitignore } from './gitignore.js';
 import type { Root, Roots } from './model.js';
 import { lockFile, providersNeeded } from './providers.js';
@@ -46,23 +46,6 @@ interface Context extends CodeRequest {
   readonly fileNames: ReadonlyMap<HclFile, string>;
   /** The named workspace that becomes a directory of its own. */
   readonly fixedWorkspace: string | undefined;
-}
-
-/** Gives our own files names that no file of the user's has, and the line ends of the user's code. */
-function besideUsersFiles(
-  generated: readonly OutputFile[],
-  users: readonly OutputFile[],
-  lineEnd: string,
-): OutputFile[] {
-  const split = (path: string): string[] => /^(.[^.]*)(.*)$/.exec(path)?.slice(1) ?? [path, ''];
-  const stems = new Names(users.map(({ path }) => split(path)[0] ?? ''));
-  return generated.map((file) => {
-    const [stem = '', extension] = split(file.path);
-    const path = users.some((other) => split(other.path)[0]?.toLowerCase() === stem)
-      ? stems.claim(stem) + extension
-      : file.path;
-    return 'text' in file ? { ...file, path, text: withLineEnds(file.text, lineEnd) } : { ...file, path };
-  });
 }
 
 function buildRoot(context: Context, contents: Contents, share: Share): { root: Root; notices: Notice[] } {
@@ -133,8 +116,7 @@ export function rootsFromCode(request: CodeRequest): Roots {
   const { config, survey, placement, backends, directory, out } = request;
   const { workspace, workspaces } = backends.request;
   const distribution = distribute(survey, placement);
-  const written = [...survey.holdings.values()].flatMap(filesWrittenBy);
-  const secretFiles = new Set(written.filter(({ secret }) => secret).map(({ path }) => path));
+  const secretFiles = secretFilesIn(survey.holdings);
   const context: Context = {
     ...request,
     distribution,

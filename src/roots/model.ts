@@ -25,6 +25,8 @@ export interface Root {
 export interface Roots {
   /** In apply order. */
   readonly roots: readonly Root[];
+  /** Every file under OUT, when the components are child modules of one root there. */
+  readonly nested?: readonly OutputFile[] | undefined;
   readonly wires: readonly Wire[];
   readonly notices: readonly Notice[];
   /** A proposal can be shown in spite of these, but no root may be written. */

@@ -1,0 +1,53 @@
+import { argumentOf } from '../config/merge.js';
+import type { Module } from '../config/model.js';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { sourceOf } from '../flow/providers.js';
+import { literalValue } from '../hcl/literal.js';
+import { whereIs } from '../hcl/position.js';
+import { attributeOf, blocksOf, unwrap } from '../hcl/query.js';
+import type { Contents } from '../layout/contents.js';
+import { compareText, groupBy, unique } from '../util/collections.js';
+
+export interface ChildProviders {
+  readonly required: readonly { readonly name: string; readonly source: string; readonly aliases: string }[];
+  /** The parent's provider blocks, which keep their names in the child. */
+  readonly passed: readonly string[];
+  readonly problems: readonly Diagnostic[];
+}
+
+/** The source as the user wrote it, since it may name a host. */
+function writtenSource(root: Module, name: string): string {
+  const lists = root.settings.flatMap(({ block }) => blocksOf(block.body, 'required_providers'));
+  const written = lists.flatMap(({ body }) => attributeOf(body, name) ?? []).at(-1);
+  const entry = written && unwrap(written.value);
+  const source = entry?.kind === 'object' ? entry.entries.find(({ key }) => literalValue(key) === 'source') : undefined;
+  return String((source && literalValue(source.value)) ?? sourceOf(root, name));
+}
+
+/** Provider blocks stay in the root. A child declares the ones it uses, and its call hands them over. */
+export function providersOfChild(root: Module, { references }: Contents): ChildProviders {
+  const used = references.filter(({ kind }) => kind === 'provider' || kind === 'function');
+  const addresses = unique(used.map(({ address }) => address)).sort(compareText);
+  const names = addresses.map((address) => address.slice('provider.'.length)).filter((name) => name !== 'terraform');
+  const declared = addresses.flatMap((address) => root.providers.get(address) ?? []);
+  return {
+    required: Array.from(
+      groupBy(names, (name) => name.split('.')[0] ?? name),
+      ([name, uses]) => ({
+        name,
+        source: writtenSource(root, name),
+        aliases: uses.filter((use) => use !== name).join(', '),
+      }),
+    ),
+    // A `providers` map ends inheritance, so with any alias it has to be complete.
+    passed: names.some((name) => name.includes('.')) ? names : [],
+    problems: declared
+      .filter((provider) => argumentOf(provider, 'for_each'))
+      .map(({ address, parts: [{ file, block }] }) => ({
+        code: 'provider-for-each-in-child',
+        where: whereIs(file, block),
+        cause: `${address} has for_each, and a module can be given only one instance of a provider at a time.`,
+        remedy: 'Use --method state-mv, which copies the provider block into each root.',
+      })),
+  };
+}

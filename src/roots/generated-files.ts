@@ -1,0 +1,23 @@
+import { Names } from '../layout/names.js';
+import type { OutputFile } from '../util/output-file.js';
+import { withLineEnds } from '../util/text.js';
+
+function splitName(path: string): { stem: string; extension: string } {
+  const [, stem = path, extension = ''] = /^(.[^.]*)(.*)$/.exec(path) ?? [];
+  return { stem, extension };
+}
+
+/** Gives our own files names that no file of the user's has, and the line ends of the user's code. */
+export function besideUsersFiles(
+  generated: readonly OutputFile[],
+  users: readonly OutputFile[],
+  lineEnd: string,
+): OutputFile[] {
+  const taken = new Set(users.map(({ path }) => splitName(path).stem.toLowerCase()));
+  const stems = new Names(taken);
+  return generated.map((file) => {
+    const { stem, extension } = splitName(file.path);
+    const path = taken.has(stem) ? stems.claim(stem) + extension : file.path;
+    return 'text' in file ? { ...file, path, text: withLineEnds(file.text, lineEnd) } : { ...file, path };
+  });
+}
