@@ -1,7 +1,7 @@
 import { type Finding, SEVERITIES } from '../check/model.js';
 import type { Notice, NoticeKind } from '../diagnostics/notice.js';
 import type { PlanSecret, SplitPlan } from '../plan/model.js';
-import { groupBy } from '../util/collections.js';
+import { groupBy, required } from '../util/collections.js';
 import { listed, NAMES_IN_A_SENTENCE } from './words.js';
 
 export interface ConcernItem {
@@ -18,6 +18,9 @@ export interface Concern {
   /** A remedy that all the items share, said once. */
   readonly remedy?: string | undefined;
 }
+
+/** The place of the finding that stands for those that `check` left out of a long run. */
+const REMAINDER = /^[\d,]+ more places$/;
 
 /** In the order in which they are shown. */
 const TITLES: Readonly<Record<NoticeKind, string>> = {
@@ -48,9 +51,9 @@ export function concernsOf(plan: SplitPlan): Concern[] {
   return [
     concern('Secrets that cross', 'warning', plan.method === 'moved' ? [] : plan.secrets.map(secretItem)),
     ...notices('warning'),
-    concern('Serious findings of statesplit check', 'warning', (graded.get(true) ?? []).map(findingItem)),
+    findingsConcern('Serious risks that the monolith already has', 'warning', graded.get(true) ?? []),
     ...notices('info'),
-    concern('Lesser findings of statesplit check', 'info', (graded.get(false) ?? []).map(findingItem)),
+    findingsConcern('Lesser risks that the monolith already has', 'info', graded.get(false) ?? []),
     concern('Not checked', 'info', notChecked),
   ].filter(({ items }) => items.length > 0);
 }
@@ -60,16 +63,14 @@ export function secretsVerdict(plan: SplitPlan): string {
   if (plan.method === 'moved') return 'No secret leaves the state, as there is still only one.';
   const crosses = plan.secrets.length > 0 || plan.crossEdges.some(({ secret }) => secret);
   const byHolding = groupBy(plan.findings?.secretsByComponent ?? [], ({ own, received }) => own + received > 0);
-  const [holders, others] = [true, false].map((holds) =>
-    listed(
-      (byHolding.get(holds) ?? []).map(({ component }) => component),
-      NAMES_IN_A_SENTENCE,
-    ),
+  const [holders = [], others = []] = [true, false].map((holds) =>
+    (byHolding.get(holds) ?? []).map(({ component }) => component),
   );
+  const clean = others.length > 0 ? `, and none in ${listed(others, NAMES_IN_A_SENTENCE)}` : '';
   return [
-    crosses ? '' : 'No known secret crosses between roots.',
-    holders ? `Secrets will be in the state of ${holders}${others ? `, and none in ${others}` : ''}.` : '',
-    !holders && others ? 'None was found in the state.' : '',
+    crosses ? '' : `No known secret crosses between roots${plan.monolith.state ? '' : ', judging by the code alone'}.`,
+    holders.length > 0 ? `Secrets will be in the ${statesOf(holders, NAMES_IN_A_SENTENCE)}${clean}.` : '',
+    holders.length === 0 && others.length > 0 ? 'None was found in the state.' : '',
   ]
     .filter(Boolean)
     .join(' ');
@@ -91,16 +92,45 @@ function concern(title: string, level: Notice['level'], items: readonly ConcernI
 }
 
 function secretItem({ output, producer, readers, receivers }: PlanSecret): ConcernItem {
+  const copied = `\`${output}\` of ${producer} is copied into the ${statesOf(receivers)}`;
+  if (readers.length === 0) {
+    return {
+      message: `${copied}, where nothing uses it: remote state hands over every output.`,
+      remedy: 'If nothing else needs that output, remove it before you split.',
+    };
+  }
   const bystanders = receivers.filter((name) => !readers.includes(name));
   const unused =
-    bystanders.length > 0 ? ` It is not used in ${listed(bystanders)}, but remote state hands over every output.` : '';
+    bystanders.length > 0 ? ` Only ${listed(readers)} would use it, but remote state hands over every output.` : '';
   return {
-    message: `\`${output}\` of ${producer} is copied into the state of ${listed(receivers)}.${unused}`,
-    remedy: 'Guard those states as you guard the source, or pin the readers to the root that holds the secret.',
+    message: `${copied}.${unused}`,
+    remedy: 'Guard each copy as you guard the source, or pin its readers to the root that holds the secret.',
   };
 }
 
-function findingItem({ severity, where, message, details, remedy }: Finding): ConcernItem {
-  const backing = details.length > 0 ? ` ${details.join('; ').replace(/\.?$/, '.')}` : '';
-  return { where, message: `${severity.toUpperCase()}: ${message}${backing}`, remedy };
+function statesOf(names: readonly string[], limit?: number): string {
+  return `${names.length === 1 ? 'state' : 'states'} of ${listed(names, limit)}`;
+}
+
+/** Findings that say the same are said once, with all their places. */
+function findingsConcern(title: string, level: Notice['level'], findings: readonly Finding[]): Concern {
+  const isRemainder = ({ where }: Finding): boolean => REMAINDER.test(where);
+  const alike = groupBy(
+    findings.filter((finding) => !isRemainder(finding)),
+    ({ code, severity, message, remedy }) => `${code} ${severity} ${message} ${remedy}`,
+  );
+  const remainders = new Map(
+    findings.filter(isRemainder).map(({ code, severity, where }) => [`${code} ${severity}`, where]),
+  );
+  const items = [...alike.values()]
+    .map((same) => ({ same, ...required(same[0], 'finding') }))
+    .sort((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity) || b.same.length - a.same.length)
+    .map(({ same, code, severity, message, remedy }) => {
+      const places = same.map(({ where, details }) => (details.length > 0 ? `${where}: ${details.join(', ')}` : where));
+      const remainder = remainders.get(`${code} ${severity}`);
+      remainders.delete(`${code} ${severity}`);
+      const rest = remainder ? `; and ${remainder}, which \`statesplit check\` lists` : '';
+      return { message: `${severity.toUpperCase()}: ${message} See ${places.join('; ')}${rest}.`, remedy };
+    });
+  return concern(title, level, items);
 }

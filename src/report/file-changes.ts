@@ -2,7 +2,7 @@ import { diffArrays } from 'diff';
 import type { Attribute, Block, Body, HclFile } from '../hcl/ast.js';
 import { placeOf, textOf } from '../hcl/position.js';
 import { attributeOf } from '../hcl/query.js';
-import { groupBy } from '../util/collections.js';
+import { groupBy, required } from '../util/collections.js';
 import { maskedText } from './mask.js';
 
 export interface ChangedLine {
@@ -115,14 +115,24 @@ function changedLines(before: Side, after: Side): ChangedLine[] {
       { removed: true, added: false, value: old },
       { removed: false, added: true, value: fresh },
     ];
-    const lines = parts
-      .filter(({ added, removed }) => added || removed)
-      .flatMap(({ added, value }) =>
-        value.map(({ masked }): ChangedLine => ({ sign: added ? '+' : '-', text: masked })),
-      );
-    const [first, second] = lines;
-    const looksSame = lines.length === 2 && first?.sign !== second?.sign && first?.text === second?.text;
-    return looksSame && first ? [{ sign: '~', text: first.text }] : lines;
+    return parts.flatMap(({ added, removed, value }, index) => {
+      const [previous, next] = [parts[index - 1], parts[index + 1]];
+      if (removed) return interleaved(value, next?.added ? next.value : []);
+      return added && !previous?.removed ? interleaved([], value) : [];
+    });
+  });
+}
+
+/** Where lines were replaced one for one, each stands next to what it became. */
+function interleaved(removed: readonly Line[], added: readonly Line[]): ChangedLine[] {
+  const signed = (sign: ChangedLine['sign'], lines: readonly Line[]): ChangedLine[] =>
+    lines.map(({ masked }) => ({ sign, text: masked }));
+  if (removed.length !== added.length) return [...signed('-', removed), ...signed('+', added)];
+  return removed.flatMap((line, index) => {
+    const successor = required(added[index], 'line');
+    return line.masked === successor.masked
+      ? signed('~', [line])
+      : [...signed('-', [line]), ...signed('+', [successor])];
   });
 }
 

@@ -29,7 +29,7 @@ export async function layOut({ nodes, arrows }: Picture, box: { width: number; h
   const graphviz = await instance();
   const drawn = graphviz.renderJSON(
     {
-      graphAttributes: { rankdir: 'LR', nodesep: 0.4, ranksep: 0.45 },
+      graphAttributes: { rankdir: 'LR', nodesep: 0.4, ranksep: nodes.length > 4 ? 0.45 : 1 },
       nodeAttributes: {
         shape: 'box',
         label: '',

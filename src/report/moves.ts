@@ -5,7 +5,7 @@ import { shellWord } from '../util/quote.js';
 /** The calls that `migrate.sh` makes on its local copies, in order. No other method makes them. */
 export function moveCommands({ method, monolith }: SplitPlan, { name, moves, keep }: PlanComponent): string[] {
   if (method !== 'state-mv' || keep) return [];
-  const files = `-state=monolith.tfstate -state-out=${shellWord(`${name}.tfstate`)}`;
+  const files = `-state=source.tfstate -state-out=${shellWord(`moved/${name}.tfstate`)}`;
   return moves.map(shellWord).map((address) => `${monolith.engine} state mv ${files} ${address} ${address}`);
 }
 

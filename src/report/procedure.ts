@@ -1,7 +1,8 @@
+import { posix } from 'node:path';
 import { estimateMoves } from '../migration/estimate.js';
 import type { SplitPlan } from '../plan/model.js';
 import { sum } from '../util/collections.js';
-import { counted } from '../util/quote.js';
+import { counted, shellWord } from '../util/quote.js';
 import { totalMoves } from './moves.js';
 import { duration, listed, NAMES_IN_A_SENTENCE } from './words.js';
 
@@ -18,69 +19,70 @@ export interface Procedure {
   readonly afterwards: string;
 }
 
-const GENERATE = 'statesplit generate --out OUT';
-const VERIFY = 'statesplit verify OUT';
-
-export function procedureOf(plan: SplitPlan): Procedure {
-  switch (plan.method) {
-    case 'state-mv':
-      return plan.monolith.hasCode ? stateMoves(plan) : stateAlone(plan);
-    case 'moved':
-      return movedBlocks(plan);
-    case 'import':
-      return imports(plan);
-  }
+/** Once `generate` has written to `out`, its step is behind us and the commands can be copied as they are. */
+export function procedureOf(plan: SplitPlan, out?: string): Procedure {
+  const inOut = (path: string = ''): string => shellWord(posix.join(out ?? 'OUT', path));
+  const methods = { 'state-mv': plan.monolith.hasCode ? stateMoves : stateAlone, moved: movedBlocks, import: imports };
+  const { writes, ...procedure } = methods[plan.method](plan, inOut);
+  const generate = { command: 'statesplit generate --out OUT', effect: `Given the same inputs, writes ${writes}.` };
+  return out === undefined ? { ...procedure, steps: [generate, ...procedure.steps] } : procedure;
 }
 
-function stateMoves(plan: SplitPlan): Procedure {
+type InOut = (path?: string) => string;
+/** What a method has `generate` write, and what follows. */
+type MethodProcedure = Procedure & { readonly writes: string };
+
+function stateMoves(plan: SplitPlan, inOut: InOut): MethodProcedure {
   const kept = plan.components.find(({ keep }) => keep);
   const ending = kept ? `leaves only ${kept.name} in the old state` : 'empties the old state';
+  const migrate = inOut('migration/migrate.sh');
   return {
+    writes: rootsWritten(plan),
     steps: [
-      generateRoots(plan, 'the migration scripts'),
-      { command: VERIFY, effect: 'Plans every root against its share of the state, on local copies.' },
       {
-        command: 'OUT/migration/migrate.sh --dry-run',
-        effect: `Backs up the state and makes ${moveCount(plan)} on local copies.`,
+        command: `statesplit verify ${inOut()}`,
+        effect: 'Plans every root against its share of the state, on local copies.',
       },
+      { command: `${migrate} --dry-run`, effect: `Backs up the state and makes ${moveCount(plan)} on local copies.` },
       {
-        command: 'OUT/migration/migrate.sh',
-        effect: `The first step that writes to a backend. Asks, fences the monolith against applies, pushes ${applyOrder(plan)}, requires a clean plan of each, and ${ending}.`,
+        command: migrate,
+        effect: `The first write to a backend. Asks, fences the monolith against applies, pushes the new states in order, requires clean plans, and ${ending}.`,
       },
     ],
     time: movingTime(plan),
-    rollback: 'OUT/migration/rollback.sh restores the monolith from any point, unless a new root has changed since.',
+    rollback: `${inOut('migration/rollback.sh')} restores the monolith from any point, unless a new root has since gained or lost instances.`,
     afterwards: dailyUse(plan),
   };
 }
 
-function stateAlone(plan: SplitPlan): Procedure {
+function stateAlone(plan: SplitPlan, inOut: InOut): MethodProcedure {
   return {
+    writes: `a backend and a list of addresses for ${counted(plan.components.length, 'root')}`,
     steps: [
       {
-        command: GENERATE,
-        effect: `With the same inputs, writes a backend and a list of addresses for ${counted(plan.components.length, 'root')}, and the migration scripts.`,
+        command: inOut('migration/migrate.sh'),
+        effect: `Makes ${moveCount(plan)} on local copies, and writes a state file for each root.`,
       },
-      { command: 'OUT/migration/migrate.sh --dry-run', effect: `Makes ${moveCount(plan)} on local copies.` },
-      { effect: 'Move the code yourself and follow OUT/migration/RUNBOOK.md, or run statesplit where the code is.' },
+      {
+        effect: `Move the code yourself as ${inOut('migration/RUNBOOK.md')} says, or run statesplit where the code is.`,
+      },
     ],
     time: movingTime(plan),
-    rollback: 'These steps change no backend, so there is nothing to undo: delete OUT.',
+    rollback: 'The script touches no backend, so there is nothing to undo.',
     afterwards: `Apply in the order ${applyOrder(plan)}.`,
   };
 }
 
-function movedBlocks(plan: SplitPlan): Procedure {
-  const { engine } = plan.monolith;
+function movedBlocks(plan: SplitPlan, inOut: InOut): MethodProcedure {
   return {
+    writes: `one root on the same backend, with ${counted(plan.components.length, 'child module')} and moved.tf`,
     steps: [
       {
-        command: GENERATE,
-        effect: `With the same inputs, writes one root on the same backend, with ${counted(plan.components.length, 'child module')} and moved.tf.`,
+        command: `statesplit verify ${inOut()}`,
+        effect: 'Plans the new code against a local copy of the state, and requires nothing but moves.',
       },
-      { command: VERIFY, effect: 'Plans it against a local copy of the state, and requires nothing but moves.' },
       {
-        effect: `Put that code in place of the monolith's and run \`${engine} apply\`, which only changes addresses within the one state.`,
+        effect: `Run \`${plan.monolith.engine} apply\` with the new code. It only changes addresses within the one state. From then on, never apply the old code.`,
       },
     ],
     time: 'One plan and one apply.',
@@ -90,13 +92,16 @@ function movedBlocks(plan: SplitPlan): Procedure {
   };
 }
 
-function imports(plan: SplitPlan): Procedure {
+function imports(plan: SplitPlan, inOut: InOut): MethodProcedure {
   return {
+    writes: `${rootsWritten(plan)} with \`import\` blocks, and \`removed\` blocks for the monolith`,
     steps: [
-      generateRoots(plan, '`import` blocks in each, and `removed` blocks for the monolith'),
-      { command: VERIFY, effect: 'Rehearses on local copies, and says what it could not cover.' },
       {
-        effect: `Stop applies to the monolith, then apply ${applyOrder(plan)} as OUT/migration/RUNBOOK.md says. Each plan must only import.`,
+        command: `statesplit verify ${inOut()}`,
+        effect: 'Rehearses on local copies, and says what it could not cover.',
+      },
+      {
+        effect: `Stop applies to the monolith, then apply ${applyOrder(plan)} as ${inOut('migration/RUNBOOK.md')} says. Each plan must only import.`,
       },
       { effect: 'Apply the `removed` blocks to the monolith, which forgets the objects and destroys nothing.' },
     ],
@@ -107,15 +112,9 @@ function imports(plan: SplitPlan): Procedure {
   };
 }
 
-function generateRoots({ components, rewrites }: SplitPlan, extras: string): Step {
-  const files = counted(
-    sum(components, ({ files }) => files.length),
-    'file',
-  );
-  return {
-    command: GENERATE,
-    effect: `With the same inputs, writes ${counted(components.length, 'root')} (${files}, ${counted(rewrites.length, 'rewritten reference')}) and ${extras}.`,
-  };
+function rootsWritten({ components, rewrites }: SplitPlan): string {
+  const files = sum(components, (component) => component.files.length);
+  return `${counted(components.length, 'root')} (${counted(files, 'file')}, ${counted(rewrites.length, 'rewrite')})`;
 }
 
 function moveCount(plan: SplitPlan): string {
@@ -123,15 +122,13 @@ function moveCount(plan: SplitPlan): string {
 }
 
 function movingTime(plan: SplitPlan): string {
-  const { monolith, components } = plan;
-  if (!monolith.state) return 'Unknown without a state.';
-  const { stateMv, fast, recommended } = estimateMoves(totalMoves(plan), monolith.state.bytes);
-  const moving =
-    recommended === 'fast'
-      ? `Use \`migrate.sh --fast\`: the moves take about ${duration(fast)} with it, and ${duration(stateMv)} without.`
-      : `The moves take about ${duration(stateMv)} (${duration(fast)} with --fast, which is not needed).`;
-  const refreshes = ` Add one plan of the monolith, and a refresh and a plan of ${components.length === 1 ? 'the' : 'each'} new root.`;
-  return monolith.hasCode ? moving + refreshes : moving;
+  const { state, hasCode } = plan.monolith;
+  if (!state) return 'Unknown without a state.';
+  const { stateMv, fast, recommended } = estimateMoves(totalMoves(plan), state.bytes);
+  const plans = hasCode ? ', plus one plan of the monolith and a refresh and a plan of each root' : '';
+  return recommended === 'fast'
+    ? `Use \`migrate.sh --fast\`: about ${duration(fast)} for the moves (${duration(stateMv)} without it)${plans}.`
+    : `About ${duration(stateMv)} for the moves (${duration(fast)} with --fast, not needed here)${plans}.`;
 }
 
 function applyOrder({ components }: SplitPlan): string {
@@ -146,6 +143,6 @@ function dailyUse({ wiring, wires }: SplitPlan): string {
     return 'Values cross through `dependency` blocks, and `terragrunt run --all plan` keeps the order.';
   }
   return wires.length > 0
-    ? 'Values cross through terraform_remote_state: apply a root before those that read it.'
+    ? 'Apply a root before those that read its remote state.'
     : 'No value crosses between the roots.';
 }

@@ -8,17 +8,20 @@ export interface ReportOptions {
   readonly verbose?: boolean | undefined;
   /** Only text has colour. */
   readonly color?: boolean | undefined;
+  /** Where `generate` has written the split. The text then gives the steps that remain, with this path in them. */
+  readonly writtenTo?: string | undefined;
 }
 
 /** The whole report, ending in a newline. Formats load on demand: HTML alone needs Graphviz. */
 export async function renderReport(
   plan: SplitPlan,
   format: ReportFormat,
-  { verbose = false, color = false }: ReportOptions = {},
+  options: ReportOptions = {},
 ): Promise<string> {
+  const { verbose = false } = options;
   switch (format) {
     case 'text':
-      return (await import('./text.js')).renderText(plan, verbose, color);
+      return (await import('./text.js')).renderText(plan, options);
     case 'json':
       return (await import('./json.js')).renderJson(plan);
     case 'markdown':

@@ -6,6 +6,7 @@ import { oneLine, printable } from './printable.js';
 const COLUMNS = 80;
 const GAP = '  ';
 const NARROWEST_COLUMN = 10;
+const NARROWEST_BESIDE_FIRM = 20;
 
 interface LineStyle {
   readonly indent?: number;
@@ -19,6 +20,8 @@ export interface Column {
   readonly title?: string;
   readonly right?: boolean;
   readonly tone?: Tone;
+  /** It holds addresses, which people copy and search for, so the other columns wrap first. */
+  readonly firm?: boolean;
 }
 
 /** Lays text out in 80 columns. Everything written through it is made safe for a terminal. */
@@ -60,7 +63,9 @@ export class TerminalPage {
     const natural = used.map(({ title = '', cells }) =>
       cells.reduce((widest, cell) => Math.max(widest, widthOf(cell)), title.length),
     );
-    const widths = shrink(natural, COLUMNS - indent - GAP.length * (used.length - 1));
+    const room = COLUMNS - indent - GAP.length * (used.length - 1);
+    const eased = shrink(natural, room, NARROWEST_BESIDE_FIRM, (index) => !used[index]?.firm);
+    const widths = shrink(eased, room, NARROWEST_COLUMN, () => true);
     const write = (cells: readonly string[], tone?: Tone): void => {
       const wrapped = cells.map((cell, index) => wrap(cell, widths[index] ?? 0));
       for (let line = 0; wrapped.some((lines) => line < lines.length); line++) {
@@ -95,11 +100,17 @@ function widthOf(text: string): number {
   return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
 }
 
-/** Takes from the widest columns until all fit. */
-function shrink(widths: readonly number[], room: number): number[] {
-  let cap = room;
-  while (cap > NARROWEST_COLUMN && sum(widths, (width) => Math.min(width, cap)) > room) cap--;
-  return widths.map((width) => Math.min(width, cap));
+/** Takes from the widest of the columns that may give, until all fit. */
+function shrink(
+  widths: readonly number[],
+  room: number,
+  narrowest: number,
+  gives: (index: number) => boolean,
+): number[] {
+  for (let cap = room; ; cap--) {
+    const capped = widths.map((width, index) => (gives(index) ? Math.min(width, cap) : width));
+    if (cap <= narrowest || sum(capped, (width) => width) <= room) return capped;
+  }
 }
 
 function wrap(text: string, room: number): string[] {

@@ -16,7 +16,11 @@ export function writeDetails(page: TerminalPage, plan: SplitPlan): void {
   plan.components.forEach(({ name, files, moves, keep }, index) => {
     page.heading(`${index + 1}. ${name}`);
     page.table(
-      [{ title: 'Unit' }, { title: 'Inst.', right: true }, { title: 'Why here', tone: 'dim' }],
+      [
+        { title: 'Unit', firm: true },
+        { title: 'Inst.', right: true },
+        { title: 'Why here', tone: 'dim' },
+      ],
       (units.get(name) ?? []).map((unit) => [
         unit.address,
         plan.monolith.state ? figure(unit.instances) : '',
@@ -30,7 +34,7 @@ export function writeDetails(page: TerminalPage, plan: SplitPlan): void {
     const outputs = wires.get(name) ?? [];
     part('New outputs', outputs.length);
     page.table(
-      [{}, { tone: 'dim' }, { tone: 'yellow' }],
+      [{ firm: true }, { tone: 'dim' }, { tone: 'yellow' }],
       outputs.map(({ output, consumers, secret }) => [output, `for ${consumers.join(', ')}`, secret ? 'secret' : '']),
       4,
     );

@@ -1,12 +1,13 @@
 import type { SplitPlan } from '../plan/model.js';
-import { sum } from '../util/collections.js';
+import { sum, unique } from '../util/collections.js';
 import { counted } from '../util/quote.js';
 import { type Concern, concernsOf, secretsVerdict } from './concerns.js';
 import { type Overview, overviewOf } from './overview.js';
-import { procedureOf } from './procedure.js';
+import { type Procedure, procedureOf } from './procedure.js';
+import type { ReportOptions } from './render.js';
 import { TerminalPage } from './terminal.js';
 import { writeDetails } from './text-details.js';
-import { byValue, crossingsOf, cutVerdict, pairsOf, pairTitle, weightiest } from './ties.js';
+import { byValue, type CrossingValue, crossingsOf, cutVerdict, pairsOf, pairTitle, weightiest } from './ties.js';
 import { cut, figure, percent, stepList } from './words.js';
 
 interface Limits {
@@ -20,23 +21,24 @@ interface Limits {
 }
 
 const ALL = Number.POSITIVE_INFINITY;
-const BRIEF: Limits = { components: 8, names: 3, pairs: 6, values: 12, warnings: 6, notes: 0 };
+const BRIEF: Limits = { components: 8, names: 3, pairs: 6, values: 10, warnings: 4, notes: 0 };
 const VERBOSE: Limits = { components: ALL, names: ALL, pairs: ALL, values: ALL, warnings: ALL, notes: ALL };
 const BAR_WIDTH = 10;
+const ROOM_AFTER_MARKER = 76;
 
-export function renderText(plan: SplitPlan, verbose: boolean, color: boolean): string {
+export function renderText(plan: SplitPlan, { verbose = false, color = false, writtenTo }: ReportOptions): string {
   const page = new TerminalPage(color);
   const limits = verbose ? VERBOSE : BRIEF;
   const overview = overviewOf(plan);
   page.heading(overview.title);
-  page.paragraph(`${overview.source} Nothing has been changed.`, { indent: 0, tone: 'dim' });
+  page.paragraph(`${overview.source} No state has been changed.`, { indent: 0, tone: 'dim' });
   writeComponents(page, plan, overview, limits);
   writeTies(page, plan, limits);
   writeConcerns(page, plan, limits);
-  writeProcedure(page, plan);
+  writeProcedure(page, procedureOf(plan, writtenTo));
   if (verbose) {
     writeDetails(page, plan);
-  } else {
+  } else if (writtenTo === undefined) {
     page.blank();
     page.paragraph('All of it: --verbose. A page to explore: --format html --out report.html', {
       indent: 0,
@@ -104,23 +106,30 @@ function writeTies(page: TerminalPage, plan: SplitPlan, limits: Limits): void {
     const some = values.slice(0, Math.max(1, Math.floor(limits.values / shown.length)));
     const sample = some.length < values.length ? ` (${some.length} of ${figure(values.length)} values shown)` : '';
     page.paragraph(pairTitle(pair) + sample, { tone: 'cyan' });
-    page.table(
-      [{}, { tone: 'dim' }, { tone: 'yellow' }],
-      limits.values === ALL
-        ? crossings(pair).map(({ from, value, where, note }) => [`${from} reads ${value}`, where, note])
-        : some.map(({ value, places: [first = '', ...others], note }) => [
-            value,
-            others.length > 0 ? `${first} +${figure(others.length)}` : first,
-            note,
-          ]),
-      4,
-    );
+    (limits.values === ALL ? writeEveryReader : writeFirstReaders)(page, some);
   }
   if (shown.length < pairs.length) {
     const edges = plan.crossEdges.length - sum(shown, (pair) => pair.edges.length);
     page.paragraph(`${counted(pairs.length - shown.length, 'more pair')}: ${counted(edges, 'cross-edge')}`, {
       tone: 'cyan',
     });
+  }
+}
+
+function writeFirstReaders(page: TerminalPage, values: readonly CrossingValue[]): void {
+  const rows = values.map(({ value, crossings, note }) => {
+    const [first = '', ...others] = unique(crossings.map(({ where, from }) => where || from));
+    return [value, others.length > 0 ? `${first} +${figure(others.length)}` : first, note];
+  });
+  page.table([{ firm: true }, { tone: 'dim' }, { tone: 'yellow' }], rows, 4);
+}
+
+function writeEveryReader(page: TerminalPage, values: readonly CrossingValue[]): void {
+  for (const { value, crossings, note } of values) {
+    page.table([{}, { tone: 'yellow' }], [[value, note]], 4);
+    for (const { from, where } of crossings) {
+      page.paragraph(where ? `${from} at ${where}` : from, { indent: 6, marker: 'by ', tone: 'dim' });
+    }
   }
 }
 
@@ -141,7 +150,10 @@ function writeConcern(page: TerminalPage, { title, level, items, remedy }: Conce
   const sample = shown.length > 0 && shown.length < items.length ? ` (${shown.length} shown)` : '';
   const style =
     level === 'warning' ? ({ marker: '! ', tone: 'yellow' } as const) : ({ marker: '- ', markerTone: 'dim' } as const);
-  page.paragraph(`${title}: ${figure(items.length)}${sample}`, style);
+  const places = shown.length === 0 ? unique(items.flatMap(({ where }) => where ?? [])) : [];
+  const hint = places.length > 0 ? ` (${places.slice(0, 2).join(', ')}${places.length > 2 ? ', …' : ''})` : '';
+  const heading = `${title}: ${figure(items.length)}${sample}`;
+  page.paragraph(heading.length + hint.length <= ROOM_AFTER_MARKER ? heading + hint : heading, style);
   for (const item of shown) {
     page.paragraph(item.where ? `${item.where}: ${item.message}` : item.message, { indent: 4 });
     if (item.remedy) page.paragraph(item.remedy, { indent: 6, tone: 'dim' });
@@ -149,16 +161,12 @@ function writeConcern(page: TerminalPage, { title, level, items, remedy }: Conce
   if (remedy && shown.length > 0) page.paragraph(remedy, { indent: 6, tone: 'dim' });
 }
 
-function writeProcedure(page: TerminalPage, plan: SplitPlan): void {
-  const { steps, time, rollback, afterwards } = procedureOf(plan);
+function writeProcedure(page: TerminalPage, { steps, time, rollback, afterwards }: Procedure): void {
   page.heading('What will happen');
   steps.forEach(({ command, effect }, index) => {
-    page.paragraph(command ?? effect, {
-      marker: `${index + 1}. `,
-      tone: command ? 'cyan' : undefined,
-      markerTone: 'dim',
-    });
-    if (command) page.paragraph(effect, { indent: 5 });
+    const marker = `${index + 1}. `;
+    if (command) page.verbatim(marker + command, { tone: 'cyan' });
+    page.paragraph(effect, command ? { indent: 5 } : { marker });
   });
   page.blank();
   page.table(

@@ -1,5 +1,5 @@
 import type { PlanCrossEdge, SplitPlan } from '../plan/model.js';
-import { getOrCreate, groupBy, required, unique } from '../util/collections.js';
+import { getOrCreate, groupBy, required } from '../util/collections.js';
 import { counted } from '../util/quote.js';
 import { figure, listed, NAMES_IN_A_SENTENCE } from './words.js';
 
@@ -8,6 +8,7 @@ export interface Pair {
   readonly reader: string;
   readonly producer: string;
   readonly edges: readonly PlanCrossEdge[];
+  /** A secret reaches the reader, by one of the edges or with the rest of the producer's remote state. */
   readonly secret: boolean;
   readonly orderOnly: boolean;
 }
@@ -27,15 +28,16 @@ export function pairsOf(plan: SplitPlan): Pair[] {
   const count = plan.components.length;
   const homeOf = (unit: string): number => required(homes.get(unit), `component of ${unit}`);
   const nameOf = (index: number): string => required(plan.components[index], 'component').name;
+  const exposed = new Set(
+    plan.secrets.flatMap(({ producer, receivers }) => receivers.map((name) => `${name} ${producer}`)),
+  );
   return [...groupBy(plan.crossEdges, ({ from, to }) => homeOf(from) * count + homeOf(to))]
     .sort(([a], [b]) => a - b)
-    .map(([key, edges]) => ({
-      reader: nameOf(Math.floor(key / count)),
-      producer: nameOf(key % count),
-      edges,
-      secret: edges.some(({ secret }) => secret),
-      orderOnly: edges.every(({ orderOnly }) => orderOnly),
-    }));
+    .map(([key, edges]) => {
+      const [reader, producer] = [nameOf(Math.floor(key / count)), nameOf(key % count)];
+      const secret = exposed.has(`${reader} ${producer}`) || edges.some((edge) => edge.secret);
+      return { reader, producer, edges, secret, orderOnly: edges.every(({ orderOnly }) => orderOnly) };
+    });
 }
 
 /** Pairs that carry a secret, then those with the most edges: what to show when not all fit. */
@@ -68,26 +70,42 @@ export function crossingsOf(plan: SplitPlan): (pair: Pair) => Crossing[] {
     });
 }
 
-/** Each value once, secrets and the most read first, with the places that read it. */
-export function byValue(crossings: readonly Crossing[]): { value: string; places: string[]; note: string }[] {
-  return [...groupBy(crossings, ({ value }) => value)]
-    .map(([value, same]) => ({
+export interface CrossingValue {
+  readonly value: string;
+  readonly crossings: readonly Crossing[];
+  readonly note: Crossing['note'];
+}
+
+/** Each value once: secrets first, then the most read, and mere order last. */
+export function byValue(all: readonly Crossing[]): CrossingValue[] {
+  const ranks = { secret: 0, '': 1, 'order only': 2 };
+  return [...groupBy(all, ({ value }) => value)]
+    .map(([value, crossings]) => ({
       value,
-      places: unique(same.map(({ where, from }) => where || from)),
-      note: same.some(({ note }) => note === 'secret') ? 'secret' : same.every(({ note }) => note) ? 'order only' : '',
+      crossings,
+      note: crossings.map(({ note }) => note).reduce((a, b) => (ranks[a] <= ranks[b] ? a : b)),
     }))
-    .sort((a, b) => Number(b.note === 'secret') - Number(a.note === 'secret') || b.places.length - a.places.length);
+    .sort((a, b) => ranks[a.note] - ranks[b.note] || b.crossings.length - a.crossings.length);
 }
 
 /** How many edges cross, whether that is proven the best, and what grouping by type would do. */
-export function cutVerdict({ summary, wires }: SplitPlan): string[] {
+export function cutVerdict({ summary, wires, components }: SplitPlan): string[] {
   const { crossEdges, edges, cost, lowerBound, optimal, byType } = summary;
   const carried = wires.length > 0 ? `, carried by ${counted(wires.length, 'new output')}` : '';
   const crossing = `${figure(crossEdges)} of ${counted(edges, 'edge')} ${crossEdges === 1 ? 'crosses' : 'cross'}${carried}.`;
   const proof = optimal
     ? 'The cut is proven minimal: no split under the same rules and anchors costs less.'
     : `The cut is not proven minimal: it costs ${figure(cost)}, and no split can cost less than ${figure(lowerBound)}.`;
+  if (components.length < 2) return ['Nothing crosses, as there is only one component.'];
+  return [
+    `${crossing} ${proof}`,
+    `Plain grouping by type would cut ${figure(byType.crossEdges)}${byTypeOutcome(summary)}.`,
+  ];
+}
+
+function byTypeOutcome({ byType, crossEdges }: SplitPlan['summary']): string {
   const cycles = byType.cycles.map((cycle) => `${listed(cycle, NAMES_IN_A_SENTENCE)} would depend on each other`);
-  const outcome = cycles.length > 0 ? ` and could not be applied: ${cycles.join('; ')}` : ', with no cycle';
-  return [`${crossing} ${proof}`, `Plain grouping by type would cut ${figure(byType.crossEdges)}${outcome}.`];
+  if (cycles.length > 0) return ` and could not be applied: ${cycles.join('; ')}`;
+  const excuse = ', but it heeds no rule and leaves every type that it does not know in one root';
+  return `, with no cycle${byType.crossEdges < crossEdges ? excuse : ''}`;
 }

@@ -112,7 +112,8 @@ function showUnit({ address, reason, where }, chosen) {
   for (const other of byId('panel-units').querySelectorAll('[aria-pressed="true"]')) other.ariaPressed = 'false';
   chosen.ariaPressed = 'true';
   const reads = data.crossings.filter(({ from }) => from === address);
-  const readers = data.crossings.filter(({ to }) => to === address);
+  const inward = data.crossings.filter(({ to }) => to === address);
+  const readers = [...new Map(inward.map((crossing) => [`${crossing.from} ${crossing.note}`, crossing])).values()];
   byId('panel-detail').replaceChildren(
     element('h4', {}, code(address)),
     element('p', {}, element('code', { className: 'quiet' }, where ?? '')),

@@ -3,10 +3,12 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { planSplit } from '../../src/generate/split.js';
+import { loadMonolith } from '../../src/load/monolith.js';
 import type { SplitPlan } from '../../src/plan/model.js';
 import { oneLine } from '../../src/report/printable.js';
 import { renderReport } from '../../src/report/render.js';
-import { needs, tempDir, toolPath } from '../support/index.js';
+import { needs, REPO, tempDir, toolPath } from '../support/index.js';
 import { HOSTILE, manyNames, planOf } from './plans.js';
 
 describe.runIf(needs('chromium'))('the page', () => {
@@ -80,6 +82,17 @@ describe.runIf(needs('chromium'))('the page', () => {
     await page.keyboard.press('Escape');
     expect(await page.isVisible('#panel')).toBe(false);
     expect(await page.getAttribute(':focus', 'data-open')).toBe('1');
+  });
+
+  it('shows the real split of shop', async () => {
+    const directory = path.join(REPO, 'examples', 'shop');
+    const plan = await planSplit(await loadMonolith({ directory, state: path.join(directory, 'terraform.tfstate') }));
+    await open(plan);
+    await page.locator('.node', { hasText: 'database' }).click();
+    expect(await texts('.chip')).toContain('aws_db_instance.main');
+    await page.getByLabel('Search units', { exact: true }).fill('module.vpc main.tf:3');
+    expect(await page.textContent('#unit-list tbody tr')).toMatch(/^module\.vpcnetwork18/);
+    expect(await texts('ins')).toHaveLength(plan.rewrites.length);
   });
 
   it('follows the dark setting, and can be switched', async () => {

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import stringWidth from 'string-width';
 import { describe, expect, it } from 'vitest';
+import { capped } from '../../src/check/finding-list.js';
 import { wantsColor } from '../../src/report/color.js';
 import { overviewOf } from '../../src/report/overview.js';
 import { REPORT_FORMATS, renderReport } from '../../src/report/render.js';
@@ -38,7 +39,7 @@ describe('the figures', () => {
       summary: { ...plan.summary, instances: 0 },
     });
     expect(text).toContain('12 units into 3 roots');
-    expect(text).not.toMatch(/instances/i);
+    expect(text).not.toMatch(/Instances|\d instances/);
   });
 });
 
@@ -53,7 +54,7 @@ describe('the four questions', () => {
       'is proven minimal',
       'by type would cut 13 and could not be applied: network and database',
       'demo_thing.c0_u0.id part1.tf:1 secret',
-      'copied into the state of database and compute. It is not used in compute',
+      'copied into the states of database and compute. Only database would use it',
       'Anchors that had to move: 1',
       'Files copied: 1',
       'migrate.sh --dry-run',
@@ -79,7 +80,19 @@ describe('the four questions', () => {
   it('follows the method and the wiring', async () => {
     const text = await read({ ...planOf(), method: 'import', wiring: 'terragrunt' });
     expect(text).toMatch(/import.*removed.*terragrunt run --all/);
-    expect(text).not.toMatch(/migrate\.sh|terraform_remote_state/);
+    expect(text).not.toMatch(/migrate\.sh|remote state\./);
+  });
+
+  it('gives the remaining commands, ready to copy, once the split is written', async () => {
+    const text = await renderReport(planOf(), 'text', { writtenTo: "my 'split/" });
+    expect(text).toContain("1. statesplit verify 'my '\\''split/'\n");
+    expect(text).toContain("3. 'my '\\''split/migration/migrate.sh'\n");
+    expect(text).not.toMatch(/OUT|statesplit generate/);
+  });
+
+  it('estimates the moves, and recommends --fast only for a large state', async () => {
+    expect(await read(planOf())).toMatch(/About \d+ s for the moves.*not needed here/);
+    expect(await read(planOf({ unitsEach: 1000 }))).toMatch(/Use `migrate.sh --fast`: about \d+ s .*h without it/);
   });
 
   it('shows serious findings, and never passes what was not checked', async () => {
@@ -98,9 +111,24 @@ describe('the four questions', () => {
     };
     const plan = { ...planOf(), findings };
     expect(await read(plan)).toMatch(
-      /HIGH: No locking.*Not checked: 1.*state of network and database, and none in compute/,
+      /HIGH: No locking.*Not checked: 1.*states of network and database, and none in compute/,
     );
     expect(await read(plan, true)).toMatch(/LOW: An old setting.*Versioning cannot be seen/);
+  });
+
+  it('says a repeated finding once, with all its places', async () => {
+    const same = {
+      code: 'x',
+      severity: 'high' as const,
+      message: 'A secret.',
+      details: ['password'],
+      remedy: 'Guard it.',
+    };
+    const all = [...'abcde'].map((name) => ({ ...same, where: `db.${name}` }));
+    const findings = { findings: capped(all, 2, 'Run check.'), notChecked: [], secretsByComponent: [] };
+    expect(await read({ ...planOf(), findings })).toContain(
+      'already has: 1 HIGH: A secret. See db.a: password; db.b: password; and 3 more places',
+    );
   });
 
   it('leaves nothing out when verbose', async () => {
@@ -108,7 +136,7 @@ describe('the four questions', () => {
     const text = await read(plan, true);
     const facts = [
       ...plan.units.map(({ address, instances, reason }) => `${address} ${instances} ${reason}`),
-      ...plan.crossEdges.map(({ from, readings: [first] }) => `${from} reads ${first?.value} ${first?.where}`),
+      ...plan.crossEdges.map(({ from, readings: [first] }) => `by ${from} at ${first?.where}`),
       ...plan.rewrites.map(({ after }) => after),
       ...plan.notices.map(({ message }) => message),
     ];
