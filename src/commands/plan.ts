@@ -33,12 +33,11 @@ export default class Plan extends StatesplitCommand {
     let report: string;
     if (compare) {
       const { compareStrategies } = await import('../placement/compare.js');
-      const { renderComparison } = await import('../explain/comparison.js');
-      report = renderComparison(
-        await compareStrategies(monolith.estate, monolith.rules),
-        format === 'json' ? 'json' : 'text',
-        color,
-      );
+      const { renderComparison } = await import('../report/comparison.js');
+      const { renderComparisonJson } = await import('../report/comparison-json.js');
+      const comparisons = await compareStrategies(monolith.estate, monolith.rules);
+      report =
+        format === 'json' ? renderComparisonJson(comparisons) : renderComparison(comparisons, { verbose, color });
     } else {
       const { planSplit } = await import('../generate/split.js');
       report = await renderReport(await planSplit(monolith), format, { verbose, color });

@@ -26,7 +26,8 @@ const MOST_TARGETS = 6;
 
 /** How far a part of this size is outside the limits. */
 export function excess(load: number, { least, most }: Limits): number {
-  return Math.max(0, least - load, load - most);
+  // An empty part counts double, or two small parts could merge for free.
+  return load === 0 ? 2 * least : Math.max(0, least - load, load - most);
 }
 
 /** The cluster and all that must go with it for every link to keep pointing backwards. */

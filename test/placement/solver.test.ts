@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { solveBalanced } from '../../src/partition/balance.js';
+import { solveProgram } from '../../src/partition/integer-program.js';
+import { domainsOf } from '../../src/partition/pieces.js';
 import { solve, USUAL_EFFORT } from '../../src/partition/solve.js';
 import { bestByBruteForce, cutWeight, dice, everyAssignment, isAcyclic, judge, randomProblem } from './brute-force.js';
 
@@ -86,6 +88,21 @@ describe('balanced parts', () => {
       expect(fits(found.partOf) && isAcyclic(links, found.partOf)).toBe(true);
       expect([found.cost, found.optimal], `seed ${seed}`).toEqual([best, true]);
     }
+  });
+
+  test('HiGHS stops at its budget, at the same point every time, with a true bound', async () => {
+    const { chance } = dice(3);
+    const sizes = Array(40).fill(1);
+    const links = sizes.flatMap((_, from) =>
+      sizes.flatMap((_, to) => (to < from && chance(0.2) ? [{ from, to, weight: 1 }] : [])),
+    );
+    const nodes = sizes.map(() => ({ base: 0, gains: new Map(), reads: [], readBy: [] }));
+    const balance = { sizes, least: 8, most: 12 };
+    const piece = { parts: [0, 1, 2, 3], precedes: (a, b) => a < b, nodes, links, repulsions: [], balance };
+    const attempt = () => solveProgram(piece, domainsOf(piece), Infinity, { left: 1000 });
+    const first = await attempt();
+    expect(await attempt()).toEqual(first);
+    expect(first.lowerBound).toBeLessThan((await solveBalanced(links, balance, 4)).cost);
   });
 
   test('planted groups are found in a shuffled graph', async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { renderComparison } from '../../src/explain/comparison.js';
 import { compareStrategies } from '../../src/placement/compare.js';
 import { place } from '../../src/placement/place.js';
+import { renderComparisonJson } from '../../src/report/comparison-json.js';
 import { contents, estateOf, pins, rulesOf, STACK } from './estates.js';
 
 const cut = async (by, sketches, flags = {}) =>
@@ -93,10 +93,8 @@ test('the comparison sets every way side by side, and says why one does not appl
     secrets: 0,
     largest: { name: 'database', units: 3, instances: 6 },
   });
-  const text = renderComparison(comparisons, 'text');
-  expect(text).toMatch(/layer +5 +5 +0 +database: 6 \(46%\)/);
-  expect(text).toContain('Does not apply. This root calls no module.');
-  expect(JSON.parse(renderComparison(comparisons, 'json')).strategies[2]).toMatchObject({
+  expect(comparisons[1]).toEqual({ by: 'module', unavailable: 'This root calls no module.' });
+  expect(JSON.parse(renderComparisonJson(comparisons)).strategies[2]).toMatchObject({
     by: 'file',
     crossEdges: 0,
     largest: 'main',
