@@ -18,7 +18,7 @@ const PROBLEMS = {
   'state-compressed': ['This file is compressed with gzip.', `Unpack it with gunzip, or pull it. ${PULL}`],
   'state-encrypted': [
     'This file is encrypted by OpenTofu.',
-    'Run statesplit on the root module that holds the encryption settings, or pipe `tofu state pull` into --state -.',
+    'Run `tofu state pull` in the root module that holds the encryption settings, and pipe it into --state -.',
   ],
   'state-encrypted-by-tool': [
     'This file is encrypted with SOPS, git-crypt, age or PGP.',

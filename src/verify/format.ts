@@ -79,7 +79,7 @@ function approval(verdict: Verdict, out: string): string[] {
   const headline =
     roots.length === 0
       ? 'Every instance lands in exactly one state. Nothing was planned.'
-      : `Verified: ${engine} plans no changes to ${scope}${accepted > 0 ? `,\nbeyond the ${accepted} that the monolith already plans` : ''}.`;
+      : `Verified: ${engine} plans no changes to ${scope}${accepted > 0 ? `,\nbeyond the ${counted(accepted, 'change')} that the monolith already plans` : ''}.`;
   const script = `bash ${shellWord(join(out, 'migration', 'migrate.sh'))} --dry-run${accepted > 0 ? ' --allow-existing-changes' : ''}`;
   const next = method === 'moved' || method === 'import' ? `follow ${join(out, 'migration', 'RUNBOOK.md')}` : script;
   return [...headline.split('\n'), 'Not covered:', ...notCovered.map((gap) => `  - ${gap}`), `Next: ${next}`];
@@ -101,7 +101,7 @@ function refusal(verdict: Verdict): string[] {
     existing > 0 &&
       !verdict.allowsExisting &&
       `The monolith already plans ${existing} of these: apply it first, or accept them with\n--allow-existing-changes.`,
-    caused > 0 && 'Correct the roots, or run `statesplit generate` again if the monolith has changed.',
+    caused > 0 && 'Correct the roots, or generate them again if the monolith has changed.',
     failures.some((failure) => failure?.includes('No value for required variable')) &&
       'Give the missing values with --var, --var-file or TF_VAR_NAME.',
   ];

@@ -44,9 +44,8 @@ export async function currentState(split: GeneratedSplit, engine: Engine, option
       where: directory,
       cause: split.monolithDirectory
         ? 'The monolith is no longer here, so its state cannot be found.'
-        : 'This split was made from a piped state.',
-      remedy:
-        'Name the state with --state FILE. The split and the monolith must keep their places relative to each other.',
+        : 'This split was made from a state alone, and does not know where that state is.',
+      remedy: `Name the state with --state FILE${split.monolithDirectory ? ', or put the monolith back' : ''}.`,
     });
   }
   const { assignments = [], backendConfig: given = [] } = options;

@@ -31,7 +31,9 @@ export async function verifySplit(out: string, given: VerifyOptions = {}): Promi
   const options = withAbsolutePaths(given, split);
   const { migration, monolithDirectory } = split;
   const engine = findEngine({ flag: options.engine, remembered: migration.engine });
-  options.onProgress?.("Reading the monolith's state…");
+  options.onProgress?.(
+    `Reading the monolith's state from ${options.state ?? split.stateFile ?? migration.monolith.location}…`,
+  );
   const { state, name } = await currentState(split, engine, options);
   requireMonolithState(state, migration, name);
   const carving = carveState(state, migration, name);
