@@ -2,8 +2,8 @@ import type { ConfigurationInputs } from '../config/load.js';
 import type { Configuration } from '../config/model.js';
 import { StatesplitError } from '../diagnostics/diagnostic.js';
 import { surveyCode } from '../graph/from-code.js';
-import { estateFromState } from '../graph/from-state.js';
-import { holdingsOfState } from '../graph/holdings.js';
+import { refactor } from '../refactor/refactor.js';
+import { refactorState } from '../refactor/state-alone.js';
 import type { Rules } from '../rules/model.js';
 import type { State } from '../state/model.js';
 import { required } from '../util/collections.js';
@@ -18,19 +18,21 @@ export interface SurveyInputs {
 
 type Surveyed = Pick<Monolith, 'opened' | 'config' | 'survey' | 'holdings' | 'estate'>;
 
-function fromState(state: State, rules: Rules): Surveyed {
-  const opened = rules.open ?? [];
-  return { opened, holdings: holdingsOfState(state, opened), estate: estateFromState(state, { open: opened }) };
-}
-
-function fromCode(config: Configuration, state: State | undefined): Surveyed {
-  const found = surveyCode(config, state);
-  return { opened: [], config, survey: found, holdings: found.holdings, estate: found.estate };
+function fromCode(
+  inputs: ConfigurationInputs,
+  written: Configuration,
+  state: State | undefined,
+  rules: Rules,
+): Surveyed {
+  const { config, former, opened, notices } = refactor(inputs, written, state, rules);
+  const found = surveyCode(config, state, former);
+  const estate = { ...found.estate, notices: [...notices, ...found.estate.notices] };
+  return { opened, config, survey: { ...found, estate }, holdings: found.holdings, estate };
 }
 
 /** Finds the units and edges. Code is the authority where there is any. */
-export function survey({ config, state, rules }: SurveyInputs): Surveyed {
-  const surveyed = config ? fromCode(config, state) : fromState(required(state, 'state'), rules);
+export function survey({ inputs, config, state, rules }: SurveyInputs): Surveyed {
+  const surveyed = config ? fromCode(inputs, config, state, rules) : refactorState(required(state, 'state'), rules);
   if (surveyed.estate.units.length > 0) return surveyed;
   throw new StatesplitError({
     code: 'nothing-to-split',

@@ -1,0 +1,89 @@
+import { effectiveBody } from '../config/merge.js';
+import type { Declaration, Module } from '../config/model.js';
+import { ALL } from '../flow/demand.js';
+import { type Reference, referencesInBody, referencesInValue } from '../flow/references.js';
+import type { Block, Expression, FileBlock, HclFile, Span } from '../hcl/ast.js';
+import { type Edit, replaceCode } from '../hcl/edit.js';
+import { attributeOf, blocksOf, childrenOf, expressionsIn, segmentsOf, unquote, unwrap } from '../hcl/query.js';
+import { hclString } from '../util/quote.js';
+
+export function topLevelBlocks(module: Module): FileBlock[] {
+  return module.files.flatMap((file) => file.body.blocks.map((block) => ({ file, block })));
+}
+
+/** Every reference written in a module, overridden ones too. */
+export function allReferences(module: Module): Reference[] {
+  return topLevelBlocks(module).flatMap(({ file, block }) => {
+    if (block.type !== 'locals') return referencesInBody(block.type, effectiveBody({ parts: [{ file, block }] }));
+    return block.body.attributes.flatMap(({ name, value }) => referencesInValue(file, value, ALL, name));
+  });
+}
+
+export function referencesOf(declaration: Declaration): Reference[] {
+  return referencesInBody(declaration.parts[0].block.type, effectiveBody(declaration));
+}
+
+/** The data sources inside `check` blocks. Their names must differ from all others of the module. */
+export function scopedReaders(module: Module): Declaration[] {
+  return module.checks.flatMap(({ file, block: check }) =>
+    blocksOf(check.body, 'data').map((block) => ({
+      address: `data.${block.labels.join('.')}`,
+      parts: [{ file, block }],
+    })),
+  );
+}
+
+export function nameIn(address: string): string {
+  return address.slice(address.lastIndexOf('.') + 1);
+}
+
+/** Replaces the first `names` names of a bare address, quoted or not, and keeps the keys and steps after them. */
+export function replaceHead(file: HclFile, written: Expression, names: number, code: string): Edit {
+  const address = unquote(written);
+  const count = names + Number(segmentsOf(written)[0]?.name === 'resource');
+  const last = address.kind === 'traversal' ? (address.steps[count - 2] ?? address.base) : address;
+  if (written.kind !== 'literal') return replaceCode(file, { start: address.start, end: last.end }, code);
+  const text = code + String(written.value).slice(last.end);
+  return { ...written, text: file.syntax === 'json' ? JSON.stringify(text) : hclString(text) };
+}
+
+/** Makes a reference name something else. */
+export function redirect(reference: Reference, code: string): Edit {
+  const { file, span, kind, address } = reference;
+  if (kind === 'value') return replaceCode(file, span, code);
+  return replaceHead(file, span as Expression, address.split('.').length, code);
+}
+
+export function itemsOf(list: Expression): readonly Expression[] {
+  const value = unwrap(list);
+  return value.kind === 'tuple' ? value.items : [];
+}
+
+/** The parts of a module in which a loop's variable hides a name such as `data` or `local`. */
+export function hiddenNames(module: Module): (file: HclFile, at: Span, name: string) => boolean {
+  const scopes = new Map<string, { file: HclFile; span: Span }[]>();
+  for (const { file, block: top } of topLevelBlocks(module)) {
+    const hide = (name: string | undefined, span: Span): void => {
+      if (name && /^(var|local|data|module|ephemeral)$|_/.test(name))
+        scopes.set(name, [...(scopes.get(name) ?? []), { file, span }]);
+    };
+    const blocks: Block[] = [top];
+    for (const { type, labels, body } of blocks) {
+      blocks.push(...body.blocks);
+      const iterator = attributeOf(body, 'iterator');
+      if (type !== 'dynamic') continue;
+      for (const content of body.blocks) hide(iterator ? segmentsOf(iterator.value)[0]?.name : labels[0], content);
+    }
+    const expressions = expressionsIn(top.body);
+    for (const expression of expressions) {
+      for (const child of childrenOf(expression)) expressions.push(child);
+      if (expression.kind !== 'for') continue;
+      const span = { start: expression.collection.end, end: expression.end };
+      for (const name of [expression.keyName, expression.valueName]) hide(name, span);
+    }
+  }
+  return (file, at, name) =>
+    scopes
+      .get(name)
+      ?.some((scope) => scope.file === file && scope.span.start <= at.start && at.end <= scope.span.end) ?? false;
+}

@@ -1,0 +1,76 @@
+import { argumentOf, effectiveBody, isSet } from '../config/merge.js';
+import type { Declaration } from '../config/model.js';
+import { didYouMean } from '../diagnostics/suggest.js';
+import type { Reference } from '../flow/references.js';
+import { replaceCode } from '../hcl/edit.js';
+import { staticKey } from '../hcl/literal.js';
+import { printKey } from '../hcl/print.js';
+import { getOrCreate } from '../util/collections.js';
+import { asCheck } from './conditions.js';
+import { plainReferenceIn } from './convert.js';
+import { hiddenNames, nameIn } from './mentions.js';
+import { type Opening, refuse } from './model.js';
+import { closable, nativeBlock } from './native.js';
+
+/** The output that a reference to the call picks; `undefined` when it takes the whole object. */
+export function outputRead(reference: Reference): string | undefined {
+  const key = reference.kind === 'value' ? staticKey(reference.rest[0]) : undefined;
+  return key === undefined ? undefined : `output.${key}`;
+}
+
+function codeOfOutput({ editor }: Opening, output: Declaration): string {
+  const written = argumentOf(output, 'value');
+  const code = written ? editor.codeOf(written.file, written.attribute.value) : 'null';
+  return isSet(output, 'sensitive') ? `sensitive(${closable(code)})` : code;
+}
+
+/**
+ * Points the root's references at the outputs' values: straight at one that is a plain reference, and at a
+ * local for any other. Returns the blocks that take the call's place.
+ */
+export function inlineOutputs(opening: Opening): string[] {
+  const { config, module, original, names, prefix, editor } = opening;
+  const isHidden = hiddenNames(config.root);
+  const values = new Map(Array.from(module.outputs, ([address, output]) => [address, codeOfOutput(opening, output)]));
+  const locals = new Map<string, string>();
+  const localFor = (key: string, name: string): string =>
+    getOrCreate(locals, key, () => names.claim(`local.${name}`, prefix));
+  const codeFor = (output: string, isUsable: (code: string) => boolean): string => {
+    const plain = plainReferenceIn(values.get(output) ?? 'null');
+    return plain && isUsable(plain) ? plain : localFor(output, nameIn(output));
+  };
+
+  for (const reference of opening.outer) {
+    if (reference.kind !== 'value') continue;
+    const { file, span, rest } = reference;
+    const isUsable = (code: string): boolean => !isHidden(file, span, code.split('.', 1)[0] ?? '');
+    const output = outputRead(reference);
+    if (output !== undefined && !values.has(output)) {
+      const hint = didYouMean(nameIn(output), Array.from(values.keys(), nameIn));
+      refuse(opening, file, span, `${original} has no output "${nameIn(output)}".`, `${hint}Correct the reference.`);
+      continue;
+    }
+    const code = output === undefined ? localFor('', prefix) : codeFor(output, isUsable);
+    if (!isUsable(code)) {
+      const cause = `This must become ${code}, but a loop's variable named "local" hides that here.`;
+      refuse(opening, file, span, cause, "Give the loop's variable another name.");
+    }
+    const end = (output === undefined ? undefined : rest[0]?.end) ?? span.end;
+    editor.edit(file, replaceCode(file, { start: span.start, end }, code));
+  }
+
+  const whole = locals.get('');
+  const fields = whole
+    ? Array.from(values.keys(), (output) => `  ${printKey(nameIn(output))} = ${codeFor(output, () => true)}`)
+    : [];
+  for (const [address, output] of module.outputs) {
+    const local = locals.get(address);
+    const [base, ...overrides] = output.parts;
+    editor.replace(base, [
+      ...(local ? [nativeBlock('locals', [`${nameIn(local)} = ${values.get(address)}`])] : []),
+      ...asCheck(opening, address, effectiveBody(output).blocks),
+    ]);
+    for (const part of overrides) editor.replace(part);
+  }
+  return whole ? [nativeBlock('locals', [`${nameIn(whole)} = {`, ...fields, '}'])] : [];
+}
