@@ -89,9 +89,8 @@ export function unmarked(shape: Shape): Shape {
 /** Equal for shapes whose marks lie in the same places. */
 export function marksSignature(shape: Shape | undefined): string {
   if (!shape || !hasMarks(shape)) return '';
-  if (shape.marked) return '*';
   const keys = Array.from(shape.keys, ([key, inner]) => [key, marksSignature(inner)]).filter(([, marks]) => marks);
-  return JSON.stringify([keys.sort(), marksSignature(shape.each)]);
+  return JSON.stringify([shape.marked, keys.sort(), marksSignature(shape.each)]);
 }
 
 /** Whether a reader with this demand gets to see a part for which `holds` is true. */

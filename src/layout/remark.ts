@@ -22,7 +22,8 @@ function remarkParts(code: string, shape: Shape, depth: number): string {
  * update for a mark that is lost, gained or made coarser.
  */
 export function remark(code: string, shape: Shape, depth: number = 0): string {
-  if (shape.marked) return `sensitive(${code})`;
+  // A marked value keeps the marks of its parts as well.
+  if (shape.marked) return `sensitive(${remark(code, { ...shape, marked: false }, depth)})`;
   if (!hasMarks(shape)) return code;
   const rebuilt = remarkParts(code, shape, depth);
   const typed = shape.container === 'list' || shape.container === 'map' ? `to${shape.container}(${rebuilt})` : rebuilt;

@@ -1,5 +1,5 @@
 import type { Code } from '../flow/code.js';
-import { exposes, hasMarks } from '../flow/shape.js';
+import { exposes, hasMarks, partsOf } from '../flow/shape.js';
 import { type FileEdit, replaceCode } from '../hcl/edit.js';
 import { whereIs } from '../hcl/position.js';
 import { getOrCreate } from '../util/collections.js';
@@ -37,7 +37,7 @@ export function rewire(code: Code, consumer: string, wires: readonly Wire[], rea
     const received = shape.nullable ? `${read(wire)}.value` : read(wire);
     for (const { reference, span, demand } of wire.uses.filter((use) => use.consumer === consumer)) {
       let after = received;
-      if (shape.marked) after = remark(received, shape);
+      if (shape.marked && !partsOf(shape).some(hasMarks)) after = remark(received, shape);
       else if (exposes(shape, demand, hasMarks)) {
         const { name } = getOrCreate(locals, wire, () => ({
           name: names.claim(wire.output),

@@ -1,0 +1,6 @@
+variable "text" {}
+
+resource "local_file" "this" {
+  filename = "${path.module}/written.txt"
+  content  = var.text
+}
