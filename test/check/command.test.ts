@@ -167,6 +167,16 @@ describe('exit codes', () => {
     );
   });
 
+  test('a fenced monolith is said to be split, and gets no new split', async () => {
+    const fence = resource('terraform_data.this_state_was_split', { id: 'fence' });
+    fence.provider += '.see_the_new_roots_do_not_apply_here';
+    const directory = writeRoot({ 'main.tf': PASSWORD_CODE, 'terraform.tfstate': stateText([fence]) });
+    expect(await checkJson(2, [directory])).toMatchObject({
+      findings: [{ code: 'state-fenced' }, { code: 'backend-local' }],
+      secretsByComponent: [],
+    });
+  });
+
   test('a directory with nothing to check is an error', async () => {
     const { stdout, stderr } = await exits(1, runCli(['check', writeRoot({})]));
     expect([stdout, stderr]).toEqual(['', expect.stringContaining('no .tf files')]);

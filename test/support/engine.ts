@@ -29,10 +29,13 @@ export function engineIn(engine: string, cwd: string, env?: NodeJS.ProcessEnv) {
   };
 }
 
-/** Long numbers become strings, so that rounding cannot hide a change. */
+/** Long numbers become strings, so that rounding cannot hide a change. `check_results` comes in random order, and is left out. */
 export function parseState(text: string): RawState {
   const token = /"(?:[^"\\]|\\.)*"|-?\d[\d.]{15,}/g;
-  return JSON.parse(text.replace(token, (found) => (found.startsWith('"') ? found : `"#${found}"`)));
+  const { check_results, ...state } = JSON.parse(
+    text.replace(token, (found) => (found.startsWith('"') ? found : `"#${found}"`)),
+  );
+  return state;
 }
 
 export function managedInstances(...states: RawState[]) {

@@ -2,10 +2,11 @@ import { StatesplitError } from '../../diagnostics/diagnostic.js';
 import { planSplit } from '../../generate/split.js';
 import { engineFor, type LoadOptions, monolithOf, openMonolith } from '../../load/monolith.js';
 import type { SplitPlan } from '../../plan/model.js';
+import { isFence } from '../../state/fence.js';
 import type { Checked } from '../assemble.js';
 import type { NotChecked } from '../model.js';
 import { plannedSecrets } from '../secrets/by-component.js';
-import { secretsInState } from '../secrets/in-state.js';
+import { isRemoteState, secretsInState } from '../secrets/in-state.js';
 import { type CheckDepth, checkRoot } from './check-root.js';
 import { openRoot } from './open-root.js';
 
@@ -13,6 +14,12 @@ const UNSPLIT: NotChecked = {
   code: 'secrets-by-component',
   message: 'Which components will hold secrets: no split can be planned.',
   remedy: '`statesplit plan` says why.',
+};
+
+const LOST_MARKS: NotChecked = {
+  code: 'remote-state-marks',
+  message: 'Copies of sensitive outputs that do not look like secrets: remote state drops the mark.',
+  remedy: 'Check the roots that this one reads: it holds every secret in their outputs.',
 };
 
 export async function checkMonolith(given: LoadOptions, depth: CheckDepth): Promise<Checked> {
@@ -24,13 +31,15 @@ export async function checkMonolith(given: LoadOptions, depth: CheckDepth): Prom
   const rules = loaded.rules.check;
   const secrets = state && secretsInState(state);
   const outcome = await checkRoot(root, { ...depth, rules, secrets, others: [] });
-  if (!state || !secrets) return { roots: [outcome], secretsByComponent: [], rules };
+  // What a migration has fenced is split already.
+  if (!state || !secrets || state.resources.some(isFence)) return { roots: [outcome], secretsByComponent: [], rules };
 
   const plan = await planIfPossible(() => planSplit(monolithOf(loaded, found, options)));
   const { secretsByComponent, notChecked } = plan
     ? plannedSecrets(state, secrets, plan)
     : { secretsByComponent: [], notChecked: [UNSPLIT] };
-  return { roots: [{ ...outcome, notChecked: [...outcome.notChecked, ...notChecked] }], secretsByComponent, rules };
+  const gaps = [...outcome.notChecked, ...notChecked, ...(state.resources.some(isRemoteState) ? [LOST_MARKS] : [])];
+  return { roots: [{ ...outcome, notChecked: gaps }], secretsByComponent, rules };
 }
 
 /** A root that cannot be split is checked all the same. */

@@ -30,13 +30,14 @@ export async function checkSplit(directory: string, options: LoadOptions, depth:
     const { name, workspace } = component;
     depth.progress(`Reading ${name}`);
     try {
+      if (!existsSync(join(out, name))) throw missingRoot(name);
       const loaded = await loadRoot(componentOptions(out, component, options, { ...rules, engine: engine.kind }));
       opened.set(name, withOwnRemedy(await openRoot({ ...loaded, engine }, undefined)));
     } catch (error) {
       roots.set(name, {
         name,
         workspace,
-        ...combined([failure('root', 'Anything: the root could not be read.', error)]),
+        ...combined([failure('root', 'The whole root: it could not be read.', error)]),
       });
     }
   }
@@ -74,6 +75,14 @@ function componentOptions(out: string, component: MigrationComponent, options: L
     // The operator's settings are the monolith's, and must not point every root at its state.
     backendConfig: given.length > 0 ? [...backendConfig, ...given, ...ownSettings] : backendConfig,
   };
+}
+
+function missingRoot(name: string): StatesplitError {
+  return new StatesplitError({
+    code: 'no-directory',
+    cause: `migration/migration.json lists ${name}, but there is no such directory.`,
+    remedy: 'Put it back. If the roots have moved for good, check each by its own directory.',
+  });
 }
 
 function withOwnRemedy(root: OpenRoot): OpenRoot {

@@ -20,10 +20,7 @@ const VERDICT_TONES: Readonly<Record<CheckReport['verdict'], Tone>> = {
 export function checkAsText(report: CheckReport, color: boolean): string {
   const page = new TerminalPage(color);
   page.heading('Checked');
-  page.table(
-    [{}, {}],
-    report.roots.map(({ name, backend }) => [name, backend?.location ?? '']),
-  );
+  for (const { name, backend } of report.roots) page.verbatim(backend ? `${name}: ${backend.location}` : name);
 
   for (const { severity, code, message, remedy, places, more } of findingGroups(report)) {
     page.blank();
