@@ -62,14 +62,18 @@ function writeFileList(page: TerminalPage, entries: readonly Entry[]): void {
   }
 }
 
+function keepsName({ path }: OutputFile, source: string): boolean {
+  return `/${path}`.endsWith(`/${source}`);
+}
+
 function describe({ file, changes }: Entry): string {
-  if ('copyOf' in file) return file.path.endsWith(`/${file.copyOf}`) ? 'copied' : `copied from ${file.copyOf}`;
+  if ('copyOf' in file) return keepsName(file, file.copyOf) ? 'copied' : `copied from ${file.copyOf}`;
   if (isPrivate(file)) return 'private, may hold secrets: not shown';
   if (file.origin === undefined) return `new, ${counted(file.text.trimEnd().split('\n').length, 'line')}`;
   if (!changes) return `from ${file.origin}`;
   const { kept, absent, rewritten, added } = changes;
   return [
-    file.path.endsWith(`/${file.origin}`) ? '' : `from ${file.origin}`,
+    keepsName(file, file.origin) ? '' : `from ${file.origin}`,
     absent > 0 ? `${figure(kept)} of ${counted(kept + absent, 'block')}` : counted(kept, 'block'),
     rewritten.length > 0 ? `${figure(rewritten.length)} rewritten` : '',
     added.length > 0 ? `adds ${listed(added, NAMES_ADDED)}` : '',

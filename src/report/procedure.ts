@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { estimateMoves } from '../migration/estimate.js';
+import { estimateMoves, type MoveEstimate } from '../migration/estimate.js';
 import type { SplitPlan } from '../plan/model.js';
 import { sum } from '../util/collections.js';
 import { counted, shellWord } from '../util/quote.js';
@@ -35,7 +35,7 @@ type MethodProcedure = Procedure & { readonly writes: string };
 function stateMoves(plan: SplitPlan, inOut: InOut): MethodProcedure {
   const kept = plan.components.find(({ keep }) => keep);
   const ending = kept ? `leaves only ${kept.name} in the old state` : 'empties the old state';
-  const migrate = inOut('migration/migrate.sh');
+  const migrate = migrateCommand(plan, inOut);
   return {
     writes: rootsWritten(plan),
     steps: [
@@ -60,7 +60,7 @@ function stateAlone(plan: SplitPlan, inOut: InOut): MethodProcedure {
     writes: `a backend and a list of addresses for ${counted(plan.components.length, 'root')}`,
     steps: [
       {
-        command: inOut('migration/migrate.sh'),
+        command: migrateCommand(plan, inOut),
         effect: `Makes ${moveCount(plan)} on local copies, and writes a state file for each root.`,
       },
       {
@@ -86,7 +86,7 @@ function movedBlocks(plan: SplitPlan, inOut: InOut): MethodProcedure {
       },
     ],
     time: 'One plan and one apply.',
-    rollback: 'Before the apply, keep the old code. After it, restore the old code with each moved block reversed.',
+    rollback: `Before the apply nothing has changed. After it, apply the old code with ${inOut('migration/moved-back.tf')}, as the runbook says.`,
     afterwards:
       'A `moved` block cannot cross states. For separate states, split the new root with `statesplit plan --by module`.',
   };
@@ -117,17 +117,28 @@ function rootsWritten({ components, rewrites }: SplitPlan): string {
   return `${counted(components.length, 'root')} (${counted(files, 'file')}, ${counted(rewrites.length, 'rewrite')})`;
 }
 
+function estimateOf(plan: SplitPlan): MoveEstimate | undefined {
+  return plan.monolith.state && estimateMoves(totalMoves(plan), plan.monolith.state.bytes);
+}
+
+function migrateCommand(plan: SplitPlan, inOut: InOut): string {
+  return inOut('migration/migrate.sh') + (estimateOf(plan)?.recommended === 'fast' ? ' --fast' : '');
+}
+
 function moveCount(plan: SplitPlan): string {
-  return counted(totalMoves(plan), '`state mv` call');
+  const moves = totalMoves(plan);
+  return estimateOf(plan)?.recommended === 'fast'
+    ? `${counted(moves, 'move')} in one pass`
+    : counted(moves, '`state mv` call');
 }
 
 function movingTime(plan: SplitPlan): string {
-  const { state, hasCode } = plan.monolith;
-  if (!state) return 'Unknown without a state.';
-  const { stateMv, fast, recommended } = estimateMoves(totalMoves(plan), state.bytes);
-  const plans = hasCode ? ', plus one plan of the monolith and a refresh and a plan of each root' : '';
+  const estimate = estimateOf(plan);
+  if (!estimate) return 'Unknown without a state.';
+  const { stateMv, fast, recommended } = estimate;
+  const plans = plan.monolith.hasCode ? ', plus one plan of the monolith and a refresh and a plan of each root' : '';
   return recommended === 'fast'
-    ? `Use \`migrate.sh --fast\`: about ${duration(fast)} for the moves (${duration(stateMv)} without it)${plans}.`
+    ? `About ${duration(fast)} for the moves (${duration(stateMv)} without --fast)${plans}.`
     : `About ${duration(stateMv)} for the moves (${duration(fast)} with --fast, not needed here)${plans}.`;
 }
 

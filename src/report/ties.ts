@@ -52,7 +52,7 @@ export function pairTitle({ reader, producer, edges, orderOnly }: Pair): string 
 }
 
 export function pairLabel({ edges, secret, orderOnly }: Pair): string {
-  return `${figure(edges.length)}${secret ? ', secret' : orderOnly ? ', order only' : ''}`;
+  return `${figure(edges.length)}${secret ? ', with a secret' : orderOnly ? ', order only' : ''}`;
 }
 
 /** An edge is secret if any of its values is, so where the wires tell which, only those are marked. */

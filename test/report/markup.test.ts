@@ -91,7 +91,7 @@ describe('DOT', () => {
 describe('Mermaid', () => {
   it('marks each tie over which a secret reaches a state, whether it is used there or not', async () => {
     const arrows = (await renderReport(planOf(), 'mermaid')).match(/c\d .*\| c\d/g);
-    expect(arrows).toEqual(['c1 ==>|"2, secret"| c2', 'c1 ==>|"1, secret"| c3', 'c2 -->|"1"| c3']);
+    expect(arrows).toEqual(['c1 ==>|"2, with a secret"| c2', 'c1 ==>|"1, with a secret"| c3', 'c2 -->|"1"| c3']);
   });
 
   it('starts no formula and no icon', async () => {

@@ -11,6 +11,9 @@ import { renderReport } from '../../src/report/render.js';
 import { needs, REPO, tempDir, toolPath } from '../support/index.js';
 import { HOSTILE, manyNames, planOf } from './plans.js';
 
+/** The limit catches a hang; it measures nothing. */
+const PATIENTLY = { timeout: 60_000 };
+
 describe.runIf(needs('chromium'))('the page', () => {
   let browser: Browser;
   let page: Page;
@@ -111,7 +114,7 @@ describe.runIf(needs('chromium'))('the page', () => {
     await page.locator('.chip').first().click();
     for (const summary of await page.locator('#ties summary, #outputs summary').all()) await summary.click();
     expect((await unitsListed())[0]).toBe(oneLine(`demo_thing.c0_u0${suffix}`));
-    await expect.poll(() => page.locator('#ties tbody tr').count()).toBe(4);
+    await expect.poll(() => page.locator('#ties tbody tr').count(), PATIENTLY).toBe(4);
     expect(await page.locator('main :is(img, b, script, style, [onerror])').count()).toBe(0);
     expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(400);
   });
@@ -120,7 +123,8 @@ describe.runIf(needs('chromium'))('the page', () => {
     await open(planOf());
     await page.addScriptTag({ content: 'document.title = "ran"' }).catch(() => {});
     expect(await page.title()).not.toBe('ran');
-    await expect.poll(() => incidents.splice(0).join()).toContain('Content Security Policy');
+    await expect.poll(() => incidents.join(), PATIENTLY).toContain('Content Security Policy');
+    incidents = [];
   });
 
   it('draws 10,000 units a page at a time, and finds any of them', async () => {

@@ -31,6 +31,7 @@ async function everythingShown(options: LoadOptions): Promise<string> {
 
 it.each<[string, LoadOptions]>([
   ['shop', { directory: SHOP, state: SHOP_STATE }],
+  ['shop as child modules', { directory: SHOP, state: SHOP_STATE, method: 'moved' }],
   ['the state of shop alone', { directory: tempDir(), state: SHOP_STATE }],
   ...fs
     .readdirSync(casePath(''))
@@ -44,6 +45,23 @@ it.each<[string, LoadOptions]>([
   const lines = (await renderReport(plan, 'text')).split('\n');
   expect(lines.length).toBeLessThanOrEqual(100);
   expect(lines.filter((line) => line.length > 80)).toEqual([]);
+});
+
+it('keeps the names of files and instances as text, from the monolith to every format', async () => {
+  const name = '<img src=x>\u001b[2J';
+  const directory = writeRoot({
+    [`${name}.tf`]: `
+resource "terraform_data" "db" { for_each = var.keys }
+resource "terraform_data" "app" { input = terraform_data.db["<img src=x>\\u001b[2J"].id }
+variable "keys" {}
+`,
+  });
+  const pin = ['terraform_data.db=database', 'terraform_data.app=compute'];
+  const options: LoadOptions = { directory, state: false, pin };
+  const shown = await everythingShown(options);
+  expect(shown).toContain('<img src=x>\\u001b[2J.tf:3');
+  expect(shown).not.toContain('\u001b');
+  expect(await renderReport((await split(options)).plan, 'html')).not.toContain('<img');
 });
 
 describe('no format shows a value', () => {

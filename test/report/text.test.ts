@@ -92,7 +92,9 @@ describe('the four questions', () => {
 
   it('estimates the moves, and recommends --fast only for a large state', async () => {
     expect(await read(planOf())).toMatch(/About \d+ s for the moves.*not needed here/);
-    expect(await read(planOf({ unitsEach: 1000 }))).toMatch(/Use `migrate.sh --fast`: about \d+ s .*h without it/);
+    expect(await read(planOf({ unitsEach: 1000 }))).toMatch(
+      /migrate.sh --fast --dry-run.*About \d+ s .*h without --fast/,
+    );
   });
 
   it('shows serious findings, and never passes what was not checked', async () => {
