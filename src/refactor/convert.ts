@@ -70,7 +70,8 @@ function typed(code: string, type: Type): string {
 }
 
 function nullOf(type: Type): string {
-  return type.kind in SAMPLES ? `to${type.kind}(null)` : typed('null', type);
+  const hasCast = type.kind in SAMPLES || ('element' in type && type.element.kind === 'any');
+  return hasCast ? `to${type.kind}(null)` : typed('null', type);
 }
 
 /** Comparing a collection with null would spread the sensitivity of any one element over the whole result. */
@@ -97,7 +98,7 @@ function rebuilt(code: string, have: Type, want: Type, depth: number): string {
     want.kind === 'map'
       ? `{ for ${key}, ${item} in ${code} : ${key} => ${element} }`
       : `[for ${item} in ${code} : ${element}]`;
-  return want.kind === 'set' || !sampleOf(want) ? `to${want.kind}(${loop})` : loop;
+  return sampleOf(want) ? loop : `to${want.kind}(${loop})`;
 }
 
 function convert(code: string, have: Type, want: Type, depth: number): string {
@@ -177,7 +178,7 @@ function convertLiteral(source: string, value: Expression, want: Type, converter
   }));
   const code = applyEdits(source, edits, value);
   if (want.kind === 'tuple') return code;
-  return items.length > 0 ? `to${want.kind}(${code})` : typed(`to${want.kind}(${code})`, want);
+  return items.length > 0 ? `to${want.kind}(${code})` : typed(sampleOf(want) ? code : `to${want.kind}(${code})`, want);
 }
 
 function convertIn(source: string, written: Expression, field: Field, converter: Converter): string {
@@ -189,6 +190,7 @@ function convertIn(source: string, written: Expression, field: Field, converter:
   if (pattern === VALUE) return code;
   const literal = value === written ? convertLiteral(source, value, field.type, converter) : undefined;
   if (literal) return literal;
+  if (!pattern.includes(VALUE)) return pattern;
   const [before = '', after = '', ...more] = pattern.split(VALUE);
   if (more.length > 0 || /^[.[]/.test(after))
     return pattern.split(VALUE).join(isPlainReference(written) ? code : converter.hoist(code));

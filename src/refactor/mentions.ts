@@ -5,6 +5,7 @@ import { type Reference, referencesInBody, referencesInValue } from '../flow/ref
 import type { Block, Expression, FileBlock, HclFile, Span } from '../hcl/ast.js';
 import { type Edit, replaceCode } from '../hcl/edit.js';
 import { attributeOf, blocksOf, childrenOf, expressionsIn, segmentsOf, unquote, unwrap } from '../hcl/query.js';
+import { getOrCreate } from '../util/collections.js';
 import { hclString } from '../util/quote.js';
 
 export function topLevelBlocks(module: Module): FileBlock[] {
@@ -54,18 +55,30 @@ export function redirect(reference: Reference, code: string): Edit {
   return replaceHead(file, span as Expression, address.split('.').length, code);
 }
 
+/** A bare address without its keys. */
+export function dottedNames(address: Expression): string {
+  return segmentsOf(address)
+    .map(({ name }) => name)
+    .join('.');
+}
+
 export function itemsOf(list: Expression): readonly Expression[] {
   const value = unwrap(list);
   return value.kind === 'tuple' ? value.items : [];
 }
 
+interface Scope {
+  readonly file: HclFile;
+  readonly span: Span;
+}
+
 /** The parts of a module in which a loop's variable hides a name such as `data` or `local`. */
 export function hiddenNames(module: Module): (file: HclFile, at: Span, name: string) => boolean {
-  const scopes = new Map<string, { file: HclFile; span: Span }[]>();
+  const scopes = new Map<string, Scope[]>();
   for (const { file, block: top } of topLevelBlocks(module)) {
     const hide = (name: string | undefined, span: Span): void => {
       if (name && /^(var|local|data|module|ephemeral)$|_/.test(name))
-        scopes.set(name, [...(scopes.get(name) ?? []), { file, span }]);
+        getOrCreate(scopes, name, (): Scope[] => []).push({ file, span });
     };
     const blocks: Block[] = [top];
     for (const { type, labels, body } of blocks) {

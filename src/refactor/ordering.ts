@@ -3,11 +3,11 @@ import { argumentOf } from '../config/merge.js';
 import type { Declaration, Module } from '../config/model.js';
 import { ALL } from '../flow/demand.js';
 import { type Reference, referencesInValue } from '../flow/references.js';
-import type { Attribute, HclFile } from '../hcl/ast.js';
+import type { Attribute, Expression, HclFile } from '../hcl/ast.js';
 import { unwrap } from '../hcl/query.js';
 import { getOrCreate, groupBy, unique } from '../util/collections.js';
 import { separatorOf } from './editor.js';
-import { itemsOf, referencesOf } from './mentions.js';
+import { dottedNames, itemsOf, referencesOf } from './mentions.js';
 import { type Opening, warn } from './model.js';
 import { outputRead } from './outputs.js';
 import { withoutItems } from './removal.js';
@@ -26,6 +26,10 @@ function throughLocals(module: Module, seeds: readonly Reference[]): Reference[]
 
 function awaited(declaration: Declaration): string[] {
   return referencesOf(declaration).flatMap(({ kind, address }) => (kind === 'order' ? [address] : []));
+}
+
+function listedIn(list: Attribute): string[] {
+  return itemsOf(list.value).map((item) => dottedNames(item));
 }
 
 function hasOwnProviders(module: Module | undefined): boolean {
@@ -109,7 +113,12 @@ export function keepOrder(opening: Opening): void {
 
   for (const [declaration, addresses] of additions(opening, readsInside)) {
     const existing = argumentOf(declaration, 'depends_on');
-    if (existing) changesTo(existing.file, existing.attribute).added.push(...addresses);
+    // An item of the module's own list may be about to get a new name, and so only look the same.
+    const listed = existing && opening.config.root.files.includes(existing.file) ? listedIn(existing.attribute) : [];
+    if (existing)
+      changesTo(existing.file, existing.attribute).added.push(
+        ...addresses.filter((address) => !listed.includes(address)),
+      );
     else
       editor.addArgument(declaration.parts[0], {
         name: 'depends_on',
@@ -124,11 +133,16 @@ export function keepOrder(opening: Opening): void {
     throughLocals(module, referencesOf(output)).map(({ address }) => address);
   const waits = opening.outer.flatMap((reference) => (reference.kind === 'order' ? [reference] : []));
   for (const [list, references] of groupBy(waits, ({ list }) => list)) {
+    const listed = new Set(listedIn(list));
     for (const { file, span } of references) {
-      const name = /^\W*module\.[^.]+\.([\w-]+)/.exec(file.text.slice(span.start, span.end))?.[1];
+      const name = dottedNames(span as Expression).split('.')[2];
       const output = module.outputs.get(`output.${name}`);
       const addresses = unique((output ? ofOutput(output) : last).flatMap((address) => members.get(address) ?? []));
-      changesTo(file, list).replaced.set(span.start, addresses);
+      changesTo(file, list).replaced.set(
+        span.start,
+        addresses.filter((address) => !listed.has(address)),
+      );
+      for (const address of addresses) listed.add(address);
     }
   }
   for (const [list, { file, added, replaced }] of lists) rewriteList(opening, file, list, added, replaced);

@@ -35,9 +35,11 @@ export function inlineOutputs(opening: Opening): string[] {
   const locals = new Map<string, string>();
   const localFor = (key: string, name: string): string =>
     getOrCreate(locals, key, () => names.claim(`local.${name}`, prefix));
+  const localNameOf = (output: string): string =>
+    nameIn(output) + (module.locals.has(`local.${nameIn(output)}`) ? '_output' : '');
   const codeFor = (output: string, isUsable: (code: string) => boolean): string => {
     const plain = plainReferenceIn(values.get(output) ?? 'null');
-    return plain && isUsable(plain) ? plain : localFor(output, nameIn(output));
+    return plain && isUsable(plain) ? plain : localFor(output, localNameOf(output));
   };
 
   for (const reference of opening.outer) {

@@ -6,10 +6,10 @@ import type { Reference } from '../flow/references.js';
 import type { Expression, HclFile, ObjectEntry } from '../hcl/ast.js';
 import { replaceCode } from '../hcl/edit.js';
 import { textOf } from '../hcl/position.js';
-import { attributeOf, segmentsOf, unwrap } from '../hcl/query.js';
+import { attributeOf, unwrap } from '../hcl/query.js';
 import { unique } from '../util/collections.js';
 import { separatorOf } from './editor.js';
-import { allReferences, nameIn, replaceHead, scopedReaders } from './mentions.js';
+import { allReferences, dottedNames, nameIn, replaceHead, scopedReaders } from './mentions.js';
 import { type Opening, refuse } from './model.js';
 import { localNames, mergeRequirements } from './requirements.js';
 
@@ -45,12 +45,6 @@ function passedBy(call: Declaration): { file: HclFile; map: Expression; entries:
   const written = argumentOf(call, 'providers');
   const map = written && unwrap(written.attribute.value);
   return written && map?.kind === 'object' ? { file: written.file, map, entries: map.entries } : undefined;
-}
-
-function configurationIn(expression: Expression): string {
-  return segmentsOf(expression)
-    .map(({ name }) => name)
-    .join('.');
 }
 
 /** An empty block is an old way to ask for the caller's configuration. */
@@ -107,7 +101,7 @@ function handDown(opening: Opening, nested: ModuleCall, special: ReadonlyMap<str
       refuse(opening, file, block, cause, `Add ${source} to the required_providers of ${child.directory}.`);
     }
     const key = child ? known : name;
-    return key && !passed?.entries.some((entry) => configurationIn(entry.key) === key) ? [[key, configuration]] : [];
+    return key && !passed?.entries.some((entry) => dottedNames(entry.key) === key) ? [[key, configuration]] : [];
   });
   if (pairs.length === 0) return;
   const lines = (file: HclFile): string[] =>
@@ -156,10 +150,7 @@ export function inlineProviders(opening: Opening): Providers {
   const mapping = new Map<string, string>();
   if (passed) {
     for (const { key, value } of passed.entries)
-      mapping.set(
-        configurationIn(key),
-        value.kind === 'literal' ? String(value.value) : editor.codeOf(passed.file, value),
-      );
+      mapping.set(dottedNames(key), value.kind === 'literal' ? String(value.value) : editor.codeOf(passed.file, value));
   }
   const wanted = unique([...namesUsedIn(module, inner), ...Array.from(mapping.keys(), localNameOf)]);
   const names = localNames(opening, wanted, namesUsedIn(config.root, allReferences(config.root)));

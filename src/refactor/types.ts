@@ -1,9 +1,9 @@
-import { argumentOf, literalArgument } from '../config/merge.js';
-import type { Configuration, Declaration } from '../config/model.js';
+import { argumentOf, literalArgument, repetitionOf } from '../config/merge.js';
+import type { Configuration, Declaration, Module, ModuleCall } from '../config/model.js';
 import { rootResolver } from '../config/values.js';
 import { addressOfTraversal } from '../flow/references.js';
-import type { Call, Expression } from '../hcl/ast.js';
-import { literalValue, staticKey } from '../hcl/literal.js';
+import type { Call, Expression, Step } from '../hcl/ast.js';
+import { literalValue, type Resolver, staticKey } from '../hcl/literal.js';
 import { unquote, unwrap } from '../hcl/query.js';
 
 export interface Field {
@@ -20,6 +20,8 @@ export type Type = { readonly present?: boolean | undefined } & (
   | { readonly kind: 'object'; readonly fields: ReadonlyMap<string, Field> }
   | { readonly kind: 'tuple'; readonly items: readonly Type[] }
 );
+
+export type Inference = (expression: Expression) => Type;
 
 export const ANY: Type = { kind: 'any' };
 
@@ -82,6 +84,10 @@ export function partOf(type: Type, key: string | number | undefined): Type {
   return (type.kind === 'tuple' && type.items[Number(key)]) || ANY;
 }
 
+function follow(start: Type, steps: readonly Step[]): Type {
+  return steps.reduce((type, step) => partOf(type, staticKey(step)), start);
+}
+
 function primitiveOf(value: unknown): Type {
   if (typeof value === 'boolean') return { kind: 'bool', present: true };
   if (typeof value === 'number') return { kind: 'number', present: true };
@@ -89,13 +95,16 @@ function primitiveOf(value: unknown): Type {
 }
 
 /** What can be told of an expression's type in the root, without a provider's schema. It spares needless conversions. */
-export function typeInference(config: Configuration): (expression: Expression) => Type {
-  const { root } = config;
-  const resolve = rootResolver(config);
+export function typeInference(config: Configuration): Inference {
+  return inferenceIn(config.root, rootResolver(config));
+}
+
+function inferenceIn(root: Module, resolve: Resolver): Inference {
   const known = new Map<string, Type>();
   let depth = 0;
 
   function ofAddress(address: string): Type {
+    if (/^(path|terraform)\.(?!applying)/.test(address)) return primitiveOf('');
     const variable = root.variables.get(address);
     if (variable) {
       const type = declaredType(variable);
@@ -109,6 +118,13 @@ export function typeInference(config: Configuration): (expression: Expression) =
       depth--;
     }
     return known.get(address) ?? ANY;
+  }
+
+  function ofOutput(call: ModuleCall, name: string | number | undefined): Type {
+    const output =
+      call.local && repetitionOf(call) === 'single' ? call.module?.outputs.get(`output.${name}`) : undefined;
+    const value = output && argumentOf(output, 'value')?.attribute.value;
+    return call.module && value ? inferenceIn(call.module, () => undefined)(value) : ANY;
   }
 
   function ofCall({ name, args, expandsLast }: Call): Type {
@@ -154,12 +170,14 @@ export function typeInference(config: Configuration): (expression: Expression) =
         const target = base.kind === 'variable' ? addressOfTraversal(base.name, steps) : undefined;
         const rest = steps.slice(target?.steps);
         if (!target || rest.some(({ kind }) => kind === 'splat')) return ANY;
+        const call = root.calls.get(target.address);
+        if (call) return follow(ofOutput(call, staticKey(rest[0])), rest.slice(1));
         const names = rest.flatMap((step) => (step.kind === 'attribute' ? [step.name] : []));
-        // A few providers number their ids, and those that do are not these.
+        // Some other providers have numbers for ids.
         const hasTextId = /^(data\.)?(aws|azurerm|google|terraform|null|tls|local)_|^random_/.test(target.address);
         if (hasTextId && /^(id|arn)$/.test(names.join('.')) && rest.at(-1)?.kind === 'attribute')
           return { kind: 'string' };
-        return rest.reduce((type, step) => partOf(type, staticKey(step)), ofAddress(target.address));
+        return follow(ofAddress(target.address), rest);
       }
       default:
         return ANY;

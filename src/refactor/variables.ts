@@ -13,7 +13,7 @@ import { conforms, convertCode, plainReferenceIn } from './convert.js';
 import { hiddenNames, nameIn, redirect } from './mentions.js';
 import { type Opening, refuse } from './model.js';
 import { closable, nativeBlock, nativeCode } from './native.js';
-import { declaredType, refusesNull, type Type, typeInference } from './types.js';
+import { declaredType, type Inference, refusesNull, type Type, typeInference } from './types.js';
 
 const META_ARGUMENTS: ReadonlySet<string> = new Set(['source', 'version', 'providers', 'depends_on']);
 
@@ -97,7 +97,8 @@ export function bindInputs(opening: Opening): Input[] {
       // `depends_on` accepts a local, but not an attribute.
       if (alias && !hiddenAt(alias) && references.every(({ kind }) => kind === 'value'))
         return { becomes: 'alias', code: alias };
-      return { becomes: 'local', code: names.claim(`local.${nameIn(address)}`, prefix) };
+      const local = `local.${nameIn(address)}`;
+      return { becomes: 'local', code: names.claim(module.locals.has(local) ? `${local}_input` : local, prefix) };
     };
     const input = { variable, given, ...choose() };
     const hidden = hiddenAt(input.code);
@@ -152,11 +153,7 @@ function handOver({ config, editor }: Opening, { variable, code }: Input, valida
   return true;
 }
 
-function localsFor(
-  opening: Opening,
-  { variable, given, code }: Input,
-  infer: (expression: Expression) => Type,
-): string {
+function localsFor(opening: Opening, { variable, given, code }: Input, infer: Inference): string {
   const { editor, names, prefix } = opening;
   const lines = commentsOf(given);
   const hoist = (value: string): string => {
