@@ -7,6 +7,7 @@ import { place } from '../placement/place.js';
 import type { SplitPlan } from '../plan/model.js';
 import type { Monolith } from '../plan/monolith.js';
 import { renderReport } from '../report/render.js';
+import { inputSupport, withRunbookSection } from '../terragrunt/scripts.js';
 import { compareText } from '../util/collections.js';
 import type { OutputFile } from '../util/output-file.js';
 import { renderTemplate } from '../util/templates.js';
@@ -33,9 +34,10 @@ function filesOfMethod(monolith: Monolith, split: Split, out: string): OutputFil
   const { roots, nested } = split.built;
   const migration = migrationOf(monolith, split, out);
   if (nested) return [...nested, ...renderNestedMigration(migration)];
+  const scripts = renderMigration(migration);
   return [
     ...roots.flatMap(({ name, files }) => files.map((file) => ({ ...file, path: posix.join(name, file.path) }))),
-    ...renderMigration(migration),
+    ...(migration.wiring === 'terragrunt' ? [...scripts.map(withRunbookSection), ...inputSupport(roots)] : scripts),
     { path: '.gitignore', text: renderTemplate('root/out-gitignore', {}) },
   ];
 }

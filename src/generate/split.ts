@@ -7,16 +7,23 @@ import type { SplitPlan } from '../plan/model.js';
 import type { Monolith } from '../plan/monolith.js';
 import { buildRoots } from '../roots/build.js';
 import type { Roots } from '../roots/model.js';
+import { withUnits } from '../terragrunt/unit.js';
 
 export interface Split {
   readonly plan: SplitPlan;
   readonly built: Roots;
 }
 
+function build(monolith: Monolith, placement: Placement, out: string): Roots {
+  const { method, wiring } = monolith.rules;
+  if (method === 'moved') return nestComponents(monolith, placement, out);
+  const built = buildRoots(monolith, placement, out);
+  return wiring === 'terragrunt' ? withUnits(built, monolith, out) : built;
+}
+
 /** `out` is absolute. Only paths in the roots, and the notices about them, depend on it. */
 export function splitAt(monolith: Monolith, placement: Placement, out: string): Split {
-  const built =
-    monolith.rules.method === 'moved' ? nestComponents(monolith, placement, out) : buildRoots(monolith, placement, out);
+  const built = build(monolith, placement, out);
   const plan = assemblePlan(monolith, placement, built);
   const { state, backend, config, rules } = monolith;
   return { built, plan: { ...plan, findings: staticFindings({ state, backend, config, rules, plan }) } };

@@ -13,6 +13,8 @@ export interface Site {
   readonly out: string;
   /** Set when OUT itself is the one root: the absolute directory from which its child modules call others. */
   readonly childDirectory?: string | undefined;
+  /** The roots will run in a copy, from which the monolith's modules cannot be reached. */
+  readonly copiesModules?: boolean | undefined;
   /** The entries of OUT that are taken. */
   readonly reserved: readonly string[];
   /** Files that hold secrets. The migration copies them, so that they never lie in a generated tree awaiting review. */

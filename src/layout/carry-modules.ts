@@ -59,7 +59,8 @@ export function carryModule(site: Site, carrier: Carrier, call: ModuleCall): Fil
   const inPlace = !call.local || carrier.isInPlace(module.directory);
   const stored = inPlace ? undefined : storedModulePath(modules);
   // A root that replaces the monolith takes its modules along.
-  const wanted = stored !== undefined || (!inPlace && site.childDirectory !== undefined);
+  const wanted =
+    stored !== undefined || (!inPlace && (site.childDirectory !== undefined || site.copiesModules === true));
   const copied = wanted && modules.every(({ directory }) => carrier.canCarry(directory));
   for (const { directory } of copied ? modules : [])
     carrier.carry(directory, stored, 'module-copied', stored && ', since its path.module can reach the state');

@@ -23,7 +23,7 @@ export function buildRoots(monolith: Monolith, placement: Placement, out: string
   });
   const built =
     config && survey
-      ? rootsFromCode({ config, survey, placement, backends, directory, out })
+      ? rootsFromCode({ config, survey, placement, backends, wiring: rules.wiring, directory, out })
       : rootsFromState(monolith.holdings, placement, backends);
   return {
     ...built,

@@ -17,6 +17,8 @@ import { type Wire, wiresOf } from '../layout/wires.js';
 import { fixWorkspaceName, workspaceReadsInModules } from '../layout/workspace.js';
 import { secretFilesIn } from '../layout/written-files.js';
 import type { Placement } from '../placement/model.js';
+import type { Wiring } from '../rules/model.js';
+import { terragruntTransport } from '../terragrunt/transport.js';
 import { required, unique } from '../util/collections.js';
 import { lineEndOf } from '../util/text.js';
 import { codeFiles, namesInRoot, type Share, shareOf } from './code-files.js';
@@ -32,6 +34,7 @@ export interface CodeRequest {
   readonly survey: CodeSurvey;
   readonly placement: Placement;
   readonly backends: BackendSplit;
+  readonly wiring: Wiring;
   /** The monolith's directory and OUT, both absolute. */
   readonly directory: string;
   readonly out: string;
@@ -100,7 +103,12 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
     ],
     after: unique([...incoming.map(({ producer }) => producer), ...order.after]),
     remoteStates: inlets.remoteStates,
-    variables: [...namesUnder('var.', held.keys()).sort(), ...backend.variables],
+    inputs: inlets.inputs,
+    variables: [
+      ...namesUnder('var.', held.keys()).sort(),
+      ...backend.variables,
+      ...(inlets.inputs ?? []).map(({ variable }) => variable),
+    ],
     varFiles: values.varFiles,
     secretFiles: carried.secretFiles,
     outputs: [...config.root.outputs.values()]
@@ -117,12 +125,21 @@ export function rootsFromCode(request: CodeRequest): Roots {
   const { workspace, workspaces } = backends.request;
   const distribution = distribute(survey, placement);
   const secretFiles = secretFilesIn(survey.holdings);
+  const wires = wiresOf(survey.code, distribution);
+  const isTerragrunt = request.wiring === 'terragrunt';
   const context: Context = {
     ...request,
     distribution,
-    wires: wiresOf(survey.code, distribution),
-    transport: remoteStateTransport(config.root, backends),
-    site: { tree: config.tree, directory, out, reserved: [...placement.components, 'migration'], secretFiles },
+    wires,
+    transport: isTerragrunt ? terragruntTransport(survey, wires) : remoteStateTransport(config.root, backends),
+    site: {
+      tree: config.tree,
+      directory,
+      out,
+      reserved: [...placement.components, 'migration'],
+      secretFiles,
+      copiesModules: isTerragrunt,
+    },
     shares: distribution.roots.map((contents) => shareOf(survey.code, contents, providersNeeded(survey, contents))),
     fileNames: namesInRoot(config.root.files),
     fixedWorkspace: workspaces === 'directory' && workspace !== DEFAULT_WORKSPACE ? workspace : undefined,

@@ -4,6 +4,7 @@ import type { Notice } from '../diagnostics/notice.js';
 import type { Rewrite } from '../layout/rewire.js';
 import type { Wire } from '../layout/wires.js';
 import type { OutputFile } from '../util/output-file.js';
+import type { Input } from './wiring.js';
 
 /** One new root, in memory. */
 export interface Root {
@@ -14,6 +15,7 @@ export interface Root {
   /** The roots that it reads from or was ordered after. */
   readonly after: readonly string[];
   readonly remoteStates: readonly { readonly name: string; readonly component: string }[];
+  readonly inputs?: readonly Input[] | undefined;
   readonly variables: readonly string[];
   readonly varFiles: readonly string[];
   readonly secretFiles: readonly string[];

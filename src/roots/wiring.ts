@@ -8,12 +8,22 @@ import type { Wire } from '../layout/wires.js';
 import { required, unique } from '../util/collections.js';
 import { renderTemplate } from '../util/templates.js';
 
+/** A variable that an orchestrator fills from another root's output. */
+export interface Input {
+  readonly variable: string;
+  readonly component: string;
+  readonly output: string;
+  /** It receives the output's JSON, as a string. */
+  readonly json: boolean;
+}
+
 /** How a root declares what it reads from the others. */
 export interface Inlets {
   /** The stem of the file's name. */
   readonly file: string;
   readonly blocks: readonly string[];
   readonly remoteStates: readonly { readonly name: string; readonly component: string }[];
+  readonly inputs?: readonly Input[];
 }
 
 /** A way to get the outputs of one root into another. */

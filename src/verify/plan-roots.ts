@@ -1,17 +1,22 @@
 import { dirname, join, resolve } from 'node:path';
 import { withScratch } from '../engine/scratch.js';
 import type { HclFile } from '../hcl/ast.js';
+import type { RawOutput } from '../state/write.js';
+import { unique } from '../util/collections.js';
 import { counted } from '../util/quote.js';
 import { copyRoot, reuseModules } from './copy.js';
 import type { EnginePlan } from './read-plan.js';
 import { Rehearsal, RehearsalFailure, type Stage } from './rehearsal.js';
 import type { RootToPlan } from './roots.js';
+import { inputFile, writeInputs } from './terragrunt.js';
 
 export interface RootWithCode extends RootToPlan {
   readonly code: readonly HclFile[];
 }
 
-export type Outcome = { readonly plan: EnginePlan } | { readonly failure: string };
+/** `published` are the outputs that the roots after this one read. */
+export type Outcome =
+  { readonly plan: EnginePlan; readonly published?: readonly RawOutput[] } | { readonly failure: string };
 
 export interface Planning {
   readonly stage: Stage;
@@ -20,10 +25,14 @@ export interface Planning {
   progress(message: string): void;
 }
 
+function producersOf({ remoteStates, inputs = [] }: RootToPlan): string[] {
+  return unique([...remoteStates, ...inputs].map(({ component }) => component));
+}
+
 /** Plans each root as soon as the roots it reads have their outputs. `roots` come in apply order. */
 export async function planRoots(roots: readonly RootWithCode[], planning: Planning): Promise<Outcome[]> {
   const started = new Map<string, Promise<Outcome>>();
-  const read = new Set(roots.flatMap(({ remoteStates }) => remoteStates.map(({ component }) => component)));
+  const read = new Set(roots.flatMap(producersOf));
   let finished = 0;
   for (const root of roots) {
     const upstream = new Map(started);
@@ -61,21 +70,27 @@ async function planRoot(
   copyRoot(root, copy, monolithDirectory);
   reuseModules(root.code, copy, [root.directory, monolithDirectory ?? root.directory]);
   const varFiles = root.varFiles.map((file) => resolve(root.directory, file));
+  const { inputs = [] } = root;
+  const values = inputs.length > 0 ? inputFile(stage.vault, root.name) : undefined;
   const rehearsal = new Rehearsal(stage, {
     name: root.name,
     directory: copy,
     code: root.code,
     workspace: root.workspace,
-    varFiles,
+    varFiles: values ? [values, ...varFiles] : varFiles,
   });
-  return outcomeOf(async () => {
+  let published: readonly RawOutput[] = [];
+  const outcome = await outcomeOf(async () => {
     await rehearsal.prepare(root.resources, root.remoteStates);
     const unknown: string[] = [];
-    for (const { component } of root.remoteStates) {
+    const outputs = new Map<string, readonly RawOutput[]>();
+    for (const component of producersOf(root)) {
       const read = await upstream.get(component);
       if (!read || 'failure' in read) throw new RehearsalFailure(`It reads ${component}, which has no plan.`);
       if (!allowsExisting && read.plan.unknownOutputs.length > 0) unknown.push(component);
+      outputs.set(component, read.published ?? []);
     }
+    if (values) writeInputs(values, inputs, outputs);
     progress(`Planning ${root.name}…`);
     const plan = await rehearsal.plan('-refresh=false').catch((error: unknown) => {
       const missing =
@@ -88,9 +103,11 @@ async function planRoot(
     // The migration publishes what the objects hold now, and only a refresh gives that for one that would change.
     const needsRefresh = allowsExisting && plan.changes.length > 0 && plan.unknownOutputs.length > 0;
     if (needsRefresh) progress(`Reading ${root.name} with a refresh, since its changes hide some outputs…`);
-    await rehearsal.publish((needsRefresh ? await rehearsal.plan('-refresh-only') : plan).outputs);
+    published = (needsRefresh ? await rehearsal.plan('-refresh-only') : plan).outputs;
+    await rehearsal.publish(published);
     return plan;
   });
+  return 'plan' in outcome ? { ...outcome, published } : outcome;
 }
 
 function summary(outcome: Outcome): string {

@@ -2,9 +2,11 @@ import { basename, join } from 'node:path';
 import type { GeneratedSplit } from '../load/split.js';
 import { KEPT_FENCE_FILE } from '../migration/fence.js';
 import type { Migration, MigrationComponent } from '../migration/model.js';
+import type { Input } from '../roots/wiring.js';
 import type { Carving } from '../state/carve.js';
 import type { StoredState } from '../state/read.js';
 import type { StoredResource } from '../state/resource-table.js';
+import { inputsOf } from './terragrunt.js';
 
 /** A root module to plan, and the state to plan it against. */
 export interface RootToPlan
@@ -13,6 +15,8 @@ export interface RootToPlan
   readonly resources: readonly StoredResource[];
   /** Top-level names that stay out of its temporary copy. */
   readonly leftOut: readonly string[];
+  /** What Terragrunt would pass it. */
+  readonly inputs?: readonly Input[];
 }
 
 /** What each method gives the engine to plan, in apply order. */
@@ -39,6 +43,7 @@ export function rootsToPlan({ out, migration }: GeneratedSplit, state: StoredSta
     ...component,
     directory: join(out, component.name),
     resources: parts.get(component.name) ?? [],
+    inputs: migration.wiring === 'terragrunt' ? inputsOf(out, component.name) : [],
     // It fails every plan until the migration has run.
     leftOut: [KEPT_FENCE_FILE],
   }));
@@ -50,6 +55,8 @@ export function notCovered({ method, wiring }: Migration): string[] {
     'drift, since nothing was refreshed',
     ...(method === 'moved' ? [] : ['access to the new backend locations']),
     ...(method === 'import' ? ['the import ids, and what each provider reads back on import'] : []),
-    ...(wiring === 'terragrunt' ? ['Terragrunt itself'] : []),
+    ...(wiring === 'terragrunt'
+      ? ['Terragrunt itself: the roots were planned in place, with the inputs that it would pass']
+      : []),
   ];
 }

@@ -47,6 +47,8 @@ variables_for() {
     case $root:$given in 0:* | *:-var-file=*) ;; *) case $DECLARED in *" ${file%%=*} "*) ;; *) continue ;; esac ;; esac
     VARIABLES+=("$given")
   done
+  # What Terragrunt would pass.
+  [ ! -f "$TMP/inputs.$root.tfvars.json" ] || VARIABLES+=("-var-file=$TMP/inputs.$root.tfvars.json")
 }
 
 # The same, for a command that only newer engines give variables to.
