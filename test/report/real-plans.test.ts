@@ -11,6 +11,17 @@ import { casePath, REPO, tempDir, writeRoot } from '../support/index.js';
 
 const SHOP = path.join(REPO, 'examples', 'shop');
 const SHOP_STATE = path.join(SHOP, 'terraform.tfstate');
+const CASES = [
+  'files',
+  'locals-and-data',
+  'meta-blocks',
+  'mixed-locals',
+  'modules',
+  'references',
+  'secrets',
+  'windows',
+  'wrapper',
+];
 const validate = new Ajv().compile(JSON.parse(fs.readFileSync(path.join(REPO, 'schemas', 'plan.schema.json'), 'utf8')));
 
 async function split(options: LoadOptions) {
@@ -33,9 +44,7 @@ it.each<[string, LoadOptions]>([
   ['shop', { directory: SHOP, state: SHOP_STATE }],
   ['shop as child modules', { directory: SHOP, state: SHOP_STATE, method: 'moved' }],
   ['the state of shop alone', { directory: tempDir(), state: SHOP_STATE }],
-  ...fs
-    .readdirSync(casePath(''))
-    .map((name): [string, LoadOptions] => [name, { directory: casePath(name), state: false }]),
+  ...CASES.map((name): [string, LoadOptions] => [name, { directory: casePath(name), state: false }]),
 ])('the plan of %s satisfies the schema, reads back whole, and fits two screens', async (_, options) => {
   const { plan } = await split(options);
   const json = await renderReport(plan, 'json');
