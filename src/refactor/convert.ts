@@ -109,7 +109,8 @@ function convert(code: string, have: Type, want: Type, depth: number): string {
     const fits = parts.length > 0 && parts.every((part) => conforms(part, want.element));
     if (fits || want.element.kind === 'any') return `to${want.kind}(${code})`;
     // Of the primitive types, string is the one that a conditional prefers.
-    if (want.element.kind === 'string') return typed(want.kind === 'set' ? `toset(${code})` : code, want);
+    if (want.element.kind === 'string')
+      return typed(want.kind === 'set' && have.kind !== 'set' ? `toset(${code})` : code, want);
   }
   const value = rebuilt(code, have, want, depth);
   if (!have.present) return `${isGiven(code, want)} ? ${value} : ${operand(nullOf(want))}`;

@@ -88,6 +88,16 @@ function follow(start: Type, steps: readonly Step[]): Type {
   return steps.reduce((type, step) => partOf(type, staticKey(step)), start);
 }
 
+function commonPrimitive(collection: Type): Type {
+  const [first = ANY, ...others] = partsOf(collection) ?? [];
+  return 'element' in first ||
+    first.kind === 'object' ||
+    first.kind === 'tuple' ||
+    others.some(({ kind }) => kind !== first.kind)
+    ? ANY
+    : { kind: first.kind };
+}
+
 function primitiveOf(value: unknown): Type {
   if (typeof value === 'boolean') return { kind: 'bool', present: true };
   if (typeof value === 'number') return { kind: 'number', present: true };
@@ -134,6 +144,8 @@ function inferenceIn(root: Module, resolve: Resolver): Inference {
     if (name === 'sensitive') return types[0] ?? ANY;
     const cast = /^to(string|number|bool)$/.exec(name)?.[1] as 'string' | 'number' | 'bool' | undefined;
     if (cast) return { kind: cast, present: types[0]?.present };
+    const collection = /^to(list|set|map)$/.exec(name)?.[1] as 'list' | 'set' | 'map' | undefined;
+    if (collection) return { kind: collection, element: commonPrimitive(types[0] ?? ANY), present: types[0]?.present };
     const objects = types.flatMap((type) => (type.kind === 'object' && type.present ? [type.fields] : []));
     if (name !== 'merge' || objects.length < types.length) return ANY;
     return { kind: 'object', present: true, fields: new Map(objects.flatMap((fields) => [...fields])) };

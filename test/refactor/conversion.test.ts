@@ -12,7 +12,7 @@ const CASES: [string, string[]][] = [
   ['number', ['"2"', '"1.50"', '"007"', 'null', '<<EOT\n${""}1${"" ~}\nEOT\n']],
   ['bool', ['"true"']],
   ['list(string)', ['[]', 'null', '[1, "a", true]', 'toset([10, 9])', '["a", sensitive("b")]', '[null]']],
-  ['set(string)', ['[]', 'null', '[10, 9, 9]']],
+  ['set(string)', ['[]', 'null', '[10, 9, 9]', 'toset(["a"])', 'toset([1])', 'toset([])']],
   ['map(string)', ['{}', 'null', '{ a = 1, b = sensitive("x") }']],
   ['list(number)', ['[]', 'null', '["1", 2]', '[1, sensitive(2)]', 'sensitive(["1"])']],
   ['set(number)', ['[]', 'null', '["1", 1, 2]']],

@@ -13,6 +13,7 @@ describe.each(['terraform', 'tofu'])('%s plans nothing but moves', (engine) => {
         'terraform_data.net_gate': 'terraform_data.net_door',
         'module.stack.tls_private_key.app_key': 'tls_private_key.app_host',
         'module.app_pet': 'module.app_mascot',
+        'terraform_data.mon_late': 'terraform_data.mon_last',
       }),
     });
     expect(providers).toMatchObject({
@@ -25,7 +26,7 @@ describe.each(['terraform', 'tofu'])('%s plans nothing but moves', (engine) => {
     expect(module_calls.app_mascot.module.resources[0].provider_config_key).toBe('dice.east');
     const waits = Object.fromEntries(resources.map((one) => [one.address, one.depends_on]));
     expect(waits['random_pet.net_peer']).toEqual(['terraform_data.net_door']);
-    expect(waits['terraform_data.mon_late']).toEqual(['module.app_mascot']);
+    expect(waits['terraform_data.mon_last']).toEqual(['module.app_mascot']);
     expect(waits['terraform_data.mon_all']).toEqual(
       expect.arrayContaining(['terraform_data.mon_ping', 'random_pet.db_server', 'terraform_data.app_cache']),
     );
