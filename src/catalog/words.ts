@@ -24,9 +24,9 @@ const VOCABULARY: Readonly<Record<Category, Partial<Record<Strength, string>>>> 
     weak: 'lb alb nlb elb loadbalancer balancer listener ingress cdn cloudfront image registry ecr keypair pool volume',
   },
   monitoring: {
-    strong: `alarm alert alerting monitor monitoring dashboard observability uptime slo oncall pager prometheus grafana
+    strong: `alarm alert alerting mon monitor monitoring dashboard observability uptime slo oncall pager prometheus grafana
       datadog pagerduty newrelic loki`,
-    weak: 'log logging metric trace cloudwatch notification',
+    weak: 'log logging metric trace cloudwatch notification probe healthcheck',
   },
   security: { strong: 'kms vault iam', weak: 'security secret password key cert certificate acm role policy waf' },
   dns: { strong: 'dns route53', weak: 'zone record domain' },

@@ -11,6 +11,9 @@ import type { Cluster, Neighbour } from './refine.js';
 const FREE_NODE: PieceNode = { base: 0, gains: new Map(), reads: [], readBy: [] };
 /** Nodes times parts. Balance makes the integer program far harder than pins do. */
 const LARGEST_PROGRAM = 60;
+/** Small graphs get many starts, of which the better are refined. */
+const MOST_TRIES = 24;
+const ELEMENTS_TO_TRY = 45_000;
 const PROGRAM_STEPS = 20_000_000;
 
 function positionsIn(line: readonly number[]): Int32Array {
@@ -56,6 +59,7 @@ function stretches(
     opening[at(position, from)] = at(opening, at(position, from)) - weight;
   }
   const partOf = new Int32Array(line.length).fill(parts - 1);
+  const largest = sizes.reduce((size, next) => Math.max(size, next), 0);
   let left = sum(sizes, (size) => size);
   for (let part = 0, start = 0; part < parts - 1; part++) {
     const others = parts - 1 - part;
@@ -65,7 +69,7 @@ function stretches(
       passing += at(opening, end);
       // The stretches to come are left some slack, since nodes cannot be cut to fit.
       const rest = (left - load) / others;
-      const slack = others > 1 ? (most - least) / 8 : 0;
+      const slack = others > 1 ? Math.min((most - least) / 8, largest / 2) : 0;
       const misfit =
         Math.max(0, least - load, load - most) + others * Math.max(0, least + slack - rest, rest - most + slack);
       if ((misfit - best.misfit || passing - best.passing) < 0) best = { end, load, misfit, passing };
@@ -95,8 +99,12 @@ export async function solveBalanced(
   };
   const clusters = clustersOf(piece);
   const random = seededRandom(1);
-  const tries = Math.max(1, Math.min(16, Math.floor(20_000 / (clusters.length + links.length))));
-  const wishes = filled(tries, () => stretches(lineUp(clusters, random), links, balance, parts));
+  const tries = Math.max(1, Math.min(MOST_TRIES, Math.round(ELEMENTS_TO_TRY / (clusters.length + links.length))));
+  const wishes = filled(tries, () => stretches(lineUp(clusters, random), links, balance, parts))
+    .map((wish) => ({ wish, cost: pieceCost(piece, wish) }))
+    .sort((a, b) => a.cost - b.cost)
+    .slice(0, Math.ceil(tries / 2.5))
+    .map(({ wish }) => wish);
   const found = improve(piece, wishes, 0);
   let best = { partOf: found.partOf, cost: found.cost, fits: found.excess === 0 };
   let lowerBound = 0;

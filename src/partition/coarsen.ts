@@ -79,7 +79,8 @@ export function coarsen(
       const other = at(clusters, node);
       const holder = at(holderOf, node);
       if (rankOf[node] !== rankOf[start] || size + (sizes[holder] ?? other.size) > largest) continue;
-      const closeness = weight / ((other.reads.length + other.readers.length) * (1 + (sizes[holder] ?? other.size)));
+      const closeness =
+        (weight * weight) / ((other.reads.length + other.readers.length) * (1 + (sizes[holder] ?? other.size)));
       if (closeness > closest) [partner, closest] = [node, closeness];
     }
     if (partner !== -1 && holderOf[partner] === -1) join(partner, members.length);

@@ -32,7 +32,11 @@ function mergeNodes(members: readonly Node[]): Node {
 }
 
 /** The nodes that no acyclic solution can part: those tied, and those on a cycle of links and ties. */
-export function inseparable(nodes: number, links: readonly Link[], ties: Problem['ties']): Grouping {
+export function inseparable(
+  nodes: number,
+  links: readonly Pick<Link, 'from' | 'to'>[],
+  ties: Problem['ties'],
+): Grouping {
   return stronglyConnected(successorsOf(nodes, [...links, ...rings(ties)]));
 }
 

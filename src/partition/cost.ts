@@ -6,7 +6,7 @@ export function missed(pulls: readonly Pull[], part: number): number {
   return sum(pulls, (pull) => Math.max(0, pull.part === part ? -pull.weight : pull.weight));
 }
 
-export function pairCost(
+function pairCost(
   { links, repulsions }: { links: readonly Link[]; repulsions: readonly Link[] },
   partOf: ArrayLike<number>,
 ): number {

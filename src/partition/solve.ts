@@ -10,6 +10,9 @@ import { anchorBound, type Effort, relax, type Search } from './relax.js';
 
 export const USUAL_EFFORT: Effort = { steps: 120_000_000, largestTable: 20_000, largestProgram: 10_000 };
 
+/** Each anchor that is tried at home again costs a pass over the graph. */
+const ELEMENTS_TO_RECALL = 200_000;
+
 /** A set of orders still to search, and the least that any of them can cost. */
 interface Branch {
   readonly order: Order;
@@ -47,6 +50,22 @@ function relatedPairs({ problem, reads }: Search): [number, number][] {
 function takeCheapest(open: Branch[]): Branch {
   const index = open.reduce((best, { lowerBound }, next) => (lowerBound <= at(open, best).lowerBound ? next : best), 0);
   return at(open.splice(index, 1), 0);
+}
+
+/** An order under which more anchors can stay than do in `partOf`, if trying them one by one finds any. */
+function orderForMore({ parts, nodes, links }: Problem, partOf: Int32Array): Order | undefined {
+  const homes = nodes.map(({ pin, anchors }, node) =>
+    pin !== undefined || anchors.some(({ part }) => part === partOf[node]) ? partOf[node] : undefined,
+  );
+  const away = [...nodes.keys()].filter((node) => homes[node] === undefined && homeOf(at(nodes, node)) !== undefined);
+  let found: Order | undefined;
+  for (const node of away.slice(0, ELEMENTS_TO_RECALL / (nodes.length + links.length))) {
+    homes[node] = homeOf(at(nodes, node));
+    const order = Order.forcedBy(parts, homes, links);
+    if (order) found = order;
+    else homes[node] = undefined;
+  }
+  return found && Order.total(found.sequence);
 }
 
 /**
@@ -92,14 +111,16 @@ async function searchOrders(search: Search): Promise<{ partOf: Int32Array; cost:
       unproven = Math.min(unproven, lowerBound);
       continue;
     }
-    if (best.cost === Infinity)
+    if (best.cost === Infinity) {
       consider(await relax(search, likelyOrder(order, problem.links, attempt.partOf), Infinity));
+    }
     split({ order, lowerBound }, pair);
   }
-  return {
-    ...best,
-    lowerBound: open.reduce((least, { lowerBound }) => Math.min(least, lowerBound), Math.min(best.cost, unproven)),
-  };
+  const lowerBound = open.reduce((least, branch) => Math.min(least, branch.lowerBound), unproven);
+  const fewerMayLeave = Math.floor(lowerBound / anchorPrice) < Math.floor(best.cost / anchorPrice);
+  const roomier = fewerMayLeave ? orderForMore(problem, best.partOf) : undefined;
+  if (roomier) consider(await relax(search, roomier, best.cost));
+  return { ...best, lowerBound: Math.min(lowerBound, best.cost) };
 }
 
 /** The best acyclic solution that `effort` finds, and how far it is proven. */

@@ -10,6 +10,7 @@ import { gotWish, type Outcome } from './reasons.js';
 
 /** Up to this many get a notice each. More are counted by component. */
 const MOST_DETAILED = 6;
+const LONGEST_CHAIN = 8;
 /** In a root of at least so many units, a component with this share of them is worth a word. */
 const LARGE_ROOT = 40;
 const LOPSIDED = 0.8;
@@ -42,13 +43,17 @@ function movedAnchors(outcome: Outcome): Notice[] {
       pins[other] !== undefined || (wishes[other]?.anchor === true && gotWish(outcome, other));
     const claims = components.map((component, other) => (other === unit ? home : stays(other) ? component : undefined));
     const chain = findChains(graph, ties, claims)[0] ?? [];
-    const why = chain.length > 0 && chain.length <= 8 ? `: ${chain.map(formatStep).join('; ')}` : '';
+    const steps = chain.length <= LONGEST_CHAIN ? `: ${chain.map(formatStep).join('; ')}` : '';
+    const why =
+      chain.length > 0
+        ? `In ${home} it would make a cycle${steps}`
+        : `No way to keep it in ${home} without a cycle was found`;
     return {
       kind: 'anchor-moved',
       level: 'warning',
       where: whereIs(outcome, unit),
       component: components[unit],
-      message: `${addressOf(graph, unit)} is in ${components[unit]}. In ${home} it would make a cycle${why}.`,
+      message: `${addressOf(graph, unit)} is in ${components[unit]}. ${why}.`,
       remedy,
     };
   });

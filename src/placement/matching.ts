@@ -15,7 +15,7 @@ export function unitMatcher(pattern: string): (unit: Unit) => boolean {
 }
 
 /** What someone may have meant by a pattern that matches no unit. */
-export function remedyForNoMatch(pattern: string, units: readonly Unit[]): string {
+function remedyForNoMatch(pattern: string, units: readonly Unit[]): string {
   const addresses = units.map((unit) => unit.address);
   const parsed = parseAddress(pattern.replace(/\[\*\]|\[[\w-]*[a-z][\w-]*\]/gi, '[0]').replace(/\.\*$/, '.any.any'));
   const holder = parsed && unitOf(parsed);

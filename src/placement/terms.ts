@@ -4,7 +4,8 @@ import { CATEGORIES } from '../catalog/model.js';
 import { type Diagnostic, formatPlace, throwIfAny } from '../diagnostics/diagnostic.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import type { Estate } from '../graph/model.js';
-import { type Grouping, rings, stronglyConnected, successorsOf } from '../partition/digraph.js';
+import { inseparable } from '../partition/contract.js';
+import type { Grouping } from '../partition/digraph.js';
 import type { Rules } from '../rules/model.js';
 import { componentNameProblem } from '../rules/names.js';
 import { unique } from '../util/collections.js';
@@ -115,8 +116,10 @@ export function termsOf(estate: Estate, rules: Rules): Terms {
   const catalog = catalogWith(
     rules.catalog.map(({ type, role, category }) => ({ pattern: type.pattern, role, category })),
   );
-  const inseparable = stronglyConnected(
-    successorsOf(graph.units.length, [...graph.arcs, ...rings(ties.map((tie) => tie.units))]),
+  const groups = inseparable(
+    graph.units.length,
+    graph.arcs,
+    ties.map((tie) => tie.units),
   );
-  return { graph, rules, catalog, pins, ties, inseparable, apart, parents: findParents(graph, catalog) };
+  return { graph, rules, catalog, pins, ties, inseparable: groups, apart, parents: findParents(graph, catalog) };
 }

@@ -30,7 +30,7 @@ export interface Wish {
 
 export type Wishes = readonly (Wish | undefined)[];
 
-export function priceOf({ edge }: Arc): number {
+function priceOf({ edge }: Arc): number {
   return edge.secret ? PRICE.secretEdge : PRICE.edge;
 }
 

@@ -92,12 +92,12 @@ describe('balanced parts', () => {
 
   test('HiGHS stops at its budget, at the same point every time, with a true bound', async () => {
     const { chance } = dice(3);
-    const sizes = Array(40).fill(1);
+    const sizes = Array(28).fill(1);
     const links = sizes.flatMap((_, from) =>
-      sizes.flatMap((_, to) => (to < from && chance(0.2) ? [{ from, to, weight: 1 }] : [])),
+      sizes.flatMap((_, to) => (to < from && chance(0.25) ? [{ from, to, weight: 1 }] : [])),
     );
     const nodes = sizes.map(() => ({ base: 0, gains: new Map(), reads: [], readBy: [] }));
-    const balance = { sizes, least: 8, most: 12 };
+    const balance = { sizes, least: 6, most: 8 };
     const piece = { parts: [0, 1, 2, 3], precedes: (a, b) => a < b, nodes, links, repulsions: [], balance };
     const attempt = () => solveProgram(piece, domainsOf(piece), Infinity, { left: 1000 });
     const first = await attempt();
