@@ -6,7 +6,7 @@ import { MAX_STATE_BYTES } from '../state/problems.js';
 import { readState } from '../state/read.js';
 import { objectOrEmpty } from '../state/values.js';
 import { unique } from '../util/collections.js';
-import { decodeText } from '../util/text.js';
+import { decodeCode, decodeText } from '../util/text.js';
 import { abridged } from './finding-list.js';
 import type { Finding } from './model.js';
 import { addressOf, describeSpot } from './secrets/findings.js';
@@ -83,7 +83,7 @@ function jsonPlan(bytes: Buffer, path: string): LooseFile | undefined {
 export function readLooseFile(path: string, bytes: Buffer, config: Configuration | undefined): LooseFile | undefined {
   const name = path.slice(path.lastIndexOf('/') + 1);
   if (VALUES_NAME.test(name)) {
-    const file = collecting([], () => parseHcl(path, decodeText(bytes, path, !name.endsWith('.json'))));
+    const file = collecting([], () => parseHcl(path, decodeCode(bytes, path)));
     const secrets = file && secretSettings(file, config);
     return secrets?.length === 0 ? undefined : { path, kind: 'values', secrets };
   }

@@ -4,7 +4,7 @@ import { StatesplitCommand } from '../cli/command.js';
 import { directoryArgument, loadOptionsOf, monolithFlags } from '../cli/inputs.js';
 import { wantsColor } from '../report/color.js';
 import { renderReport } from '../report/render.js';
-import { counted, shellWord } from '../util/quote.js';
+import { counted } from '../util/quote.js';
 
 export default class Generate extends StatesplitCommand {
   static override readonly summary: string = 'Write the new roots and the scripts that move the state.';
@@ -48,9 +48,7 @@ export default class Generate extends StatesplitCommand {
       return;
     }
     writeSplit(files, out, monolith.directory);
-    process.stdout.write(await renderReport(plan, 'text', style));
-    this.log(`\nWrote ${counted(files.length, 'file')} to ${out}`);
-    if (monolith.config && monolith.state) this.log(`  Rehearse:  ${this.config.bin} verify ${shellWord(out)}`);
-    this.log(`  Then read: ${join(out, 'migration', 'RUNBOOK.md')}`);
+    process.stdout.write(await renderReport(plan, 'text', { ...style, writtenTo: out }));
+    this.log(`\nWrote ${counted(files.length, 'file')} to ${out}. Start with ${join(out, 'migration', 'RUNBOOK.md')}`);
   }
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { HclFile } from '../hcl/ast.js';
 import { parseHcl, refuseIfTooLarge } from '../hcl/parse.js';
-import { decodeText } from '../util/text.js';
+import { decodeCode, decodeText } from '../util/text.js';
 import type { SourceTree } from './model.js';
 
 export type EngineKind = 'terraform' | 'tofu';
@@ -39,5 +39,5 @@ export function codeFilesIn(tree: SourceTree, directory: string, engine: EngineK
 export function readHcl(tree: SourceTree, path: string): HclFile {
   const bytes = tree.read(path);
   refuseIfTooLarge(path, bytes.length);
-  return parseHcl(path, decodeText(bytes, path, !path.endsWith('.json')));
+  return parseHcl(path, path.endsWith('.json') ? decodeText(bytes, path) : decodeCode(bytes, path));
 }

@@ -14,6 +14,7 @@ import { fieldsOf } from './trace.js';
 
 /** What the state adds to the code. */
 export interface StateFacts {
+  readonly hasState: boolean;
   readonly instancesOf: InstanceLookup;
   /** The root's provider configurations that a unit's objects were made with. */
   providersOf(unit: string): readonly ProviderReference[];
@@ -40,7 +41,7 @@ export class Code {
     this.root = config.root;
     this.facts = facts;
     this.resolve = rootResolver(config);
-    this.shapes = new Shapes(this.root, { instancesOf: facts.instancesOf, resolve: this.resolve, depth: 0 });
+    this.shapes = new Shapes(this.root, { ...facts, resolve: this.resolve, depth: 0 });
   }
 
   isUnit(address: string): boolean {

@@ -4,6 +4,7 @@ import { childrenOf, unwrap } from '../hcl/query.js';
 import { addressOfTraversal } from './references.js';
 import {
   anyElementOf,
+  type Container,
   computedFrom,
   either,
   fieldOf,
@@ -63,11 +64,26 @@ function shapeOfFor(loop: For, scope: ShapeScope): Shape {
   return [collection, inner(loop.key), inner(loop.condition)].reduce(tainted, result);
 }
 
+function collectionOf(container: Container, elements: readonly Shape[]): Shape {
+  return { ...PRESENT, container, each: elements.length > 0 ? elements.reduce(either) : undefined };
+}
+
+function isTyped({ container }: Shape): boolean {
+  return container === 'list' || container === 'map';
+}
+
+function leavesOf(shape: Shape): Shape[] {
+  return partsOf(shape).flatMap((part) => (isSequence(part) ? leavesOf(part) : part));
+}
+
 /** The functions named here keep marks where they lie. All others mark their whole result. */
 function shapeOfCall({ name, args, expandsLast }: Call, scope: ShapeScope): Shape {
-  const shapes = args.map((argument) => shapeOfExpression(argument, scope));
-  const [first = UNKNOWN] = shapes;
-  switch (expandsLast ? '' : name) {
+  const shapes = args.map((argument, at) => {
+    const shape = shapeOfExpression(argument, scope);
+    return expandsLast && at === args.length - 1 ? anyElementOf(shape) : shape;
+  });
+  const [first = UNKNOWN, second = UNKNOWN] = shapes;
+  switch (name) {
     case 'sensitive':
       return tainted(first, MARKED);
     case 'nonsensitive':
@@ -91,14 +107,15 @@ function shapeOfCall({ name, args, expandsLast }: Call, scope: ShapeScope): Shap
     case 'tomap':
       return { ...first, container: name === 'tolist' ? 'list' : 'map' };
     case 'values':
-    case 'concat': {
-      const parts = shapes.flatMap(partsOf);
-      return shapes.reduce(tainted, {
-        ...PRESENT,
-        container: 'tuple',
-        each: parts.length > 0 ? parts.reduce(either) : undefined,
-      });
-    }
+    case 'concat':
+      return shapes.reduce(tainted, collectionOf(shapes.every(isTyped) ? 'list' : 'tuple', shapes.flatMap(partsOf)));
+    case 'slice':
+    case 'reverse':
+      return tainted(collectionOf(isTyped(first) ? 'list' : 'tuple', partsOf(first)), first);
+    case 'flatten':
+      return tainted(collectionOf('tuple', leavesOf(first)), first);
+    case 'zipmap':
+      return computedFrom([first], tainted(collectionOf(isTyped(second) ? 'map' : 'object', partsOf(second)), second));
     case 'merge': {
       const keys = new Map(shapes.flatMap((shape) => [...shape.keys]));
       return shapes.reduce(tainted, {

@@ -46,7 +46,12 @@ export class Shapes {
 
   constructor(
     private readonly module: Module,
-    private readonly shared: { readonly instancesOf: InstanceLookup; readonly resolve: Resolver; depth: number },
+    private readonly shared: {
+      readonly instancesOf: InstanceLookup;
+      readonly hasState: boolean;
+      readonly resolve: Resolver;
+      depth: number;
+    },
     private readonly caller?: { readonly shapes: Shapes; readonly call: ModuleCall; readonly prefix: string },
   ) {}
 
@@ -57,7 +62,11 @@ export class Shapes {
     const declaration = this.module.resources.get(address) ?? this.module.readers.get(address);
     if (!declaration) return this.remembered(address, () => this.ofNamedValue(address));
     const instances = this.instancesOf(address);
-    if (instances.length === 0) return repeated(declaration, this.ofArguments(declaration, key));
+    if (instances.length === 0) {
+      const shape = repeated(declaration, this.ofArguments(declaration, key));
+      // What a module's variables switch off marks nothing today, though it may hold a secret one day.
+      return this.caller && this.shared.hasState && repetitionOf(declaration) !== 'single' ? unmarked(shape) : shape;
+    }
     return this.remembered(address, () => this.ofInstances(declaration, instances));
   }
 

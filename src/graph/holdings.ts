@@ -81,6 +81,7 @@ export function factsOf(holdings: Holdings): StateFacts {
     }
   }
   return {
+    hasState: holdings.size > 0,
     instancesOf: (address) => byBlock.get(address) ?? [],
     providersOf: (unit): ProviderReference[] => {
       const providers = (holdings.get(unit) ?? [])

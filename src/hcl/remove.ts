@@ -17,7 +17,7 @@ export function lineStartBefore(text: string, offset: number): number | undefine
 }
 
 /** The position in `comments` of the first one that starts at or after an offset. */
-export function firstCommentFrom(comments: readonly Span[], offset: number): number {
+function firstCommentFrom(comments: readonly Span[], offset: number): number {
   let [low, high] = [0, comments.length];
   while (low < high) {
     const middle = (low + high) >> 1;
@@ -25,6 +25,10 @@ export function firstCommentFrom(comments: readonly Span[], offset: number): num
     else high = middle;
   }
   return low;
+}
+
+export function commentsIn({ comments }: HclFile, { start, end }: Span): readonly Span[] {
+  return comments.slice(firstCommentFrom(comments, start), firstCommentFrom(comments, end));
 }
 
 /** Where an item's lines begin, counting the comments on lines of their own right above it. */

@@ -2,7 +2,9 @@ import type { Configuration } from '../config/model.js';
 import type { Notice } from '../diagnostics/notice.js';
 import { fieldsOf } from '../flow/trace.js';
 import type { CodeSurvey } from '../graph/from-code.js';
+import { attributeRead } from '../graph/from-code-edges.js';
 import type { FileEdit } from '../hcl/edit.js';
+import { whereIs } from '../hcl/position.js';
 import { pathBetween } from '../util/paths.js';
 import { Carrier, type Site } from './carrier.js';
 import { carryModule } from './carry-modules.js';
@@ -41,6 +43,20 @@ function scanContents({ code }: CodeSurvey, config: Configuration, { held, block
   return scan;
 }
 
+/** A path that comes over a wire is relative to the reader, which so needs the file as well. */
+function carryFilesOfOthers({ holdings }: CodeSurvey, carrier: Carrier, { held, references }: Contents): void {
+  for (const reference of references) {
+    const { address, file, span, kind } = reference;
+    const readsPath = kind === 'value' && /file|path/.test(attributeRead(reference) ?? 'path');
+    if (held.has(address) || !readsPath) continue;
+    for (const { path } of filesWrittenBy(holdings.get(address) ?? [])) {
+      carrier.carry(path, whereIs(file, span));
+      const message = `${path} is written by ${address} in another root. This root has a copy, which no apply updates.`;
+      carrier.warn(whereIs(file, span), message, `Read the content from ${address} instead, or pin the two together.`);
+    }
+  }
+}
+
 /** The files and local modules that a root needs, and the edits that keep its paths right. */
 export function carryFiles(survey: CodeSurvey, config: Configuration, site: Site, contents: Contents): CarriedFiles {
   const carrier = new Carrier(site, contents.name);
@@ -58,6 +74,7 @@ export function carryFiles(survey: CodeSurvey, config: Configuration, site: Site
   for (const address of addresses) {
     for (const { path } of filesWrittenBy(survey.holdings.get(address) ?? [])) carrier.carry(path, address);
   }
+  carryFilesOfOthers(survey, carrier, contents);
   const copies = [...carrier.copies, ...VERSION_FILES.filter((name) => site.tree.kind(name) === 'file')];
   return { edits, copies, secretFiles: [...carrier.secretFiles], notices: carrier.notices };
 }

@@ -4,7 +4,7 @@ import type { Attribute, HclFile } from '../hcl/ast.js';
 import type { Edit, FileEdit } from '../hcl/edit.js';
 import { textOf, whereIs } from '../hcl/position.js';
 import { childrenOf, unwrap } from '../hcl/query.js';
-import { firstCommentFrom, lineStartBefore, removeItems } from '../hcl/remove.js';
+import { commentsIn, lineStartBefore, removeItems } from '../hcl/remove.js';
 import { groupBy, unique } from '../util/collections.js';
 import { lineEndOf } from '../util/text.js';
 import type { Contents, Distribution } from './contents.js';
@@ -24,10 +24,7 @@ function editList(file: HclFile, list: Attribute, dropped: readonly OrderReferen
   const lineStart = file.syntax === 'native' ? lineStartBefore(file.text, list.start) : undefined;
   if (lineStart === undefined) return removals;
   // Comments on the dropped items say why the order matters, so they stay.
-  const inList = file.comments.slice(
-    firstCommentFrom(file.comments, list.start),
-    firstCommentFrom(file.comments, list.end),
-  );
+  const inList = commentsIn(file, list);
   const lost = inList.filter((comment) =>
     removals.some(({ start, end }) => start <= comment.start && comment.end <= end),
   );

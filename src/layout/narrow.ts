@@ -3,6 +3,7 @@ import { asSingle, type Demand, ofAnyElement } from '../flow/demand.js';
 import { anyElementOf, fieldOf, hasSecrets, isSequence, PRESENT, type Shape } from '../flow/shape.js';
 import { printObject, printStep } from '../hcl/print.js';
 import { compareText } from '../util/collections.js';
+import { hclString } from '../util/quote.js';
 
 /** The code of a value to export, and its shape. */
 export interface Narrowed {
@@ -60,12 +61,13 @@ function narrowCollection(code: string, shape: Shape, demand: Demand, keyed: boo
       key,
       selectAttributes(fieldOf(shape, key), inner, complete),
     ]);
-    return selected(
-      code,
-      shape,
-      new Map(instances),
-      instances.some(([, selection]) => !selection),
-    );
+    return {
+      code: printObject(
+        instances.map(([key, selection]) => [key, printSelected(`${code}[${hclString(key)}]`, selection)]),
+      ),
+      shape: shapeSelected(shape, new Map(instances)),
+      whole: instances.some(([, selection]) => !selection),
+    };
   }
   const selection = selectAttributes(anyElementOf(shape), ofAnyElement(demand), complete);
   if (!selection) return { code, shape, whole: true };

@@ -1,8 +1,11 @@
 import type { Code } from '../flow/code.js';
 import { exposes, hasMarks, partsOf } from '../flow/shape.js';
+import type { HclFile, Span } from '../hcl/ast.js';
 import { type FileEdit, replaceCode } from '../hcl/edit.js';
-import { whereIs } from '../hcl/position.js';
+import { textOf, whereIs } from '../hcl/position.js';
+import { commentsIn } from '../hcl/remove.js';
 import { getOrCreate } from '../util/collections.js';
+import { lineEndOf } from '../util/text.js';
 import { Names, namesUnder } from './names.js';
 import { remark } from './remark.js';
 import type { Wire } from './wires.js';
@@ -26,6 +29,12 @@ export function exportedCode({ code, shape }: Wire): string {
   return shape.nullable ? `{ value = ${code} }` : code;
 }
 
+/** Inside brackets, a reference may run over several lines with comments between its parts. */
+function commentsWithin(file: HclFile, span: Span): string {
+  const texts = commentsIn(file, span).map((comment) => textOf(file, comment));
+  return texts.map((text) => text + (text.startsWith('/*') ? ' ' : lineEndOf(file.text))).join('');
+}
+
 /** `read` gives the expression for a wire's output in this root. */
 export function rewire(code: Code, consumer: string, wires: readonly Wire[], read: (wire: Wire) => string): Rewiring {
   const names = new Names(namesUnder('local.', code.root.locals.keys()));
@@ -45,7 +54,10 @@ export function rewire(code: Code, consumer: string, wires: readonly Wire[], rea
         }));
         after = `local.${name}`;
       }
-      edits.push({ file: reference.file, edit: replaceCode(reference.file, span, after) });
+      edits.push({
+        file: reference.file,
+        edit: replaceCode(reference.file, span, commentsWithin(reference.file, span) + after),
+      });
       rewrites.push({ where: whereIs(reference.file, span), before: wire.subject, after });
     }
   }

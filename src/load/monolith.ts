@@ -173,7 +173,7 @@ export function engineFor(root: LoadedRoot, found: FoundState | undefined, optio
 export function monolithOf(root: LoadedRoot, found: FoundState | undefined, options: LoadOptions): Monolith {
   const { directory, config, rules, workspace, backend, backendConfig } = root;
   const state = found?.state;
-  const stateFile = options.state ? found?.file : undefined;
+  const stateFile = options.state || !config ? found?.file : undefined;
   const name = basename(config || !stateFile ? directory : stateFile);
   const facts = { directory, name, workspace, backend, backendConfig, rules, state, stateFile };
   return {

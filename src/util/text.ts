@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { StatesplitError } from '../diagnostics/diagnostic.js';
 
 export const BOM = '\uFEFF';
@@ -9,11 +10,11 @@ export function encodingOf(bytes: Uint8Array): string {
   return 'utf-8';
 }
 
-/** Text as an editor saved it: UTF-8 or UTF-16. A byte order mark is dropped unless `keepBom` is set. */
-export function decodeText(bytes: Uint8Array, name: string = 'input', keepBom: boolean = false): string {
+/** Text as an editor saved it: UTF-8 or UTF-16. A byte order mark is dropped. */
+export function decodeText(bytes: Uint8Array, name: string = 'input'): string {
   const encoding = encodingOf(bytes);
   try {
-    return new TextDecoder(encoding, { fatal: true, ignoreBOM: keepBom && encoding === 'utf-8' }).decode(bytes);
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
     const lenient = new TextDecoder(encoding).decode(bytes);
     throw new StatesplitError({
@@ -23,6 +24,20 @@ export function decodeText(bytes: Uint8Array, name: string = 'input', keepBom: b
       remedy: 'Save it as UTF-8.',
     });
   }
+}
+
+/**
+ * HCL keeps its byte order mark. The engine accepts any byte in a comment, so a stray one from an older
+ * encoding is read as Latin-1, and all that is UTF-8 stays so.
+ */
+export function decodeCode(bytes: Uint8Array, name: string): string {
+  if (encodingOf(bytes) !== 'utf-8') return decodeText(bytes, name);
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  if (isUtf8(buffer)) return buffer.toString();
+  return buffer.toString('latin1').replace(/[\xc2-\xf4][\x80-\xbf]{1,3}/g, (run) => {
+    const sequence = Buffer.from(run, 'latin1');
+    return isUtf8(sequence) ? sequence.toString() : run;
+  });
 }
 
 export function lineEndOf(text: string): '\r\n' | '\n' {
