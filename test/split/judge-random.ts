@@ -1,4 +1,12 @@
-import { applyMonolith, ENGINES, expectFaithfulCode, expectNothingLeaked, expectRootsClean, generate, migrate } from '../support/index.js';
+import {
+  applyMonolith,
+  ENGINES,
+  expectFaithfulCode,
+  expectNothingLeaked,
+  expectRootsClean,
+  generate,
+  migrate,
+} from '../support/index.js';
 import { randomMonolith } from './random-monolith.js';
 
 /** The engines take turns. */

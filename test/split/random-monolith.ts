@@ -1,7 +1,21 @@
 // Seeded monoliths that apply on both engines, with pins that are legal by construction.
 import fc from 'fast-check';
 
-const KEYS = ['a', 'with space', 'dot.ted', 'quo"te', "it's", '$(touch INJECTED)', '`touch INJECTED`', 'back\\slash', '*', '${x}', 'é🚀', 'a=b;c', '[0]'];
+const KEYS = [
+  'a',
+  'with space',
+  'dot.ted',
+  'quo"te',
+  "it's",
+  '$(touch INJECTED)',
+  '`touch INJECTED`',
+  'back\\slash',
+  '*',
+  '${x}',
+  'é🚀',
+  'a=b;c',
+  '[0]',
+];
 const COMPONENTS = ['network', 'database', 'compute', 'monitoring', 'edge'];
 
 const MODULE = `variable "text" {
@@ -41,7 +55,10 @@ const KINDS = {
   random_pet: { strings: ['id', 'separator'], values: ['keepers', 'prefix', 'length'] },
   random_password: { strings: ['result', 'id'], values: ['length', 'keepers'] },
   null_resource: { strings: ['id', 'triggers["text"]', 'triggers.fixed'], values: ['triggers'] },
-  terraform_data: { strings: ['id', 'input.text', 'input.fixed'], values: ['input', 'triggers_replace', 'input.value'] },
+  terraform_data: {
+    strings: ['id', 'input.text', 'input.fixed'],
+    values: ['input', 'triggers_replace', 'input.value'],
+  },
   module: { strings: ['id', 'echo', 'login.user', 'login.password'], values: ['login', 'nothing'] },
 };
 
@@ -53,7 +70,8 @@ export function randomMonolith(seed) {
   const locals = [];
   const code = { 'main.tf': [], 'more.tf': [], 'locals.tf': [] };
 
-  const instanceOf = ({ address, keys, count }) => (keys ? `${address}[${quote(pick(keys))}]` : count ? `${address}[${below(count)}]` : address);
+  const instanceOf = ({ address, keys, count }) =>
+    keys ? `${address}[${quote(pick(keys))}]` : count ? `${address}[${below(count)}]` : address;
   const elementsOf = ({ address, keys }) => (keys ? `values(${address})` : address);
 
   function text() {
@@ -111,7 +129,11 @@ export function randomMonolith(seed) {
     if (kind === 'module') lines.push('source = "./modules/part"', `text = ${own}`);
     else if (kind === 'terraform_data') lines.push(`input = { fixed = "f", text = ${own}, value = ${value()} }`);
     else if (kind === 'null_resource') lines.push(`triggers = { fixed = "f", text = ${own} }`);
-    else lines.push(`keepers = { text = ${own} }`, ...(kind === 'random_password' ? ['length = 16', 'special = false'] : []));
+    else
+      lines.push(
+        `keepers = { text = ${own} }`,
+        ...(kind === 'random_password' ? ['length = 16', 'special = false'] : []),
+      );
     if (blocks.length > 0 && below(5) === 0) lines.push(`depends_on = [${pick(blocks).address}]`);
     const header = kind === 'module' ? `module "${name}"` : `resource "${kind}" "${name}"`;
     code[pick(['main.tf', 'more.tf'])].push(`# KEEP: ${name}.\n${header} {\n  ${lines.join('\n  ')}\n}\n`);

@@ -71,6 +71,8 @@ resource "terraform_data" "app_outputs" {
     declared = module.net_vault.declared
     implied  = module.net_vault.implied
     partly   = module.net_vault.partly
+    reshaped = module.net_vault.reshaped
+    off      = module.net_vault.off
     missing  = try(module.net_vault.no_such_output, "fallback")
   }
 }

@@ -57,3 +57,16 @@ module "mon_writer" {
 module "mon_reader" {
   source = "./modules/reader"
 }
+
+data "local_file" "built_elsewhere" {
+  filename = local_file.net_hosts.filename
+}
+
+resource "local_file" "net_hosts" {
+  filename = "hosts.txt"
+  content  = "localhost"
+}
+
+resource "terraform_data" "mon_hosts" {
+  input = data.local_file.built_elsewhere.content
+}

@@ -1,0 +1,170 @@
+import { describe, expect, it } from 'vitest';
+import { generated } from './generated.js';
+
+const TWO = 'resource "x_y" "a_one" {}\nresource "x_y" "b_two" {}\n';
+const reading = (value) => `resource "x_y" "a_one" {}\nresource "x_y" "b_two" {\n  v = ${value}\n}\n`;
+const edgesOf = ({ monolith }) => monolith.estate.edges.map(({ from, to }) => `${from} > ${to}`);
+
+describe('edges', () => {
+  it.each([
+    ['[for x_y in [] : x_y.a_one.id]', 0],
+    ['[for x_y in x_y.a_one.list : x_y.id]', 1],
+    ['"$${x_y.a_one.id}"', 0],
+    ['"%{if x_y.a_one.on}a%{endif}"', 1],
+    ['{ x_y = 1 }', 0],
+    ['local.m.plain', 0],
+    ['local.m["deep"].plain', 0],
+    ['lookup(local.m, "plain", 0)', 0],
+    ['local.m.deep.id', 1],
+    ['local.m[var.k]', 1],
+    ['local.alias.plain', 0],
+    ['keys(local.m)', 1],
+  ])('%s makes %i', async (value, count) => {
+    const locals =
+      'locals {\n  m = { plain = 1, deep = { plain = 2, id = x_y.a_one.id } }\n  alias = local.m\n}\nvariable "k" {}\n';
+    expect(edgesOf(await generated({ 'main.tf': reading(value), 'locals.tf': locals }))).toHaveLength(count);
+  });
+
+  it('come from the override, not from what it replaces', async () => {
+    const files = { 'main.tf': reading('x_y.a_one.id'), 'override.tf': 'resource "x_y" "b_two" {\n  v = 1\n}\n' };
+    expect(edgesOf(await generated(files))).toEqual([]);
+  });
+
+  it('pass through the provider that a module inherits', async () => {
+    const main =
+      'resource "x_y" "a_one" {}\nprovider "kubernetes" {\n  host = x_y.a_one.endpoint\n}\nmodule "b_apps" {\n  source = "./m"\n}\n';
+    const result = await generated({ 'main.tf': main, 'm/main.tf': 'resource "kubernetes_namespace" "n" {}\n' });
+    expect(edgesOf(result)).toEqual(['module.b_apps > x_y.a_one']);
+    expect(result.files['first/main.tf']).not.toContain('provider');
+  });
+
+  it('refuse to part an ephemeral output from its reader', async () => {
+    const files = {
+      'main.tf':
+        'module "a_vault" {\n  source = "./m"\n}\nresource "x_y" "b_two" {\n  password_wo = module.a_vault.key\n}\n',
+      'm/main.tf': 'output "key" {\n  value = 1\n  ephemeral = true\n}\n',
+    };
+    await expect(generated(files)).rejects.toThrow(/ephemeral/);
+  });
+});
+
+describe('wires', () => {
+  it('carry only the instances whose secrets are read', async () => {
+    const main =
+      'resource "random_password" "a_all" {\n  for_each = { x = 1, y = 2 }\n}\nresource "x_y" "b_two" {\n  v = random_password.a_all["x"].result\n}\n';
+    const { files, plan } = await generated({ 'main.tf': main });
+    expect(files['first/exports.tf']).toContain('{ x = { result = random_password.a_all["x"].result } }');
+    expect(plan.secrets).toEqual([
+      { output: 'random_password_a_all', producer: 'first', readers: ['second'], receivers: ['second'] },
+    ]);
+  });
+
+  it('reuse an output that the monolith already has', async () => {
+    const { files } = await generated({
+      'main.tf': `${reading('x_y.a_one.id')}output "one" {\n  value = x_y.a_one.id\n}\n`,
+    });
+    expect(files['first/exports.tf']).toBeUndefined();
+    expect(files['second/main.tf']).toContain('data.terraform_remote_state.first.outputs.one');
+  });
+});
+
+describe('comments', () => {
+  it('follow their blocks, and headings follow their sections', async () => {
+    const main =
+      '# Head\n\n#### One ####\n\n# a\nresource "x_y" "a_one" {} # after a\n\n# loose\n\nresource "x_y" "b_two" {}\n\n# ---- Two ----\n\nresource "x_y" "a_three" {}\n\n# End\n';
+    const { files } = await generated({ 'main.tf': main });
+    expect(files['first/main.tf']).toBe(main.replace('# loose\n\nresource "x_y" "b_two" {}\n\n', ''));
+    expect(files['second/main.tf']).toBe('# Head\n\n#### One ####\n\n# loose\n\nresource "x_y" "b_two" {}\n');
+  });
+
+  it('survive in Latin-1, beside UTF-8 strings', async () => {
+    const bytes = Buffer.concat([
+      Buffer.from('# réseau\n', 'latin1'),
+      Buffer.from('resource "x_y" "a_one" { v = "é" }\nresource "x_y" "b_two" {}\n'),
+    ]);
+    expect((await generated({ 'main.tf': bytes })).files['first/main.tf']).toBe(
+      '# réseau\nresource "x_y" "a_one" { v = "é" }\n',
+    );
+  });
+});
+
+describe('values', () => {
+  const main = `variable "v" {}\nvariable "list" {\n  type = list(string)\n}\nvariable "idle" {}\n${reading('[var.v, var.list]')}`;
+  const root = { 'main.tf': main, 'z.auto.tfvars': 'v = "auto"\nidle = 1\n', 'env/prod.tfvars': 'v = "file"\n' };
+  const values = ({ files }) =>
+    Object.entries(files).filter(([name]) => name.startsWith('second/') && name.endsWith('.tfvars'));
+
+  it('let the later of --var and --var-file win, with no flag needed in the new root', async () => {
+    const [pair, file] = [{ pair: 'v=a "b" ${c}' }, { file: 'env/prod.tfvars' }];
+    expect(values(await generated(root, { assignments: [pair, file] }))).toEqual([
+      ['second/prod.auto.tfvars', 'v = "file"\n'],
+    ]);
+    expect(values(await generated(root, { assignments: [file, pair, { pair: 'list=["x"]' }] }))).toEqual([
+      ['second/command-line.auto.tfvars', 'v    = "a \\"b\\" $${c}"\nlist = ["x"]\n'],
+    ]);
+  });
+
+  it('are not loaded automatically in code that serves several workspaces', async () => {
+    const result = await generated(root, { workspace: 'prod', assignments: [{ file: 'env/prod.tfvars' }] });
+    expect(values(result).map(([name]) => name)).toEqual(['second/prod.tfvars', 'second/z.auto.tfvars']);
+    expect(JSON.parse(result.files['migration/migration.json']).components[1].varFiles).toEqual(['prod.tfvars']);
+  });
+
+  it('are private, and what is left out is reported', async () => {
+    const { written, plan } = await generated(root);
+    expect(written.filter(({ path }) => path.endsWith('.tfvars')).map(({ mode }) => mode)).toEqual([0o600]);
+    expect(plan.notices.filter(({ kind }) => kind === 'left-out').map(({ where }) => where)).toEqual(['main.tf:5']);
+  });
+
+  it.each([
+    ['CRLF and a BOM', Buffer.from('\uFEFFv = "é"\r\n')],
+    ['UTF-16', Buffer.from('\uFEFFv = "é"\r\n', 'utf16le')],
+    ['no last line end', Buffer.from('v="é"')],
+  ])('read the same with %s', async (_form, bytes) => {
+    const { monolith } = await generated({ 'main.tf': main, 'terraform.tfvars': bytes });
+    expect(monolith.survey.code.resolve('var', 'v')).toBe('é');
+  });
+});
+
+describe('providers', () => {
+  it('are cut down in required_providers and in the lock file', async () => {
+    const main =
+      'terraform {\n  required_providers {\n    aws = { source = "hashicorp/aws" }\n    dd  = { source = "DataDog/datadog" }\n  }\n}\nresource "aws_vpc" "a_one" {}\nresource "datadog_monitor" "b_two" {\n  provider = dd\n}\n';
+    const lock =
+      '# Locked.\n\nprovider "example.com/datadog/datadog" {\n  version = "1"\n}\n\nprovider "example.com/hashicorp/aws" {\n  version = "2"\n}\n';
+    const { files } = await generated({ 'main.tf': main, '.terraform.lock.hcl': lock });
+    expect(files['first/.terraform.lock.hcl']).toBe(
+      '# Locked.\n\nprovider "example.com/hashicorp/aws" {\n  version = "2"\n}\n',
+    );
+    expect(files['second/main.tf']).toContain('required_providers {\n    dd = { source = "DataDog/datadog" }\n  }');
+  });
+});
+
+describe('code that cannot be split', () => {
+  it.each([
+    [
+      { 'a.tf': 'resource "x" {\n', 'b.tf': '\na = [1 2]\n' },
+      /a\.tf:1: This block is not closed[\s\S]*b\.tf:2: Expected/,
+    ],
+    [{ 'main.tf': reading('x_y.a_oen.id') }, /main\.tf:3: x_y\.a_oen is not declared[\s\S]*Did you mean x_y\.a_one\?/],
+    [{ 'main.tf': TWO + TWO }, /main\.tf:3: x_y\.a_one is already declared at main\.tf:1/],
+    [{ 'main.tf': `${TWO}resorce "a" "b" {}\n` }, /main\.tf:3: .*"resorce"[\s\S]*Did you mean resource\?/],
+    [{ 'main.tf': `${TWO}module "m" {\n  source = "./gone"\n}\n` }, /main\.tf:3: module\.m points to gone/],
+    [{ 'main.tf': `${TWO}module "m" {\n  source = "./"\n}\n` }, /leads back to the module that calls it/],
+    [{ 'main.tf': TWO, 'terraform.tfvars': 'token = "SECRET\n' }, /^terraform\.tfvars:1: (?![\s\S]*SECRET)/],
+    [{ 'main.tf': 'variable "v" {}\n' }, /no managed resource/],
+    [{ 'notes.txt': '' }, /no \.tf files/],
+  ])('is refused with its place (%#)', async (files, message) => {
+    await expect(generated(files)).rejects.toThrow(message);
+  });
+
+  it('is flagged when a stored path leaves the root by two levels', async () => {
+    const directory = (
+      await generated({ 'main.tf': TWO, '../far/lambda.zip': '', 'deep/main.tf': reading('"../../far/lambda.zip"') })
+    ).monolith.directory;
+    const { plan } = await generated({}, { directory: `${directory}/deep` });
+    expect(plan.notices).toContainEqual(
+      expect.objectContaining({ kind: 'path', level: 'warning', where: 'main.tf:3' }),
+    );
+  });
+});
