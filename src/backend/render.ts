@@ -51,7 +51,7 @@ function editAttribute(file: HclFile, attribute: Attribute, wanted: Wanted): Edi
   const [code, written] = [codeOf(wanted, name), literalValue(value)];
   if (code === undefined) {
     const unknown = written === null || (written === undefined && !isCredential(wanted.type, name, undefined));
-    return unknown && name !== 'tags' && name !== 'prefix' ? [] : [removeLines(file, attribute)];
+    return unknown ? [] : [removeLines(file, attribute)];
   }
   const same =
     code === textOf(file, value) || (written !== undefined && sameSetting(toSetting(written), wanted.settings[name]));

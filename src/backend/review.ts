@@ -21,19 +21,15 @@ const BOUNDED_NAMES: Readonly<Record<string, string>> = { pg: 'schema_name', kub
 const whereDeclared = ({ declared }: Backend): string | undefined => declared && whereIs(declared.file, declared.block);
 const inRules = (name: string, what: string): string => `Set ${what} under \`backend\` for ${name} in the rules.`;
 
-function missingSettings({ backend }: BackendRequest, components: Components): Diagnostic[] {
-  const given = (name: string, { settings, expressions = {} }: Backend): boolean =>
-    (name in settings && !String(settings[name]).includes(`<${name}>`)) || name in expressions;
-  const missing = kindOf(backend.type).required.filter(
-    (name) => !given(name, backend) && ![...components.values()].every((own) => given(name, own.backend)),
+function missingSettings(request: BackendRequest, components: Components): Diagnostic[] {
+  const { backend } = request;
+  const { settings, expressions = {} } = backend;
+  const absent = kindOf(backend.type).required.filter((name) => !(name in settings || name in expressions));
+  // A location cannot be derived from an expression whose value is unknown.
+  const unknown = Object.keys(expressions).filter(
+    (name) => !(name in settings) && [...components.values()].some((own) => name in own.backend.settings),
   );
-  const unknown = Object.keys(backend.expressions ?? {}).filter(
-    (name) =>
-      !(name in backend.settings) &&
-      [...components.values()].some((own) => name in own.backend.settings && !own.keep) &&
-      !backend.declared?.block.body.blocks.some(({ type }) => type === name),
-  );
-  const names = [...missing, ...unknown];
+  const names = [...absent, ...unknown].filter((name) => !request.components.every((rule) => name in rule.backend));
   if (names.length === 0) return [];
   return [
     {
