@@ -1,0 +1,23 @@
+// Every fault at every engine call of both scripts. `test/migration` runs the points around each push.
+import { beforeAll, describe, expect, it } from 'vitest';
+import { callsOf, FAULTS, type Fault, survive } from '../migration/faults.js';
+import { splitSmall } from '../migration/scenario.js';
+import { migrate, needs, type Split } from '../support/index.js';
+
+// docs/migration.md gives these counts.
+describe.runIf(needs('terraform')).each([
+  ['migrate.sh', 26],
+  ['rollback.sh', 16],
+] as const)('%s', (script, count) => {
+  let split: Split;
+  beforeAll(async () => {
+    split = await splitSmall();
+    if (script === 'rollback.sh') await migrate(split);
+    expect(await callsOf(split, script)).toHaveLength(count);
+  });
+
+  const calls = Array.from({ length: count }, (_, index) => index + 1);
+  describe.each(Object.keys(FAULTS) as Fault[])('when the engine %s', (fault) => {
+    it.each(calls)('call %i', (call) => survive(split, script, call, fault));
+  });
+});
