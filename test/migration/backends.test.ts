@@ -11,7 +11,6 @@ import {
   expectRolledBack,
   generate,
   judgeSplit,
-  migrate,
   needs,
   readFiles,
   rollback,
