@@ -11,6 +11,7 @@ import {
   instanceContents,
   migrate,
   parseState,
+  readFiles,
   rollback,
   run,
   runScript,
@@ -21,10 +22,10 @@ import { copyOf, wrapEngine } from './scenario.js';
 const KILL = 'kill -KILL "$SCRIPT_PID"; exit 1';
 
 export const FAULTS = {
-  'fails before': 'exit 1',
-  'fails after': 'real "$@"; exit 1',
-  'is killed before': KILL,
   'is killed after': `real "$@"; ${KILL}`,
+  'fails after': 'real "$@"; exit 1',
+  'fails before': 'exit 1',
+  'is killed before': KILL,
 };
 
 export type Fault = keyof typeof FAULTS;
@@ -64,13 +65,33 @@ export async function expectGuarantee(split: Split): Promise<void> {
 }
 
 export async function expectMigrated(split: Split): Promise<void> {
-  await expectRootsClean(split);
-  if (keptNames(split).length === 0) await expectRetired(split);
-  else await exits(1, engineIn(split.monolith.engine, split.monolith.directory).attempt('plan', '-input=false'));
+  if (keptNames(split).length === 0) {
+    await expectRootsClean(split);
+    return expectRetired(split);
+  }
+  const { engine, directory, state } = split.monolith;
+  const roots = split.roots.map((root) => engineIn(engine, root));
+  for (const root of roots) await root.plansClean();
+  const held = instanceContents(...(await Promise.all(roots.map((root) => root.pull()))));
+  expect(held.filter((instance) => !instance.includes('statesplit-1 split'))).toEqual(instanceContents(state));
+  await exits(1, engineIn(engine, directory).attempt('plan', '-input=false'));
 }
 
-/** `call` counts from 1. */
-export async function survive(from: Split, script: Script, call: number, fault: Fault): Promise<void> {
+/** All that a later run can depend on: the files outside `work`, but for the random parts of a state. */
+function situationOf(split: Split): string {
+  const files = Object.entries(readFiles(split.monolith.work)).filter(([name]) => !/\/work\/|\.backup$/.test(name));
+  const initialised = split.roots.map((root) => fs.existsSync(path.join(root, '.terraform')));
+  return JSON.stringify([initialised, files]).replace(/[\da-f-]{36}|\d{8}T\d{6}Z-[\da-f]{6}/g, '');
+}
+
+/** `call` counts from 1. With `seen`, only a kill after the call goes on from a situation already in that set. */
+export async function survive(
+  from: Split,
+  script: Script,
+  call: number,
+  fault: Fault,
+  seen?: Set<string>,
+): Promise<void> {
   const split = copyOf(from);
   const { env, calls } = wrapEngine(split, `if [ "$n" = ${call} ]; then ${FAULTS[fault]}; fi`);
   const file = path.join(split.out, 'migration', script);
@@ -80,6 +101,9 @@ export async function survive(from: Split, script: Script, call: number, fault: 
     expect([result.status, result.stderr]).toEqual([0, expect.stringContaining('reported failure, but it landed')]);
   } else expect([result.status, result.stderr]).toEqual([1, expect.stringMatching(/^Next.*: bash .*\.sh'/m)]);
   await expectGuarantee(split);
+  const situation = situationOf(split);
+  if (seen?.has(situation) && fault !== 'is killed after') return;
+  seen?.add(situation);
 
   // The work folder is lost with the runner.
   fs.rmSync(path.join(split.out, 'migration', 'work'), { recursive: true });
@@ -99,5 +123,6 @@ export async function surviveEachPush(from: Split, script: Script, faults: Fault
     call.endsWith('state push') ? [index + 1] : [],
   );
   expect(points).toHaveLength(pushes);
-  for (const point of points) for (const fault of faults) await survive(from, script, point, fault);
+  const seen = new Set<string>();
+  for (const point of points) for (const fault of faults) await survive(from, script, point, fault, seen);
 }

@@ -22,6 +22,6 @@ describe.runIf(needs('terraform', 'tofu'))('a kept component', () => {
   });
 
   it('survives a kill after each push, when the others read it', async () => {
-    await surviveEachPush(await splitSmall(keeping('network')), 'migrate.sh', ['is killed after'], 4);
+    await surviveEachPush(await splitSmall(keeping('network')), 'migrate.sh', ['is killed after'], 5);
   });
 });

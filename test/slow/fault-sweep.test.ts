@@ -10,6 +10,7 @@ describe.runIf(needs('terraform')).each([
   ['rollback.sh', 16],
 ] as const)('%s', (script, count) => {
   let split: Split;
+  const seen = new Set<string>();
   beforeAll(async () => {
     split = await splitSmall();
     if (script === 'rollback.sh') await migrate(split);
@@ -18,6 +19,6 @@ describe.runIf(needs('terraform')).each([
 
   const calls = Array.from({ length: count }, (_, index) => index + 1);
   describe.each(Object.keys(FAULTS) as Fault[])('when the engine %s', (fault) => {
-    it.each(calls)('call %i', (call) => survive(split, script, call, fault));
+    it.each(calls)('call %i', (call) => survive(split, script, call, fault, seen));
   });
 });

@@ -48,9 +48,10 @@ engine_errors() { BRIEF=$1 HIDDEN=$HIDDEN LC_ALL=C awk -f "$SUPPORT/read-errors.
 
 # The command by which the operator runs the engine in a root.
 by_hand() {
-  local workspace=''
+  local workspace='' engine=${ENGINE##*/}
+  [ "$(command -v "$engine")" = "$ENGINE" ] || engine=$ENGINE
   [ "${WORKSPACE[$1]}" = default ] || workspace="TF_WORKSPACE=$(quoted "${WORKSPACE[$1]}") "
-  echo "$workspace$(quoted "${ENGINE##*/}") -chdir=$(quoted "$(cd -P "$(directory_of "$1")" && pwd)") $2"
+  echo "$workspace$(quoted "$engine") -chdir=$(quoted "$(cd -P "$(directory_of "$1")" && pwd)") $2"
 }
 
 stop_if_locked() {
@@ -162,8 +163,12 @@ init_root() {
   early_variables_for "$root" init
   ! engine_in "$root" init -input=false -no-color "${options[@]}" "${VARIABLES[@]}" || return 0
   if grep -q 'Backend configuration changed' "$TMP/errors"; then
-    # The monolith may have been given credentials that we do not store. Its lineage will show if it is the right one.
-    if [ "$root" -eq 0 ] && [ -n "$PLANNED_LINEAGE" ] && [ ${#GIVEN_BACKEND[@]} -eq 0 ]; then
+    if [ "$root" -ne 0 ]; then
+      # An earlier run had other options. This forgets them, and copies no state.
+      engine_in "$root" init -input=false -no-color -reconfigure "${options[@]}" "${VARIABLES[@]}" || engine_failed "$root"
+      return 0
+    elif [ -n "$PLANNED_LINEAGE" ] && [ ${#GIVEN_BACKEND[@]} -eq 0 ]; then
+      # It may have been given credentials that we do not store. Its lineage will show if it is the right state.
       ! engine_in 0 init -input=false -no-color "${VARIABLES[@]}" || return 0
     fi
     stop "${NAME[root]} was initialised with other backend settings than this run has." \
@@ -206,11 +211,4 @@ plan_root() {
 describe_changes() {
   cut -f 3 "$1" | uniq >"$TMP/described"
   excerpt "$TMP/described"
-}
-
-# Writes a root's outputs and carries out its `moved` blocks. It cannot change infrastructure.
-write_outputs() {
-  variables_for "$1"
-  engine_in "$1" apply -refresh-only -auto-approve -input=false -no-color "-lock-timeout=$LOCK_TIMEOUT" "${VARIABLES[@]}" ||
-    engine_failed "$1"
 }

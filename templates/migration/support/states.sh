@@ -166,12 +166,15 @@ new_lineage() { random_hex 16 | sed -E 's/(.{8})(.{4}).(.{3}).(.{3})(.*)/"\1-\2-
 # The head of a state that has no outputs yet.
 bare_head() { printf 'terraform_version\t%s\noutputs\t{}\n' "$(member "$TMP/0" terraform_version)" >"$TMP/bare.head"; }
 
-# push_state ROOT ROWS: replaces the state that was last pulled, with the fence last chosen. The serial is exactly
-# one higher, so the engine refuses if anyone has written since. What counts is what can be read back afterwards:
-# a push can land and still report failure.
+# push_state ROOT ROWS [without-outputs]: replaces the state that was last pulled, with the fence last chosen.
+# The serial is exactly one higher, so the engine refuses if anyone has written since. What counts is what can be
+# read back afterwards: a push can land and still report failure.
 push_state() {
   local root=$1 head=$TMP/0.head lineage serial status=0
-  [ "$root" -eq 0 ] || { bare_head && head=$TMP/bare.head; }
+  if [ "$root" -ne 0 ] || [ -n "$3" ]; then
+    bare_head
+    head=$TMP/bare.head
+  fi
   lineage=$(member "$TMP/$root" lineage) serial=$(member "$TMP/$root" serial)
   [ ${#lineage} -gt 2 ] || lineage=$(new_lineage)
   cp "$2" "$TMP/pushed.rows"
@@ -195,6 +198,24 @@ push_state() {
       "$(engine_errors)" "Make sure that their apply, or their run of these scripts, has ended."
   fi
   engine_failed "$root"
+}
+
+refresh_only() {
+  variables_for "$1"
+  engine_in "$1" apply -refresh-only -auto-approve -input=false -no-color "-lock-timeout=$LOCK_TIMEOUT" "${VARIABLES[@]}"
+}
+
+# Writes a root's outputs and carries out its `moved` blocks. It cannot change infrastructure.
+write_outputs() {
+  local holder=$1
+  ! refresh_only "$1" || return 0
+  grep -q 'non-applyable plan' "$TMP/errors" || engine_failed "$1"
+  # Terraform refuses a refresh that only removes outputs. So they all go, and it writes the right ones again.
+  [ "$1" != "$KEPT" ] || holder=0
+  pull_state "$holder"
+  if [ "$holder" -eq 0 ] && [ "$PHASE" != whole ]; then fence_for "$PHASE"; else fence_for none; fi
+  push_state "$holder" "$TMP/$holder.rows" without-outputs
+  refresh_only "$1" || engine_failed "$1"
 }
 
 # Says who owns the instances, and what to run next.
