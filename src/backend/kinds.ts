@@ -29,6 +29,8 @@ export interface Derivation {
 export interface BackendKind {
   /** Settings that say where the state is, and have no default. */
   readonly required: readonly string[];
+  /** Optional settings that a partial configuration usually holds too. */
+  readonly usual?: readonly string[];
   /** Location settings that the engine also takes from the environment. */
   readonly fromEnvironment?: Readonly<Record<string, string>>;
   /** Settings written as nested blocks. */
@@ -85,6 +87,7 @@ const KINDS: Readonly<Record<string, BackendKind>> = {
   },
   s3: {
     required: ['bucket', 'key'],
+    usual: ['region'],
     paths: ['shared_credentials_file', 'shared_credentials_files', 'shared_config_files', 'custom_ca_bundle'],
     locate: (read, workspace) =>
       `s3://${path(read('bucket'), workspace && path(read('workspace_key_prefix', 'env:'), workspace), read('key'))}`,
@@ -92,6 +95,7 @@ const KINDS: Readonly<Record<string, BackendKind>> = {
   },
   azurerm: {
     required: ['storage_account_name', 'container_name', 'key'],
+    usual: ['resource_group_name'],
     paths: ['client_certificate_path', 'client_id_file_path', 'client_secret_file_path', 'oidc_token_file_path'],
     locate: (read, workspace) =>
       `azurerm://${path(read('storage_account_name'), read('container_name'), read('key'))}${workspace ? `env:${workspace}` : ''}`,
@@ -110,7 +114,7 @@ const KINDS: Readonly<Record<string, BackendKind>> = {
     locate: (read, workspace) =>
       `consul://${read('address').replace(/^\w+:\/\//, '')}/${read('path')}${workspace ? `-env:${workspace}` : ''}`,
     derive: ({ read, names }) => ({
-      path: (read('path').endsWith('.tfstate') ? besideFile : underFolder)(read('path'), names),
+      path: (read('path').endsWith('.tfstate') ? besideFile : underFolder)(read('path', 'terraform'), names),
     }),
   },
   http: {
@@ -138,10 +142,11 @@ const KINDS: Readonly<Record<string, BackendKind>> = {
     paths: ['config_path', 'config_paths'],
     locate: (read, workspace) =>
       `kubernetes://${read('namespace', 'default')}/tfstate-${workspace ?? DEFAULT_WORKSPACE}-${read('secret_suffix')}`,
-    derive: ({ read, names }) => ({ secret_suffix: secretSuffix(read('secret_suffix'), names) }),
+    derive: ({ read, names }) => ({ secret_suffix: secretSuffix(read('secret_suffix', 'state'), names) }),
   },
   oss: {
     required: ['bucket'],
+    usual: ['region'],
     blocks: ['assume_role'],
     paths: ['shared_credentials_file'],
     locate: (read, workspace) =>
@@ -150,6 +155,7 @@ const KINDS: Readonly<Record<string, BackendKind>> = {
   },
   cos: {
     required: ['bucket'],
+    usual: ['region'],
     blocks: ['assume_role'],
     paths: ['shared_credentials_dir'],
     locate: (read, workspace) => `cos://${path(read('bucket'), read('prefix'), workspace, read('key', STATE_FILE))}`,

@@ -9,6 +9,7 @@ import { DEFAULT_WORKSPACE, type Settings } from './model.js';
 import { mapSettings } from './settings.js';
 import type { BackendSplit } from './split.js';
 import type { ComponentBackend } from './split-model.js';
+import { unknownSettings, variableFor } from './unknown.js';
 
 /** A reader never locks or writes. Left in, `dynamodb_table` would warn once more for every block. */
 const WRITER_ONLY: ReadonlySet<string> = new Set([
@@ -46,7 +47,8 @@ export function remoteStateBlock(split: BackendSplit, producer: string, name: st
   const own = required(split.components.get(producer), `backend of ${producer}`);
   const { type, expressions } = own.backend;
   const values = mapSettings(configOf(split, producer, own), (value) => printValue(value));
-  const config = Object.entries({ ...values, ...(type === 'local' ? {} : expressions) })
+  const unknown = unknownSettings(own.backend).map((setting) => [setting, `var.${variableFor(setting)}`]);
+  const config = Object.entries({ ...Object.fromEntries(unknown), ...values, ...(type === 'local' ? {} : expressions) })
     .filter(([setting]) => !WRITER_ONLY.has(setting))
     .map(([setting, code]) => ({ setting, code }));
   const fixed = type === 'cloud' || own.workspace === DEFAULT_WORKSPACE ? undefined : hclString(own.workspace);

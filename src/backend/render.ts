@@ -16,6 +16,7 @@ import { kindOf } from './kinds.js';
 import type { Backend, Settings } from './model.js';
 import { isSettings, nestedSettings, sameSetting, toSetting } from './settings.js';
 import type { BackendSplit } from './split.js';
+import { unknownInAny, variableFor } from './unknown.js';
 
 export interface BackendFiles {
   /** For the root's copy of the monolith's `terraform` blocks. Format the result. */
@@ -129,11 +130,23 @@ export function backendFiles(split: BackendSplit, name: string, reads: readonly 
   if (!backend.declared) {
     files.push(terraformFile('backend.tf', blockLines(`backend ${hclString(backend.type)}`, settingLines(backend))));
   }
+  const unknown = reads.length > 0 ? unknownInAny(split.components) : [];
+  if (unknown.length > 0) {
+    const settings = unknown.map((setting) => ({ setting, variable: variableFor(setting) }));
+    files.push({
+      path: 'remote-state-variables.tf',
+      text: renderTemplate('backend/remote-state-variables.tf', { settings }),
+    });
+  }
   if (keep) {
     files.push({
       path: KEPT_FENCE_FILE,
       text: renderTemplate('backend/kept-fence.tf', keptFence(split.request.components)),
     });
   }
-  return { edits: [...backendEdits(backend), ...encryption.edits], files, variables: encryption.variables };
+  return {
+    edits: [...backendEdits(backend), ...encryption.edits],
+    files,
+    variables: [...encryption.variables, ...unknown.map(variableFor)],
+  };
 }

@@ -6,11 +6,11 @@ import { whereIs } from '../hcl/position.js';
 import { credentialsLeftOut } from './credentials.js';
 import { LOCK_ADDRESSES } from './derive.js';
 import { writtenSecrets } from './encryption.js';
-import { kindOf } from './kinds.js';
 import { describeLocation } from './location.js';
 import { type Backend, DEFAULT_WORKSPACE } from './model.js';
 import { textSetting } from './settings.js';
 import type { BackendRequest, ComponentBackend } from './split-model.js';
+import { INDISPENSABLE, missingSettings, unknownInAny, variableFor } from './unknown.js';
 
 type Components = ReadonlyMap<string, ComponentBackend>;
 
@@ -21,10 +21,10 @@ const BOUNDED_NAMES: Readonly<Record<string, string>> = { pg: 'schema_name', kub
 const whereDeclared = ({ declared }: Backend): string | undefined => declared && whereIs(declared.file, declared.block);
 const inRules = (name: string, what: string): string => `Set ${what} under \`backend\` for ${name} in the rules.`;
 
-function missingSettings(request: BackendRequest, components: Components): Diagnostic[] {
+function underivable(request: BackendRequest, components: Components): Diagnostic[] {
   const { backend } = request;
   const { settings, expressions = {} } = backend;
-  const absent = kindOf(backend.type).required.filter((name) => !(name in settings || name in expressions));
+  const absent = missingSettings(backend).filter((name) => INDISPENSABLE.has(name));
   // A location cannot be derived from an expression whose value is unknown.
   const unknown = Object.keys(expressions).filter(
     (name) => !(name in settings) && [...components.values()].some((own) => name in own.backend.settings),
@@ -80,7 +80,7 @@ function unusableSettings({ backend }: BackendRequest, name: string, own: Compon
 }
 
 export function backendProblems(request: BackendRequest, components: Components): Diagnostic[] {
-  const missing = missingSettings(request, components);
+  const missing = underivable(request, components);
   if (missing.length > 0) return missing;
   return [
     ...sharedLocations(request, components),
@@ -89,6 +89,22 @@ export function backendProblems(request: BackendRequest, components: Components)
 }
 
 type Remark = Omit<Notice, 'kind'>;
+
+function partialRemarks({ backend }: BackendRequest, components: Components): Remark[] {
+  const missing = missingSettings(backend);
+  if (missing.length === 0 || missing.some((name) => INDISPENSABLE.has(name))) return [];
+  const variables = unknownInAny(components).map(variableFor).join(', ');
+  const reads =
+    variables && ` Their blocks stay partial, and their remote-state reads take the variables ${variables}.`;
+  return [
+    {
+      level: 'warning',
+      where: whereDeclared(backend),
+      message: `The backend's ${missing.join(' and ')} is not in the code, so the new roots' locations are partly assumed.${reads}`,
+      remedy: 'To have all of it written out, generate with the --backend-config that you pass to init.',
+    },
+  ];
+}
 
 function credentialRemarks({ backend, components }: BackendRequest): Remark[] {
   const sources = [
@@ -171,6 +187,7 @@ function serviceRemarks({ backend }: BackendRequest, components: Components): Re
 
 export function backendNotices(request: BackendRequest, components: Components): Notice[] {
   return [
+    ...partialRemarks(request, components),
     ...credentialRemarks(request),
     ...encryptionRemarks(request),
     ...serviceRemarks(request, components),

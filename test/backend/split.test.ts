@@ -128,10 +128,16 @@ describe('partial configuration', () => {
     });
   });
 
-  it('is asked for when it is missing', () => {
-    const { problems, network } = splitSample(empty);
-    expect(network.location).toBe('s3://<bucket>/network/terraform.tfstate');
-    expect(problems).toMatchObject([{ where: 'main.tf:2', cause: expect.stringContaining('bucket and key') }]);
+  it('stays partial when it is missing, and readers take variables', () => {
+    const { problems, notices, network, root } = splitSample(empty);
+    expect([problems, network.location]).toEqual([[], 's3://<bucket>/network/terraform.tfstate']);
+    expect(notices).toMatchObject([{ where: 'main.tf:2', message: expect.stringContaining('bucket and key') }]);
+    expect(root('compute')['remote-state.tf']).toContain('bucket = var.sibling_state_bucket');
+    expect(root('network')).toEqual({ 'main.tf': block('backend "s3"', 'key = "network/terraform.tfstate"') });
+  });
+
+  it('is asked for when no location can be made up', () => {
+    expect(codes(splitSample(block('backend "http"')))).toEqual(['backend-incomplete']);
   });
 
   it.each([

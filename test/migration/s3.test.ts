@@ -1,8 +1,11 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { block } from '../backend/samples.js';
 import {
+  engineIn,
   exits,
+  generate,
   holdLock,
   instanceContents,
   type Moto,
@@ -10,9 +13,10 @@ import {
   needs,
   runScript,
   startMoto,
+  writeRoot,
 } from '../support/index.js';
 import { expectMigrated } from './faults.js';
-import { monolithOf, rootOf, splitSmall, wrapEngine } from './scenario.js';
+import { monolithOf, rootOf, SMALL, splitSmall, wrapEngine } from './scenario.js';
 
 let moto: Moto;
 
@@ -39,6 +43,21 @@ describe.runIf(needs('terraform', 'tofu', 'moto'))('s3', () => {
   beforeAll(async () => {
     moto = await startMoto();
     await createLockTable();
+  });
+
+  it('takes from --backend-config what generate was not told', async () => {
+    const checks = ['skip_credentials_validation = true', 'skip_requesting_account_id = true'];
+    const partial = block('backend "s3"', 'use_path_style = true', ...checks);
+    const settings = `bucket = "${await moto.createBucket()}"\nkey    = "prod.tfstate"\n`;
+    const directory = writeRoot({ ...SMALL, 'state.tf': partial, 'prod.hcl': settings });
+    const root = engineIn('tofu', directory);
+    await root.init('-backend-config=prod.hcl');
+    await root.apply();
+    fs.rmSync(path.join(directory, '.terraform'), { recursive: true });
+    const monolith = { engine: 'tofu', work: path.dirname(directory), directory, code: {}, state: undefined };
+    const split = await generate(monolith, { flags: ['--no-state'], pins: ['*.net_*=network', '*.app_*=compute'] });
+    await exits(0, runScript(split, 'migrate.sh', ['--yes', '--backend-config', 'monolith/prod.hcl']));
+    await rootOf(split, 'compute').plansClean(`-var=sibling_state_bucket=${settings.split('"')[1]}`);
   });
 
   it.each([

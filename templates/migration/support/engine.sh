@@ -145,11 +145,30 @@ share_credentials() {
   done
 }
 
+# Where `generate` did not know the partial configuration, the remote-state reads take it from variables.
+share_location() {
+  local variable setting given value
+  for variable in $DECLARED; do
+    setting=${variable#sibling_state_}
+    [ "$setting" != "$variable" ] || continue
+    for given in "${GIVEN_BACKEND[@]}"; do
+      given=${given#-backend-config=}
+      case $given in
+        "$setting="*) value=${given#*=} ;;
+        *=*) value='' ;;
+        *) value=$(sed -n -E "s/^[[:space:]]*\"?$setting\"?[[:space:]]*[=:][[:space:]]*\"([^\"]*)\".*/\\1/p" "$given") ;;
+      esac
+      [ -z "$value" ] || export "TF_VAR_$variable=$value"
+    done
+  done
+}
+
 init_root() {
   local root=$1 setting options=()
   [ -d "$(directory_of "$root")" ] ||
     stop "There is no directory $(directory_of "$root")." "Check out the whole split. If the monolith has moved, pass --monolith DIR."
   variables_for "$root"
+  share_location
   [ -z "$BORROWED" ] || warn "${NAME[root]} lacks a file of values, which git ignores. Going on with the monolith's and those given here."
   for setting in "${BACKEND_CONFIG[@]}"; do
     case $setting in *=*) ;; *) (cd -P "$(directory_of "$root")" && [ -f "$setting" ]) || continue ;; esac
