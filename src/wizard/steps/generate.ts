@@ -111,7 +111,7 @@ export async function generateAndVerify(sitting: Sitting): Promise<'back' | 'don
     const answer = await terminal.choose({
       above: terminal.page((page) => {
         stepTitle(page, 'Generate');
-        page.paragraph("Writes the new code and the migration's instructions. The monolith stays as it is.");
+        page.paragraph('Writes the new code and how to migrate to it. The monolith stays as it is.');
         if (problem) page.paragraph(`${out} cannot be used. ${problem}`, { tone: 'yellow' });
       }),
       message: 'Generate the new roots?',
