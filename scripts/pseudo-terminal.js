@@ -1,4 +1,4 @@
-// Runs a program in a real pseudo-terminal, on a tmux server of its own. For the wizard's test, benchmark and picture.
+// Runs a program in a real pseudo-terminal, on a tmux server of its own. For tests, benchmarks and pictures.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -9,15 +9,19 @@ import { fileURLToPath } from 'node:url';
 const CLI = fileURLToPath(new URL('../bin/run.js', import.meta.url));
 const PATIENCE_MS = 120_000;
 
-export function startWizard(args, { cwd, env = {}, rows = 24, tmuxPath = 'tmux' }) {
+export function startWizard(args, options) {
+  return startInTerminal([process.execPath, CLI, 'wizard', ...args], options);
+}
+
+export function startInTerminal(command, { cwd, env = {}, rows = 24, tmuxPath = 'tmux' }) {
   const home = mkdtempSync(join(tmpdir(), 'pty-'));
   const server = ['-u', '-f', '/dev/null', '-S', join(home, 's')];
   const options = { encoding: 'utf8', env: { ...process.env, ...env }, stdio: 'pipe' };
   const tmux = (...words) => execFileSync(tmuxPath, [...server, ...words], options);
-  // The shell outlives the wizard, and a Ctrl+C, to show the exit code.
+  // The shell outlives the program, and a Ctrl+C, to show the exit code.
   const shell = ['sh', '-c', 'trap : INT; "$@"; echo "[exit $?]"; read -r _', 'sh'];
   const size = ['-x', '80', '-y', String(rows)];
-  tmux('new-session', '-d', ...size, '-c', cwd, ...shell, process.execPath, CLI, 'wizard', ...args);
+  tmux('new-session', '-d', ...size, '-c', cwd, ...shell, ...command);
 
   const screen = (...flags) => tmux('capture-pane', '-p', ...flags);
   const press = (...keys) => tmux('send-keys', ...keys);

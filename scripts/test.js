@@ -16,9 +16,6 @@ function step(command, ...args) {
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 if (!fs.existsSync('node_modules')) step('npm', 'ci', '--no-audit', '--no-fund');
 
-// A command whose source is gone would otherwise live on in dist.
-fs.rmSync('dist', { recursive: true, force: true });
-process.env.OCLIF_SKIP_NEW_VERSION_CHECK = 'true';
 step('npm', 'run', '--silent', 'build');
 
 const missing = installToolchain();

@@ -1,18 +1,24 @@
 import { Command } from '@oclif/core';
-import { formatDiagnostic, StatesplitError } from '../diagnostics/diagnostic.js';
+import { Progress } from './progress.js';
 
 /** Exit codes follow the engine's: 0 done, 1 error or bad usage, 2 a negative verdict. */
 export const NEGATIVE_VERDICT = 2;
 
 export abstract class StatesplitCommand extends Command {
-  protected override async catch(error: Error & { oclif?: { exit?: number | false }; code?: string }): Promise<void> {
-    if (error instanceof StatesplitError) {
-      this.logToStderr(error.diagnostics.map((problem) => `Error: ${formatDiagnostic(problem)}`).join('\n\n'));
-      process.exitCode = 1;
-      return;
+  private readonly progress: Progress = new Progress();
+
+  /** Does work that may be slow, while a terminal shows what it is. The work prints only through `note`. */
+  protected async step<T>(label: string, work: () => T | Promise<T>): Promise<T> {
+    this.progress.show(label);
+    try {
+      return await work();
+    } finally {
+      this.progress.hide();
     }
-    // oclif exits 2 on bad usage, which scripts would take for a verdict.
-    if (error.oclif && error.code !== 'EEXIT') error.oclif.exit = 1;
-    throw error;
+  }
+
+  /** A line for stderr that stays. */
+  protected note(line: string): void {
+    this.progress.aside(() => this.logToStderr(line));
   }
 }

@@ -94,7 +94,7 @@ export const splitFlags = {
 
 export const monolithFlags = { ...inputFlags, ...splitFlags };
 
-interface Parsed {
+export interface Parsed {
   readonly args: { readonly dir?: string | undefined };
   readonly flags: Partial<Omit<Interfaces.InferredFlags<typeof monolithFlags>, 'json'>>;
   readonly raw: readonly { readonly type: string; readonly flag?: string; readonly input: string }[];

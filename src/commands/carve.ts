@@ -3,10 +3,11 @@ import { StatesplitCommand } from '../cli/command.js';
 import { counted } from '../util/quote.js';
 
 export default class Carve extends StatesplitCommand {
-  static override summary = 'Cut a state file into one file for each component, in one pass';
+  static override summary = 'Cut a state file into one file for each component, in one pass.';
   static override description =
     'Gives the same states as the ordered `state mv` calls, with every resource copied byte for byte. ' +
     'It starts no engine and touches no backend. `migrate.sh --fast` runs it for you.';
+  static override readonly usage: string = 'carve OUT --state FILE --out DIR';
   static override examples = [
     '<%= config.bin %> carve split --state monolith/terraform.tfstate --out states',
     'terraform -chdir=monolith state pull | <%= config.bin %> carve split --state - --out states',
@@ -22,7 +23,8 @@ export default class Carve extends StatesplitCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Carve);
     const { carveFiles } = await import('../load/carve-files.js');
-    for (const { path, instances } of await carveFiles(args.out, flags.state, flags.out)) {
+    const files = await this.step('Carving the state', () => carveFiles(args.out, flags.state, flags.out));
+    for (const { path, instances } of files) {
       this.log(`${path}: ${counted(instances, 'instance')}`);
     }
   }

@@ -7,10 +7,11 @@ import { wantsColor } from '../report/color.js';
 const EXIT_CODES: Readonly<Record<CheckReport['verdict'], number>> = { pass: 0, incomplete: 1, fail: NEGATIVE_VERDICT };
 
 export default class Check extends StatesplitCommand {
-  static override summary = 'Check a state for secrets, an unsafe backend, a held lock and drift';
+  static override summary = 'Check a state for secrets, an unsafe backend, a held lock and drift.';
   static override description =
     'Give it a root module before the split, or the directory that `generate` wrote to check all the new roots. ' +
     'It only reads, and never shows a value. Exits 2 on a finding at or above --fail-on, and 1 if a step failed.';
+  static override readonly usage: string = 'check [DIR] [FLAGS]';
   static override examples = [
     '<%= config.bin %> check infra',
     '<%= config.bin %> check infra --drift --fail-on medium',
@@ -49,8 +50,10 @@ export default class Check extends StatesplitCommand {
       import('../check/io/check.js'),
       import('../report/check/render.js'),
     ]);
-    const progress = (line: string): void => this.logToStderr(line);
-    const report = await check(loadOptionsOf(parsed), { drift, probeLock, progress }, failOn);
+    const progress = (line: string): void => this.note(line);
+    const report = await this.step('Checking', () =>
+      check(loadOptionsOf(parsed), { drift, probeLock, progress }, failOn),
+    );
     process.stdout.write(renderCheck(report, format, wantsColor(process.stdout.isTTY, process.env)));
     process.exitCode = EXIT_CODES[report.verdict];
   }

@@ -1,13 +1,14 @@
 import { Args, Flags } from '@oclif/core';
-import { StatesplitCommand } from '../cli/command.js';
-import { directoryArgument, loadOptionsOf, monolithFlags } from '../cli/inputs.js';
+import { directoryArgument, monolithFlags } from '../cli/inputs.js';
+import { SplitCommand } from '../cli/split-command.js';
 import { wantsColor } from '../report/color.js';
 
-export default class Explain extends StatesplitCommand {
-  static override summary = 'Tell why a unit is where it is, and what moving it would cost';
+export default class Explain extends SplitCommand {
+  static override summary = 'Tell why a unit is where it is, and what moving it would cost.';
   static override description =
     'Shows what the unit reads and what reads it, and for each other component the change in cross-edges or the ' +
     'cycle that forbids the move. Give it the same inputs as `plan`. It changes nothing.';
+  static override readonly usage: string = 'explain ADDRESS [DIR] [FLAGS]';
   static override examples = [
     '<%= config.bin %> explain aws_security_group.db',
     '<%= config.bin %> explain module.vpc infra --by file',
@@ -32,13 +33,12 @@ export default class Explain extends StatesplitCommand {
 
   async run(): Promise<void> {
     const parsed = await this.parse(Explain);
-    const [{ loadMonolith }, { explain }, { renderExplanation }] = await Promise.all([
-      import('../load/monolith.js'),
+    const { estate, rules } = await this.load(parsed);
+    const [{ explain }, { renderExplanation }] = await Promise.all([
       import('../explain/explain.js'),
       import('../explain/text.js'),
     ]);
-    const { estate, rules } = await loadMonolith(loadOptionsOf(parsed));
-    const explanation = await explain(estate, rules, parsed.args.address);
+    const explanation = await this.step('Weighing the moves', () => explain(estate, rules, parsed.args.address));
     if (parsed.flags.format === 'json') this.log(JSON.stringify(explanation, null, 2));
     else this.log(renderExplanation(explanation, wantsColor(process.stdout.isTTY, process.env)).trimEnd());
   }

@@ -1,15 +1,18 @@
 import { join } from 'node:path';
 import { type Command, Flags } from '@oclif/core';
-import { StatesplitCommand } from '../cli/command.js';
-import { directoryArgument, loadOptionsOf, monolithFlags } from '../cli/inputs.js';
+import { directoryArgument, loadOptionsOf, monolithFlags, type Parsed } from '../cli/inputs.js';
+import { READING, SplitCommand } from '../cli/split-command.js';
+import type { Placement } from '../placement/model.js';
+import type { Monolith } from '../plan/monolith.js';
 import { wantsColor } from '../report/color.js';
 import { renderReport } from '../report/render.js';
 import { counted } from '../util/quote.js';
 
-export default class Generate extends StatesplitCommand {
+export default class Generate extends SplitCommand {
   static override readonly summary: string = 'Write the new roots and the scripts that move the state.';
   static override readonly description: string =
     "Changes neither the monolith's files nor any state. OUT may be new, empty, or an earlier split that was neither edited nor migrated.";
+  static override readonly usage: string = 'generate [DIR] --out OUT [FLAGS]';
   static override readonly examples: Command.Example[] = [
     '<%= config.bin %> generate infra --out split',
     '<%= config.bin %> generate infra --out split --dry-run',
@@ -33,22 +36,35 @@ export default class Generate extends StatesplitCommand {
     const parsed = await this.parse(Generate);
     const { out, verbose, plan: saved } = parsed.flags;
     const style = { verbose, color: wantsColor(process.stdout.isTTY, process.env) };
-    const options = loadOptionsOf(parsed);
-    const { monolith, placement } =
-      saved === undefined
-        ? { monolith: await (await import('../load/monolith.js')).loadMonolith(options), placement: undefined }
-        : await (await import('../load/saved-plan.js')).loadWithPlan(saved, options);
-    const { generateSplit } = await import('../generate/generate.js');
+    const { monolith, placement } = await this.decide(parsed, saved);
     const { realOut, writeSplit } = await import('../load/write-split.js');
-    const { plan, files } = await generateSplit(monolith, realOut(out), placement);
+    const { plan, files } = await this.step('Working out the new roots', async () =>
+      (await import('../generate/generate.js')).generateSplit(monolith, realOut(out), placement),
+    );
     if (parsed.flags['dry-run']) {
       const { renderDryRun } = await import('../report/dry-run.js');
       const originals = new Map(monolith.config?.root.files.map(({ path, text }) => [path, text]));
-      process.stdout.write(renderDryRun(files, (origin) => originals.get(origin), style));
+      process.stdout.write(
+        await this.step('Comparing the files', () => renderDryRun(files, (origin) => originals.get(origin), style)),
+      );
       return;
     }
-    writeSplit(files, out, monolith.directory);
-    process.stdout.write(await renderReport(plan, 'text', { ...style, writtenTo: out }));
+    await this.step(`Writing ${counted(files.length, 'file')}`, () => writeSplit(files, out, monolith.directory));
+    const options = { ...style, writtenTo: out };
+    process.stdout.write(await this.step('Preparing the report', () => renderReport(plan, 'text', options)));
     this.log(`\nWrote ${counted(files.length, 'file')} to ${out}. Start with ${join(out, 'migration', 'RUNBOOK.md')}`);
+  }
+
+  private async decide(
+    parsed: Parsed,
+    saved: string | undefined,
+  ): Promise<{ monolith: Monolith; placement: Placement }> {
+    if (saved !== undefined) {
+      return this.step(READING, async () =>
+        (await import('../load/saved-plan.js')).loadWithPlan(saved, loadOptionsOf(parsed)),
+      );
+    }
+    const monolith = await this.load(parsed);
+    return { monolith, placement: await this.place(monolith) };
   }
 }

@@ -1,12 +1,13 @@
 import { type Command, Flags } from '@oclif/core';
-import { StatesplitCommand } from '../cli/command.js';
-import { directoryArgument, loadOptionsOf, monolithFlags } from '../cli/inputs.js';
+import { directoryArgument, monolithFlags } from '../cli/inputs.js';
+import { SplitCommand } from '../cli/split-command.js';
 import { wantsColor } from '../report/color.js';
 import { REPORT_FORMATS, renderReport } from '../report/render.js';
 
-export default class Plan extends StatesplitCommand {
+export default class Plan extends SplitCommand {
   static override readonly summary: string = 'Propose a split and print the dry-run report.';
   static override readonly description: string = 'Reads the code and the state, and changes neither.';
+  static override readonly usage: string = 'plan [DIR] [FLAGS]';
   static override readonly examples: Command.Example[] = [
     '<%= config.bin %> plan infra',
     "<%= config.bin %> plan infra --pin 'aws_route53_*=dns' --verbose",
@@ -28,19 +29,22 @@ export default class Plan extends StatesplitCommand {
     const { format, out, verbose, compare } = parsed.flags;
     if (compare && format !== 'text' && format !== 'json') this.error('--compare prints text or json.');
     const color = out === undefined && wantsColor(process.stdout.isTTY, process.env);
-    const { loadMonolith } = await import('../load/monolith.js');
-    const monolith = await loadMonolith(loadOptionsOf(parsed));
+    const monolith = await this.load(parsed);
     let report: string;
     if (compare) {
       const { compareStrategies } = await import('../placement/compare.js');
       const { renderComparison } = await import('../report/comparison.js');
       const { renderComparisonJson } = await import('../report/comparison-json.js');
-      const comparisons = await compareStrategies(monolith.estate, monolith.rules);
-      report =
-        format === 'json' ? renderComparisonJson(comparisons) : renderComparison(comparisons, { verbose, color });
+      const ways = await this.step('Comparing the ways to cut', () =>
+        compareStrategies(monolith.estate, monolith.rules),
+      );
+      report = format === 'json' ? renderComparisonJson(ways) : renderComparison(ways, { verbose, color });
     } else {
-      const { planSplit } = await import('../generate/split.js');
-      report = await renderReport(await planSplit(monolith), format, { verbose, color });
+      const placement = await this.place(monolith);
+      const plan = await this.step('Working out the new roots', async () =>
+        (await import('../generate/split.js')).planSplit(monolith, placement),
+      );
+      report = await this.step('Preparing the report', () => renderReport(plan, format, { verbose, color }));
     }
     if (out === undefined) process.stdout.write(report);
     else {

@@ -3,10 +3,11 @@ import { NEGATIVE_VERDICT, StatesplitCommand } from '../cli/command.js';
 import { assignmentsOf, engineFlags } from '../cli/inputs.js';
 
 export default class Verify extends StatesplitCommand {
-  static override summary = 'Have the engine prove that a generated split changes nothing';
+  static override summary = 'Have the engine prove that a generated split changes nothing.';
   static override description =
     'Plans every new root against its part of the state, in temporary copies, with no refresh and no write to any backend. ' +
     'Exits 2 if anything would change or a root does not plan.';
+  static override readonly usage: string = 'verify OUT [FLAGS]';
   static override examples = [
     '<%= config.bin %> verify split',
     '<%= config.bin %> verify split --state pulled.tfstate --var-file secrets.tfvars',
@@ -33,14 +34,16 @@ export default class Verify extends StatesplitCommand {
       import('../verify/verify.js'),
       import('../verify/format.js'),
     ]);
-    const verdict = await verifySplit(args.out, {
-      state: flags.state,
-      engine: flags.engine,
-      assignments: assignmentsOf({ raw }),
-      backendConfig: flags['backend-config'],
-      allowExistingChanges: flags['allow-existing-changes'],
-      onProgress: (message) => this.logToStderr(message),
-    });
+    const verdict = await this.step('Rehearsing', () =>
+      verifySplit(args.out, {
+        state: flags.state,
+        engine: flags.engine,
+        assignments: assignmentsOf({ raw }),
+        backendConfig: flags['backend-config'],
+        allowExistingChanges: flags['allow-existing-changes'],
+        onProgress: (message) => this.note(message),
+      }),
+    );
     this.log(formatVerdict(verdict, args.out));
     if (!verdict.passed) process.exitCode = NEGATIVE_VERDICT;
   }

@@ -12,6 +12,7 @@ export default class Wizard extends StatesplitCommand {
   static override readonly description: string =
     'Finds the root, compares the ways to cut, and lets you move units while the cross-edges are counted. ' +
     'Every decision is saved in statesplit.yaml, from which `generate` gives the same result. It writes to no backend.';
+  static override readonly usage: string = 'wizard [DIR] [FLAGS]';
   static override readonly examples: Command.Example[] = [
     '<%= config.bin %> wizard',
     '<%= config.bin %> wizard envs/prod --var-file prod.tfvars',

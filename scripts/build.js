@@ -1,0 +1,44 @@
+// Compiles src into a fresh dist, and writes oclif.manifest.json. npm also runs it to pack, or to install from git.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+
+function step(command, args, options) {
+  const { status, error } = spawnSync(command, args, { stdio: 'inherit', ...options });
+  if (error) console.error(`Could not run ${command}: ${error.message}`);
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+/** Only the types that the library's entry point reaches are public. */
+function pruneDeclarations() {
+  const reached = new Set([path.join('dist', 'index.d.ts')]);
+  for (const file of reached) {
+    for (const [, target] of fs.readFileSync(file, 'utf8').matchAll(/['"](\.[^'"]*)\.js['"]/g)) {
+      reached.add(path.join(path.dirname(file), `${target}.d.ts`));
+    }
+  }
+  for (const name of fs.readdirSync('dist', { recursive: true })) {
+    const file = path.join('dist', name);
+    if (file.endsWith('.d.ts') && !reached.has(file)) fs.rmSync(file);
+  }
+}
+
+/** What `oclif manifest` writes, without that program's check for updates. */
+async function writeManifest() {
+  const { Plugin, settings } = await import('@oclif/core');
+  settings.enableAutoTranspile = false;
+  const options = { type: 'core', ignoreManifest: true, errorOnManifestCreate: true, respectNoCacheDefault: true };
+  const plugin = new Plugin({ root: ROOT, ...options });
+  await plugin.load();
+  fs.writeFileSync('oclif.manifest.json', JSON.stringify(plugin.manifest, null, 2));
+}
+
+process.chdir(ROOT);
+// A command whose source is gone would otherwise live on.
+fs.rmSync('dist', { recursive: true, force: true });
+step(process.execPath, [path.join('node_modules', 'typescript', 'bin', 'tsc')]);
+pruneDeclarations();
+await writeManifest();

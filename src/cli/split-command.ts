@@ -1,0 +1,19 @@
+import type { Placement } from '../placement/model.js';
+import type { Monolith } from '../plan/monolith.js';
+import { counted } from '../util/quote.js';
+import { StatesplitCommand } from './command.js';
+import { loadOptionsOf, type Parsed } from './inputs.js';
+
+export const READING = 'Reading the code and the state';
+
+/** The first steps of every command that works out a split. */
+export abstract class SplitCommand extends StatesplitCommand {
+  protected load(parsed: Parsed): Promise<Monolith> {
+    return this.step(READING, async () => (await import('../load/monolith.js')).loadMonolith(loadOptionsOf(parsed)));
+  }
+
+  protected place({ estate, rules }: Monolith): Promise<Placement> {
+    const label = `Placing ${counted(estate.units.length, 'unit')}`;
+    return this.step(label, async () => (await import('../placement/place.js')).place(estate, rules));
+  }
+}
