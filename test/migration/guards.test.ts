@@ -177,7 +177,9 @@ describe.runIf(needs(...ENGINES, 'shellcheck'))('the scripts', () => {
     await rootOf(split, 'compute').apply();
     expect(await refuses(split, 'rollback.sh', 2)).toMatch(/added: +terraform_data.extra/);
     writeFiles(split.monolith.directory, EXTRA);
-    await exits(0, runScript(split, 'rollback.sh', ['--yes', '--accept', 'compute']));
+    const flags = ['--yes', '--accept', 'compute'];
+    await exits(1, runScript(split, 'rollback.sh', flags, failingAt(split, 'compute state push')));
+    await exits(0, runScript(split, 'rollback.sh', flags));
     await monolithOf(split).plansClean();
   });
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { exits, expectFaithfulCode, expectRolledBack, migrate, needs, rollback, verify } from '../support/index.js';
-import { expectMigrated, surviveEachPush } from './faults.js';
+import { expectMigrated } from './faults.js';
 import { keeping, monolithOf, rootOf, splitSmall } from './scenario.js';
 
 describe.runIf(needs('terraform', 'tofu'))('a kept component', () => {
@@ -21,7 +21,10 @@ describe.runIf(needs('terraform', 'tofu'))('a kept component', () => {
     await exits(1, kept.attempt('plan'));
   });
 
-  it('survives a kill after each push, when the others read it', async () => {
-    await surviveEachPush(await splitSmall(keeping('network')), 'migrate.sh', ['is killed after'], 5);
+  it('loses the outputs that leave, also when it gains none', async () => {
+    const split = await splitSmall(keeping('network'));
+    await migrate(split);
+    await expectMigrated(split);
+    expect(Object.keys((await rootOf(split, 'network').pull()).outputs)).not.toContain('web');
   });
 });

@@ -7,6 +7,7 @@ import {
   engineIn,
   exits,
   expectNothingLeaked,
+  expectRolledBack,
   generate,
   instanceContents,
   migrate,
@@ -112,6 +113,18 @@ output "token" {
     await expectMigrated(split);
     await rollback(split);
     await monolithOf(split).plansClean();
+  });
+
+  it('takes a component with no instances, and goes on in a checkout that was never initialised', async () => {
+    const split = await splitSmall({
+      'alarms.tf':
+        'resource "terraform_data" "mon_alarm" {\n  count = 0\n}\n\noutput "alarms" {\n  value = length(terraform_data.mon_alarm)\n}\n',
+    });
+    await migrate(split);
+    for (const root of split.roots) fs.rmSync(path.join(root, '.terraform'), { recursive: true });
+    await migrate(split);
+    await rollback(split);
+    await expectRolledBack(split);
   });
 
   it('writes files only, for a state with no code', async () => {

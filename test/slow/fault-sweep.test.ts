@@ -1,7 +1,7 @@
 // Every fault at every engine call of both scripts. `test/migration` runs the points around each push.
 import { beforeAll, describe, expect, it } from 'vitest';
-import { callsOf, FAULTS, type Fault, survive } from '../migration/faults.js';
-import { splitSmall } from '../migration/scenario.js';
+import { callsOf, FAULTS, type Fault, survive, surviveEachPush } from '../migration/faults.js';
+import { keeping, splitSmall } from '../migration/scenario.js';
 import { migrate, needs, type Split } from '../support/index.js';
 
 // docs/migration.md gives these counts.
@@ -20,5 +20,11 @@ describe.runIf(needs('terraform')).each([
   const calls = Array.from({ length: count }, (_, index) => index + 1);
   describe.each(Object.keys(FAULTS) as Fault[])('when the engine %s', (fault) => {
     it.each(calls)('call %i', (call) => survive(split, script, call, fault, seen));
+  });
+});
+
+describe.runIf(needs('terraform'))('with a kept component', () => {
+  it('migrate.sh survives a kill after each push', async () => {
+    await surviveEachPush(await splitSmall(keeping('network')), 'migrate.sh', ['is killed after'], 5);
   });
 });

@@ -81,7 +81,7 @@ back_up() {
 # Stopping now is better than filling the disk in the middle of a push.
 check_disk_space() {
   local needed free
-  needed=$(($(wc -c <"$TMP/0.json") * 12 / 1024 + 256))
+  needed=$(($(cat "$TMP"/[0-9]*.json | wc -c) * 12 / 1024 + 256))
   free=$(df -Pk "$TMP" | awk 'NR == 2 { for (n = 2; n <= NF; n++) if ($n ~ /%$/) { print $(n - 1); exit } }')
   [ "${free:-$needed}" -ge "$needed" ] || stop "The disk of $WORK is too full: $free kB are free, and $needed are needed."
 }
