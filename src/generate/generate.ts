@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { StatesplitError, throwIfAny } from '../diagnostics/diagnostic.js';
+import { renderImports } from '../import/render.js';
 import { renderMigration } from '../migration/render.js';
 import { renderNestedMigration } from '../nest/runbook.js';
 import type { Placement } from '../placement/model.js';
@@ -31,13 +32,15 @@ function refuseUncarvable({ state }: Monolith): void {
 }
 
 function filesOfMethod(monolith: Monolith, split: Split, out: string): OutputFile[] {
-  const { roots, nested } = split.built;
+  const { roots, nested, imports } = split.built;
   const migration = migrationOf(monolith, split, out);
   if (nested) return [...nested, ...renderNestedMigration(migration)];
-  const scripts = renderMigration(migration);
+  const scripts = imports ? renderImports(migration, imports) : renderMigration(migration);
+  const isTerragrunt = migration.wiring === 'terragrunt';
   return [
     ...roots.flatMap(({ name, files }) => files.map((file) => ({ ...file, path: posix.join(name, file.path) }))),
-    ...(migration.wiring === 'terragrunt' ? [...scripts.map(withRunbookSection), ...inputSupport(roots)] : scripts),
+    ...(isTerragrunt ? scripts.map(withRunbookSection) : scripts),
+    ...(isTerragrunt && !imports ? inputSupport(roots) : []),
     { path: '.gitignore', text: renderTemplate('root/out-gitignore', {}) },
   ];
 }

@@ -1,4 +1,5 @@
 import { staticFindings } from '../check/static.js';
+import { buildImportingRoots } from '../import/build.js';
 import { nestComponents } from '../nest/build.js';
 import type { Placement } from '../placement/model.js';
 import { place } from '../placement/place.js';
@@ -17,7 +18,7 @@ export interface Split {
 function build(monolith: Monolith, placement: Placement, out: string): Roots {
   const { method, wiring } = monolith.rules;
   if (method === 'moved') return nestComponents(monolith, placement, out);
-  const built = buildRoots(monolith, placement, out);
+  const built = (method === 'import' ? buildImportingRoots : buildRoots)(monolith, placement, out);
   return wiring === 'terragrunt' ? withUnits(built, monolith, out) : built;
 }
 

@@ -94,6 +94,11 @@ function viewOf(migration: Migration): object {
   };
 }
 
+/** Renders another method's template, which sees all that the migration's own do, and `more`. */
+export function renderWithMigration(template: string, migration: Migration, more: object): string {
+  return renderTemplate(template, { ...viewOf(migration), ...more }, HELPERS);
+}
+
 /** The scripts that move the state, all that they need, and their runbook. */
 export function renderMigration(migration: Migration): OutputFile[] {
   const view = viewOf(migration);

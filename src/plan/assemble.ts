@@ -54,7 +54,7 @@ function componentsOf(
   });
 }
 
-function noticesOf({ estate }: Monolith, placement: Placement, { roots, notices, problems }: Roots): Notice[] {
+function noticesOf({ estate, rules }: Monolith, placement: Placement, { roots, notices, problems }: Roots): Notice[] {
   const blocking = problems.map(
     ({ where, cause, remedy }): Notice => ({ kind: 'backend', level: 'warning', where, message: cause, remedy }),
   );
@@ -65,7 +65,7 @@ function noticesOf({ estate }: Monolith, placement: Placement, { roots, notices,
         level: 'info',
         where: `output.${name}`,
         component,
-        message: `The output ${name} moves to ${component}. The monolith keeps only its last value.`,
+        message: `The output ${name} moves to ${component}. The monolith ${rules.method === 'import' ? 'passes it on whenever it is applied' : 'keeps only its last value'}.`,
       }),
     ),
   );

@@ -98,16 +98,21 @@ function imports(plan: SplitPlan, inOut: InOut): MethodProcedure {
     steps: [
       {
         command: `statesplit verify ${inOut()}`,
-        effect: 'Rehearses on local copies, and says what it could not cover.',
+        effect:
+          "Plans every import, which reads each object by its id, and the monolith's `removed` blocks. Writes no state.",
       },
       {
-        effect: `Stop applies to the monolith, then apply ${applyOrder(plan)} as ${inOut('migration/RUNBOOK.md')} says. Each plan must only import.`,
+        command: inOut('migration/hand-over.sh'),
+        effect: 'Stop applies to the monolith first. Copies what cannot be imported, if anything, to the new states.',
+      },
+      {
+        effect: `Apply ${applyOrder(plan)} as ${inOut('migration/RUNBOOK.md')} says. Each plan must only import.`,
       },
       { effect: 'Apply the `removed` blocks to the monolith, which forgets the objects and destroys nothing.' },
     ],
-    time: `${counted(plan.components.length + 1, 'apply', 'applies')}, one after the other. Until the last, two states own each imported object.`,
+    time: `${counted(plan.components.length + 1, 'apply', 'applies')}, one after the other. Until the last, two states own each object.`,
     rollback:
-      'Until the monolith forgets, remove the objects from the new states without destroying them. After that, import them back.',
+      'Until the monolith forgets, remove the objects from the new states without destroying them. After that, restore its code and state first.',
     afterwards: dailyUse(plan),
   };
 }

@@ -23,7 +23,16 @@ export function buildRoots(monolith: Monolith, placement: Placement, out: string
   });
   const built =
     config && survey
-      ? rootsFromCode({ config, survey, placement, backends, wiring: rules.wiring, directory, out })
+      ? rootsFromCode({
+          config,
+          survey,
+          placement,
+          backends,
+          wiring: rules.wiring,
+          method: rules.method,
+          directory,
+          out,
+        })
       : rootsFromState(monolith.holdings, placement, backends);
   return {
     ...built,

@@ -6,6 +6,7 @@ import type { Configuration } from '../config/model.js';
 import type { Notice } from '../diagnostics/notice.js';
 import type { CodeSurvey } from '../graph/from-code.js';
 import type { HclFile } from '../hcl/ast.js';
+import { retiredCode, retiredContents } from '../import/retired.js';
 import type { Site } from '../layout/carrier.js';
 import { carryFiles } from '../layout/carry.js';
 import { type Contents, type Distribution, distribute } from '../layout/contents.js';
@@ -17,9 +18,10 @@ import { type Wire, wiresOf } from '../layout/wires.js';
 import { fixWorkspaceName, workspaceReadsInModules } from '../layout/workspace.js';
 import { secretFilesIn } from '../layout/written-files.js';
 import type { Placement } from '../placement/model.js';
-import type { Wiring } from '../rules/model.js';
+import type { Method, Wiring } from '../rules/model.js';
 import { terragruntTransport } from '../terragrunt/transport.js';
 import { required, unique } from '../util/collections.js';
+import { pathBetween } from '../util/paths.js';
 import { lineEndOf } from '../util/text.js';
 import { codeFiles, namesInRoot, type Share, shareOf } from './code-files.js';
 import { besideUsersFiles } from './generated-files.js';
@@ -35,6 +37,7 @@ export interface CodeRequest {
   readonly placement: Placement;
   readonly backends: BackendSplit;
   readonly wiring: Wiring;
+  readonly method: Method;
   /** The monolith's directory and OUT, both absolute. */
   readonly directory: string;
   readonly out: string;
@@ -125,7 +128,9 @@ export function rootsFromCode(request: CodeRequest): Roots {
   const { workspace, workspaces } = backends.request;
   const distribution = distribute(survey, placement);
   const secretFiles = secretFilesIn(survey.holdings);
-  const wires = wiresOf(survey.code, distribution);
+  // A monolith that is left to forget its objects may have providers that read from the new roots.
+  const retiring = request.method === 'import' ? [retiredContents(survey.code, distribution)] : [];
+  const wires = wiresOf(survey.code, { ...distribution, roots: [...distribution.roots, ...retiring] });
   const isTerragrunt = request.wiring === 'terragrunt';
   const context: Context = {
     ...request,
@@ -147,8 +152,12 @@ export function rootsFromCode(request: CodeRequest): Roots {
   const built = distribution.roots.map((contents, at) =>
     buildRoot(context, contents, required(context.shares[at], 'share')),
   );
+  const roots = built.map(({ root }) => root);
+  const [contents] = retiring;
+  const outFromMonolith = pathBetween(directory, out);
   return {
-    roots: built.map(({ root }) => root),
+    roots,
+    retired: contents && retiredCode({ ...context, code: survey.code, contents, roots, outFromMonolith }),
     wires: context.wires,
     notices: [...built.flatMap(({ notices }) => notices), ...noticesOfLeftOut(config, distribution)],
     problems: context.fixedWorkspace ? workspaceReadsInModules(config.root) : [],

@@ -33,10 +33,15 @@ export interface Transport {
   inlets(consumer: string, wires: readonly Wire[]): Inlets;
 }
 
-export function remoteStateTransport(root: Module, backends: BackendSplit): Transport {
+/** The name of the block that reads each component. */
+export function remoteStateNames(root: Module, backends: BackendSplit): Map<string, string> {
   const taken = new Names(namesUnder('data.terraform_remote_state.', root.readers.keys()));
+  return new Map(Array.from(backends.components.keys(), (name) => [name, taken.claim(identifierFrom(name))]));
+}
+
+export function remoteStateTransport(root: Module, backends: BackendSplit): Transport {
   const components = [...backends.components.keys()];
-  const names = new Map(components.map((component) => [component, taken.claim(identifierFrom(component))]));
+  const names = remoteStateNames(root, backends);
   const nameOf = (component: string): string => required(names.get(component), component);
   return {
     read: ({ producer, output }: Wire): string => `data.terraform_remote_state.${nameOf(producer)}.outputs.${output}`,

@@ -43,10 +43,10 @@ export function formatVerdict(verdict: Verdict, out: string): string {
     .join('\n\n');
 }
 
-function statusOf({ failure, differences, moves }: RootVerdict): string {
+function statusOf({ failure, differences, moves, harmless }: RootVerdict): string {
   if (failure !== undefined) return 'no plan';
   const changes = differences.length === 0 ? 'no changes' : `${differences.length} would change`;
-  return moves === 0 ? changes : `${changes}, ${counted(moves, 'move')} to a new address`;
+  return [changes, harmless, moves > 0 && `${counted(moves, 'move')} to a new address`].filter(Boolean).join(', ');
 }
 
 function detailsOf({ failure, differences }: RootVerdict): string[] {
@@ -75,7 +75,7 @@ function approval(verdict: Verdict, out: string): string[] {
   const scope = `${counted(
     sum(roots, ({ instances }) => instances),
     'instance',
-  )} in ${counted(roots.length, 'root')}`;
+  )} in ${counted(roots.filter(({ name }) => name !== 'the monolith').length, 'root')}`;
   const headline =
     roots.length === 0
       ? 'Every instance lands in exactly one state. Nothing was planned.'
@@ -101,6 +101,8 @@ function refusal(verdict: Verdict): string[] {
     existing > 0 &&
       !verdict.allowsExisting &&
       `The monolith already plans ${existing} of these: apply it first, or accept them with\n--allow-existing-changes.`,
+    verdict.method === 'import' &&
+      'If an import fails or changes something, add its resource to migration/hand-over.txt.',
     caused > 0 && 'Correct the roots, or generate them again if the monolith has changed.',
     failures.some((failure) => failure?.includes('No value for required variable')) &&
       'Give the missing values with --var, --var-file or TF_VAR_NAME.',

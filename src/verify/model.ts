@@ -31,6 +31,8 @@ export interface RootVerdict {
   readonly instances: number;
   /** Instances that only get a new address. */
   readonly moves: number;
+  /** What else its plan does that changes no infrastructure, such as `12 to import`. */
+  readonly harmless?: string | undefined;
   readonly differences: readonly Difference[];
   /** Why it has no plan: the engine's errors, or the root that it waited for. */
   readonly failure?: string | undefined;

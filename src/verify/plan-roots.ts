@@ -1,11 +1,12 @@
 import { dirname, join, resolve } from 'node:path';
 import { withScratch } from '../engine/scratch.js';
 import type { HclFile } from '../hcl/ast.js';
+import { readCodeFiles } from '../load/backend-stub.js';
 import type { RawOutput } from '../state/write.js';
 import { unique } from '../util/collections.js';
 import { counted } from '../util/quote.js';
 import { copyRoot, reuseModules } from './copy.js';
-import type { EnginePlan } from './read-plan.js';
+import type { EnginePlan, PlannedChange } from './read-plan.js';
 import { Rehearsal, RehearsalFailure, type Stage } from './rehearsal.js';
 import type { RootToPlan } from './roots.js';
 import { inputFile, writeInputs } from './terragrunt.js';
@@ -16,7 +17,8 @@ export interface RootWithCode extends RootToPlan {
 
 /** `published` are the outputs that the roots after this one read. */
 export type Outcome =
-  { readonly plan: EnginePlan; readonly published?: readonly RawOutput[] } | { readonly failure: string };
+  | { readonly plan: EnginePlan; readonly published?: readonly RawOutput[]; readonly harmless?: string | undefined }
+  | { readonly failure: string };
 
 export interface Planning {
   readonly stage: Stage;
@@ -67,21 +69,23 @@ async function planRoot(
   isRead: boolean,
   { stage, monolithDirectory, allowsExisting, progress }: Planning,
 ): Promise<Outcome> {
-  copyRoot(root, copy, monolithDirectory);
-  reuseModules(root.code, copy, [root.directory, monolithDirectory ?? root.directory]);
+  const assembled = root.assemble?.(stage);
+  const code = assembled ? readCodeFiles(assembled, stage.engine.kind) : root.code;
+  if (!assembled) copyRoot(root, copy, monolithDirectory);
+  reuseModules(code, assembled ?? copy, [root.directory, monolithDirectory ?? root.directory]);
   const varFiles = root.varFiles.map((file) => resolve(root.directory, file));
   const { inputs = [] } = root;
   const values = inputs.length > 0 ? inputFile(stage.vault, root.name) : undefined;
   const rehearsal = new Rehearsal(stage, {
     name: root.name,
-    directory: copy,
-    code: root.code,
+    directory: assembled ?? copy,
+    code,
     workspace: root.workspace,
     varFiles: values ? [values, ...varFiles] : varFiles,
   });
   let published: readonly RawOutput[] = [];
   const outcome = await outcomeOf(async () => {
-    await rehearsal.prepare(root.resources, root.remoteStates);
+    await rehearsal.prepare(root.stored ?? root.resources, root.remoteStates);
     const unknown: string[] = [];
     const outputs = new Map<string, readonly RawOutput[]>();
     for (const component of producersOf(root)) {
@@ -107,7 +111,20 @@ async function planRoot(
     await rehearsal.publish(published);
     return plan;
   });
-  return 'plan' in outcome ? { ...outcome, published } : outcome;
+  return 'plan' in outcome ? { ...withoutExpected(outcome.plan, root), published } : outcome;
+}
+
+/** An import does not know which values the code marks, and the engine calls adding a mark an update. */
+function onlyMarks({ action, attributes }: PlannedChange): boolean {
+  return action === 'update' && attributes.length > 0 && attributes.every((name) => name.startsWith('sensitivity of '));
+}
+
+function withoutExpected(plan: EnginePlan, { expects }: RootToPlan): { plan: EnginePlan; harmless?: string } {
+  if (!expects) return { plan };
+  const changes = plan.changes.filter((change) => change.action !== expects && !onlyMarks(change));
+  const marked = plan.changes.filter(onlyMarks).length;
+  const harmless = `${plan.changes.length - changes.length} to ${expects}${marked > 0 ? `, ${marked} of them to mark as sensitive` : ''}`;
+  return { plan: { ...plan, changes }, harmless };
 }
 
 function summary(outcome: Outcome): string {

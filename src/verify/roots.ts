@@ -6,6 +6,8 @@ import type { Input } from '../roots/wiring.js';
 import type { Carving } from '../state/carve.js';
 import type { StoredState } from '../state/read.js';
 import type { StoredResource } from '../state/resource-table.js';
+import { importingRoots } from './imports.js';
+import type { Stage } from './rehearsal.js';
 import { inputsOf } from './terragrunt.js';
 
 /** A root module to plan, and the state to plan it against. */
@@ -13,6 +15,12 @@ export interface RootToPlan
   extends Pick<MigrationComponent, 'name' | 'workspace' | 'varFiles' | 'remoteStates' | 'secretFiles'> {
   readonly directory: string;
   readonly resources: readonly StoredResource[];
+  /** What its state holds before the plan, when that is not `resources`. */
+  readonly stored?: readonly StoredResource[];
+  /** An action that its plan is meant to have, and that changes no infrastructure. */
+  readonly expects?: 'import' | 'forget';
+  /** Makes the directory to plan in, when that is not a copy of `directory`. */
+  assemble?(stage: Stage): string;
   /** Top-level names that stay out of its temporary copy. */
   readonly leftOut: readonly string[];
   /** What Terragrunt would pass it. */
@@ -20,7 +28,8 @@ export interface RootToPlan
 }
 
 /** What each method gives the engine to plan, in apply order. */
-export function rootsToPlan({ out, migration }: GeneratedSplit, state: StoredState, { parts }: Carving): RootToPlan[] {
+export function rootsToPlan(split: GeneratedSplit, state: StoredState, { parts }: Carving): RootToPlan[] {
+  const { out, migration } = split;
   const { method, components, monolith } = migration;
   if (method === 'moved') {
     const { workspace, varFiles } = components[0] ?? monolith;
@@ -39,7 +48,7 @@ export function rootsToPlan({ out, migration }: GeneratedSplit, state: StoredSta
       },
     ];
   }
-  return components.map((component) => ({
+  const roots = components.map((component) => ({
     ...component,
     directory: join(out, component.name),
     resources: parts.get(component.name) ?? [],
@@ -47,14 +56,14 @@ export function rootsToPlan({ out, migration }: GeneratedSplit, state: StoredSta
     // It fails every plan until the migration has run.
     leftOut: [KEPT_FENCE_FILE],
   }));
+  return method === 'import' ? importingRoots(split, state, roots) : roots;
 }
 
 /** What planning those roots cannot show. */
 export function notCovered({ method, wiring }: Migration): string[] {
   return [
-    'drift, since nothing was refreshed',
+    method === 'import' ? 'drift in the objects that hand-over.sh copies' : 'drift, since nothing was refreshed',
     ...(method === 'moved' ? [] : ['access to the new backend locations']),
-    ...(method === 'import' ? ['the import ids, and what each provider reads back on import'] : []),
     ...(wiring === 'terragrunt'
       ? ['Terragrunt itself: the roots were planned in place, with the inputs that it would pass']
       : []),

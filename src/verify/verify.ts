@@ -109,7 +109,12 @@ async function rehearse(
       const outcome = required(outcomes[index], name);
       const root = { name, instances: countInstances(resources), moves: 0, differences: [] };
       if ('failure' in outcome) return { ...root, failure: outcome.failure };
-      return { ...root, moves: outcome.plan.moves, differences: resourceDifferences(outcome.plan, baseline) };
+      return {
+        ...root,
+        moves: outcome.plan.moves,
+        harmless: outcome.harmless,
+        differences: resourceDifferences(outcome.plan, baseline),
+      };
     }),
     outputs:
       isEveryRoot && plans.length === roots.length

@@ -218,6 +218,22 @@ write_outputs() {
   refresh_only "$1" || engine_failed "$1"
 }
 
+# Files that a provider wrote and that hold secrets were not generated. Without them the plan would create them.
+copy_secret_files() {
+  local root file target
+  for root in $ROOTS; do
+    settings_of "$root"
+    for file in "${SECRET_FILES[@]}"; do
+      target=$(directory_of "$root")/$file
+      [ -f "$MONOLITH/$file" ] && [ ! "$MONOLITH/$file" -ef "$target" ] || continue
+      [ "$PHASE" = whole ] || [ ! -e "$target" ] || continue
+      (umask "$USER_UMASK" && mkdir -p "${target%/*}")
+      rm -f "$target"
+      cp -p "$MONOLITH/$file" "$target"
+    done
+  done
+}
+
 # Says who owns the instances, and what to run next.
 tell_standing() {
   local migrate rollback

@@ -1,0 +1,13 @@
+import type { OutputFile } from '../util/output-file.js';
+import type { Retirement } from './retirement.js';
+
+/** What the import method needs beside the new roots. */
+export interface Imports extends Retirement {
+  /** The resources that go by script, with no keys, each with the reason. */
+  readonly handedOver: ReadonlyMap<string, string>;
+  /** Objects by the way they take, for each root in apply order. */
+  readonly counts: readonly { readonly imported: number; readonly copied: number }[];
+  /** To be put into the monolith. Paths are relative to it. */
+  readonly monolithFiles: readonly OutputFile[];
+  readonly modulesWithProviders: readonly string[];
+}
