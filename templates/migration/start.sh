@@ -1,4 +1,5 @@
-set -e -o pipefail
+[ -n "$BASH_VERSION" ] || exec bash "$0" "$@"
+set -e -o pipefail +o posix
 unset CDPATH
 CALLED_FROM=$(dirname "${BASH_SOURCE[0]}")
 HERE=$(cd -P "$CALLED_FROM" && pwd)

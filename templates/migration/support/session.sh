@@ -177,8 +177,12 @@ on_exit() {
   if [ "$status" -ne 0 ]; then
     if [ -z "$STOPPED" ]; then
       say ""
-      say "Error: $SCRIPT was interrupted, or a command failed (status $status). A full disk can cause this."
-      [ "$status" -gt 128 ] || status=1
+      if [ "$status" -gt 128 ]; then
+        say "Error: $SCRIPT was interrupted."
+      else
+        say "Error: a command of $SCRIPT failed, as shown above. Is the disk full?"
+        status=1
+      fi
     fi
     say ""
     tell_standing
