@@ -122,6 +122,15 @@ function encryptionFiles({ encryption }: Backend, reads: readonly string[]): Bac
   return { edits, files, variables: secrets.map(({ variable }) => variable) };
 }
 
+/** The file that declares the settings which a `terraform_remote_state` block must take from variables, if any. */
+export function remoteStateVariables({ components }: BackendSplit): OutputFile[] {
+  const settings = unknownInAny(components).map((setting) => ({ setting, variable: variableFor(setting) }));
+  if (settings.length === 0) return [];
+  return [
+    { path: 'remote-state-variables.tf', text: renderTemplate('backend/remote-state-variables.tf', { settings }) },
+  ];
+}
+
 /** What gives a root its backend and encryption. `reads` names the `terraform_remote_state` blocks generated in it. */
 export function backendFiles(split: BackendSplit, name: string, reads: readonly string[]): BackendFiles {
   const { backend, keep } = required(split.components.get(name), `backend of ${name}`);
@@ -131,13 +140,7 @@ export function backendFiles(split: BackendSplit, name: string, reads: readonly 
     files.push(terraformFile('backend.tf', blockLines(`backend ${hclString(backend.type)}`, settingLines(backend))));
   }
   const unknown = reads.length > 0 ? unknownInAny(split.components) : [];
-  if (unknown.length > 0) {
-    const settings = unknown.map((setting) => ({ setting, variable: variableFor(setting) }));
-    files.push({
-      path: 'remote-state-variables.tf',
-      text: renderTemplate('backend/remote-state-variables.tf', { settings }),
-    });
-  }
+  if (reads.length > 0) files.push(...remoteStateVariables(split));
   if (keep) {
     files.push({
       path: KEPT_FENCE_FILE,

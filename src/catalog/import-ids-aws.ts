@@ -107,6 +107,10 @@ export const AWS_IMPORTS: ImportCatalog = {
       'apigatewayv2_route apigatewayv2_integration apigatewayv2_authorizer apigatewayv2_deployment apigatewayv2_stage apigatewayv2_model',
     '{id}/{domain_name}': 'apigatewayv2_api_mapping',
   },
+  // The region is read from the URL, which an emulator's or a legacy one does not hold.
+  accepted: [['sqs_queue*', /^https:\/\/sqs\./]],
+  // The import builds an ARN from the provider's account.
+  upsetBy: [['ecs_cluster', 'skip_requesting_account_id']],
   unimportable: `
     acm_certificate_validation ses_domain_identity_verification iam_access_key iam_user_login_profile
     iam_service_specific_credential iam_policy_attachment iam_group_membership iam_server_certificate iam_virtual_mfa_device

@@ -12,6 +12,10 @@ export interface ImportCatalog {
    * - `[…]` is left out unless all in it is set.
    */
   readonly ids: Readonly<Record<string, Types>>;
+  /** For these types the provider imports only ids that fit the pattern, though it stores others. */
+  readonly accepted?: readonly (readonly [Types, RegExp])[];
+  /** These get another id than they have now, when a provider block sets this flag. */
+  readonly upsetBy?: readonly (readonly [Types, string])[];
   /** These have no import, or one that cannot give the same object back. */
   readonly unimportable: Types;
   /**

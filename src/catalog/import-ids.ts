@@ -7,6 +7,8 @@ export interface ImportFacts {
   readonly importable: boolean;
   /** Absent when the catalog does not know it. */
   readonly idForm: string | undefined;
+  readonly accepted?: RegExp | undefined;
+  readonly upsetBy?: string | undefined;
   readonly unread: readonly string[];
 }
 
@@ -34,6 +36,8 @@ function lookUp(type: string): ImportFacts {
   return {
     importable: !best || best.idForm !== undefined,
     idForm: best?.idForm,
+    upsetBy: catalog.upsetBy?.find(([types]) => fitting(types).length > 0)?.[1],
+    accepted: catalog.accepted?.find(([types]) => fitting(types).length > 0)?.[1],
     unread: catalog.unread.flatMap(([types, names]) => (fitting(types).length > 0 ? wordsOf(names) : [])),
   };
 }

@@ -1,7 +1,7 @@
 import { formatKeyless, formatResource, type ResourceAddress } from '../address/address.js';
 import { importFactsOf } from '../catalog/import-ids.js';
 import { secretShape } from '../check/secrets/patterns.js';
-import { argumentOf } from '../config/merge.js';
+import { argumentOf, isSet } from '../config/merge.js';
 import type { Declaration, Module } from '../config/model.js';
 import { type Holding, isManaged } from '../graph/holdings.js';
 import type { Value } from '../hcl/literal.js';
@@ -93,15 +93,18 @@ function targetOf(
 
 function passageOf({ settled }: Holding, instance: StateInstance, context: Context): Pick<Passage, 'target' | 'loss'> {
   const { type } = settled.address;
-  const { importable, unread } = importFactsOf(type);
+  const { importable, accepted, upsetBy, unread } = importFactsOf(type);
   const declaration = declarationOf(context.root, settled.address);
   if (!importable) return { loss: `${type} cannot be imported without loss` };
   if (declaration === null) return { loss: 'the code no longer declares it' };
   if (instance.deposed) return { loss: 'an import would forget its deposed object' };
   if (instance.tainted) return { loss: 'an import would forget that it is tainted' };
+  if (upsetBy && [...(context.root?.providers.values() ?? [])].some((provider) => isSet(provider, upsetBy)))
+    return { loss: `with ${upsetBy} an import would give it another id` };
   const attributes = instance.attributes();
   const found = targetOf(type, instance, attributes, declaration, context);
   if (!found) return { loss: 'no import id is known for it' };
+  if (accepted?.test(found.shown.id) === false) return { loss: 'its provider would refuse its id in an import' };
   if (showsSecret(found.shown, secretValues(settled, instance, attributes), context))
     return { loss: 'its import id would show a secret' };
   const lost = unreadArguments(unread, attributes);

@@ -1,6 +1,7 @@
 import { credentialsLeftOut } from '../backend/credentials.js';
 import { addRemoteReads, stateMethod, writtenSecrets } from '../backend/encryption.js';
 import { remoteStateBlock } from '../backend/remote-state.js';
+import { remoteStateVariables } from '../backend/render.js';
 import type { BackendSplit } from '../backend/split.js';
 import type { Code } from '../flow/code.js';
 import { ALL, unite } from '../flow/demand.js';
@@ -82,11 +83,13 @@ export function retiredCode(request: RetiredRequest): RetiredCode {
       : [];
   const share = shareOf(code, contents, () => true);
   const edits = [...rewiring.edits, ...decrypting];
+  // Backend settings that are not known come from variables, as in the roots.
+  const variables = read.length > 0 ? remoteStateVariables(backends) : [];
   const forwarding =
     renderInlets({ file: '', blocks, remoteStates: [] }, rewiring) + renderTemplate('import/outputs.tf', { outputs });
   return {
     kept: codeFiles(namesInRoot(code.root.files), [...request.shares, share], share, edits),
-    added: read.length > 0 ? [{ path: 'new_roots.tf', text: formatHcl(forwarding) }] : [],
+    added: read.length > 0 ? [{ path: 'new_roots.tf', text: formatHcl(forwarding) }, ...variables] : [],
     remoteStates: read.map(({ name, component }) => ({ name, component })),
     holdsCredentials:
       credentialsLeftOut(backend).length > 0 || (encryption !== undefined && writtenSecrets(encryption).length > 0),

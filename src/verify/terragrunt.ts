@@ -6,6 +6,7 @@ import { diskTree } from '../load/source-tree.js';
 import type { Input } from '../roots/wiring.js';
 import type { RawOutput } from '../state/write.js';
 import { inputsOfUnit, UNIT_FILE } from '../terragrunt/read-unit.js';
+import { printValues, valuesOf } from '../terragrunt/values.js';
 import { RehearsalFailure } from './rehearsal.js';
 
 /** Linux starts no program with a longer environment variable, and Terragrunt passes each input in one. */
@@ -34,11 +35,8 @@ export function writeInputs(
   inputs: readonly Input[],
   published: ReadonlyMap<string, readonly RawOutput[]>,
 ): void {
-  const values = new Map<string, string>();
-  for (const [component, outputs] of published)
-    for (const { name, value } of outputs) values.set(`${component}/${name}`, value);
-  const members = inputs.map(({ variable, component, output, json }) => {
-    const value = values.get(`${component}/${output}`);
+  const values = valuesOf(inputs, published);
+  for (const { variable, component, output, value } of values) {
     if (value === undefined)
       throw new RehearsalFailure(`It reads the output ${output} of ${component}, whose plan gives that no value.`);
     if (Buffer.byteLength(`TF_VAR_${variable}=${value}`) >= MOST_VARIABLE_BYTES) {
@@ -46,7 +44,6 @@ export function writeInputs(
         `The input ${variable} is over 128 KiB, too long for an environment variable.\nPut its readers in ${component}, or use --wiring remote-state.`,
       );
     }
-    return `${JSON.stringify(variable)}: ${json ? JSON.stringify(value) : value}`;
-  });
-  writeFileSync(file, `{${members.join(',\n')}}`);
+  }
+  writeFileSync(file, printValues(values));
 }

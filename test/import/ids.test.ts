@@ -129,6 +129,7 @@ describe('what an import would lose', () => {
       { type: 'aws_vpc', attributes: { id: 'vpc-1' }, more: { status: 'tainted' } },
       { type: 'random_uuid', attributes: { id: 'u', keepers: { a: 'b' } } },
       { type: 'null_resource', attributes: { id: '1' } },
+      { type: 'aws_sqs_queue', attributes: { id: 'https://queue.amazonaws.com/1/old' } },
     ]);
     expect(imports.match(/(?<=to = ).*/g)).toEqual(['aws_db_instance.r0', 'aws_s3_bucket.r1']);
     expect(listed.split('\n')).toEqual([
@@ -136,9 +137,10 @@ describe('what an import would lose', () => {
       'aws_vpc.r2 # an import would forget that it is tainted',
       'random_uuid.r3 # an import does not read back keepers',
       'null_resource.r4 # null_resource cannot be imported without loss',
+      'aws_sqs_queue.r5 # its provider would refuse its id in an import',
       '',
     ]);
-    expect(notices).toHaveLength(4);
+    expect(notices).toHaveLength(5);
   });
 });
 

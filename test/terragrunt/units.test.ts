@@ -141,6 +141,8 @@ resource "terraform_data" "app_node" {
 
   await migrate(split);
   await expectNoChanges(split);
+  const { stdout } = await runCli(['check', split.out, '--drift']);
+  expect(stdout.match(/No change is pending/g)).toHaveLength(2);
   await exits(0, run('terragrunt', ['hcl', 'fmt', '--check'], { cwd: split.out }));
   await exits(0, run('shellcheck', ['-e', 'SC2154', 'support/inputs.sh'], { cwd: path.join(split.out, 'migration') }));
 });

@@ -1,15 +1,18 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { unitOf } from '../../address/address.js';
 import { parseAddress } from '../../address/parse.js';
 import { collecting, StatesplitError } from '../../diagnostics/diagnostic.js';
 import { findEngine } from '../../engine/find.js';
 import { type LoadOptions, loadRoot } from '../../load/monolith.js';
 import { loadSplit } from '../../load/split.js';
-import type { MigrationComponent } from '../../migration/model.js';
+import type { Migration, MigrationComponent } from '../../migration/model.js';
 import { parsePlan } from '../../plan/parse.js';
 import type { Rules } from '../../rules/model.js';
+import { printValues, valuesOf } from '../../terragrunt/values.js';
 import { groupBy } from '../../util/collections.js';
+import { rawOutputs } from '../../verify/read-plan.js';
+import { inputsOf } from '../../verify/terragrunt.js';
 import type { Checked, RootOutcome } from '../assemble.js';
 import { combined, type Outcome } from '../finding-list.js';
 import { heldSecrets } from '../secrets/by-component.js';
@@ -18,20 +21,23 @@ import { type CheckDepth, checkRoot } from './check-root.js';
 import { lookAtFiles } from './look-at-files.js';
 import { failure, type OpenRoot, openRoot } from './open-root.js';
 
+type Part = MigrationComponent & { readonly directory: string };
+
 /** Checks every root of a generated split. It never looks at the monolith, which may be long gone. */
 export async function checkSplit(directory: string, options: LoadOptions, depth: CheckDepth): Promise<Checked> {
   const { out, migration } = loadSplit(directory);
+  const parts = rootsOf(out, migration);
   const { rules } = await loadRoot({ directory: out, rules: options.rules });
   // A choice that cannot work is bad usage, and not the fault of each root.
   const engine = findEngine({ flag: options.engine, remembered: migration.engine });
   const opened = new Map<string, OpenRoot>();
   const roots = new Map<string, RootOutcome>();
-  for (const component of migration.components) {
+  for (const component of parts) {
     const { name, workspace } = component;
     depth.progress(`Reading ${name}`);
     try {
-      if (!existsSync(join(out, name))) throw missingRoot(name);
-      const loaded = await loadRoot(componentOptions(out, component, options, { ...rules, engine: engine.kind }));
+      if (!existsSync(component.directory)) throw missingRoot(name);
+      const loaded = await loadRoot(componentOptions(component, options, { ...rules, engine: engine.kind }));
       opened.set(name, withOwnRemedy(await openRoot({ ...loaded, engine }, undefined)));
     } catch (error) {
       roots.set(name, {
@@ -44,31 +50,50 @@ export async function checkSplit(directory: string, options: LoadOptions, depth:
 
   const readersElsewhere = crossReaders(out);
   const secretsByComponent: Checked['secretsByComponent'][number][] = [];
-  for (const { name, dependsOn } of migration.components) {
-    const root = opened.get(name);
-    if (!root) continue;
+  for (const { name, dependsOn } of parts) {
+    const plain = opened.get(name);
+    if (!plain) continue;
+    const root = migration.wiring === 'terragrunt' && depth.drift ? withInputs(out, name, plain, opened) : plain;
     const producers = dependsOn.flatMap((producer) => opened.get(producer)?.state ?? []);
     const secrets = root.state && secretsInState(root.state, producers);
     if (secrets) secretsByComponent.push(heldSecrets(name, secrets));
-    const others = [...opened.values()].filter((other) => other !== root);
+    const others = [...opened.values()].filter((other) => other !== plain);
     roots.set(name, await checkRoot(root, { ...depth, rules: rules.check, secrets, others, readersElsewhere }));
   }
   return {
-    roots: migration.components.flatMap(({ name }) => roots.get(name) ?? []),
+    roots: parts.flatMap(({ name }) => roots.get(name) ?? []),
     around: await filesAround(out),
     secretsByComponent,
     rules: rules.check,
   };
 }
 
-function componentOptions(out: string, component: MigrationComponent, options: LoadOptions, rules: Rules): LoadOptions {
-  const { name, workspace, varFiles, variables, backendConfig, ownSettings } = component;
+function rootsOf(out: string, { method, components }: Migration): Part[] {
+  const [first] = components;
+  if (method !== 'moved' || !first) return components.map((one) => ({ ...one, directory: join(out, one.name) }));
+  // The components are child modules of OUT, which is the one root.
+  const variables = components.flatMap((component) => component.variables);
+  return [{ ...first, name: basename(out), directory: out, variables, dependsOn: [] }];
+}
+
+function withInputs(out: string, name: string, root: OpenRoot, opened: ReadonlyMap<string, OpenRoot>): OpenRoot {
+  const published = new Map(
+    Array.from(opened, ([other, { found }]) => [
+      other,
+      found ? rawOutputs(found.state.text(), found.state.outputs) : [],
+    ]),
+  );
+  return { ...root, inputs: printValues(valuesOf(inputsOf(out, name), published)) };
+}
+
+function componentOptions(component: Part, options: LoadOptions, rules: Rules): LoadOptions {
+  const { directory, workspace, varFiles, variables, backendConfig, ownSettings } = component;
   const declared = (options.assignments ?? []).filter(
     (one) => 'file' in one || variables.includes(one.pair.split('=', 1)[0] ?? ''),
   );
   const given = options.backendConfig ?? [];
   return {
-    directory: join(out, name),
+    directory,
     rules,
     workspace: options.workspace ?? workspace,
     assignments: [...varFiles.map((file) => ({ file })), ...declared],

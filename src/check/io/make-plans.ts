@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { describeLocation } from '../../backend/location.js';
 import { readBackend } from '../../backend/read.js';
@@ -21,12 +21,19 @@ const QUIET = ['-no-color', '-input=false', '-lock=false'];
  * files, and what `init` installs for a root that has had none, go to a scratch directory.
  * `secrets` are values to hide in the engine's errors.
  */
-export function makePlans(root: RootAccess, subject: Subject, secrets: () => Iterable<string>): Promise<Plans> {
+export function makePlans(
+  root: RootAccess,
+  subject: Subject & { readonly inputs?: string },
+  secrets: () => Iterable<string>,
+): Promise<Plans> {
   const { directory, engine, workspace } = root;
   return withScratch(async (scratch) => {
     const initialised = existsSync(dataDirectory(directory));
     const env = { TF_WORKSPACE: workspace, ...(initialised ? {} : { TF_DATA_DIR: join(scratch, 'data') }) };
+    const inputFile = join(scratch, 'inputs.tfvars.json');
+    if (subject.inputs) writeFileSync(inputFile, subject.inputs, { mode: 0o600 });
     const values = [
+      ...(subject.inputs ? [`-var-file=${inputFile}`] : []),
       ...(root.varFiles ?? []).map((file) => `-var-file=${resolve(directory, file)}`),
       ...(root.vars ?? []).map((pair) => `-var=${pair}`),
     ];
