@@ -1,9 +1,9 @@
 // Writes docs/commands.md from the built commands. With --check it only says whether the page is current.
 import fs from 'node:fs';
+import { commandsInOrder } from '../dist/cli/overview.js';
 
 const PAGE = new URL('../docs/commands.md', import.meta.url);
 const MANIFEST = new URL('../oclif.manifest.json', import.meta.url);
-const ORDER = ['plan', 'explain', 'wizard', 'check', 'generate', 'verify', 'carve'];
 const SHARED = { INPUT: 'Input flags', SPLIT: 'Split flags' };
 
 const INTRODUCTION = `# Commands
@@ -69,7 +69,7 @@ function section(command, plan) {
 }
 
 const { commands } = JSON.parse(fs.readFileSync(MANIFEST, 'utf8'));
-const ordered = [...new Set([...ORDER, ...Object.keys(commands)])].map((id) => commands[id]);
+const ordered = commandsInOrder(commands);
 const page = `${[
   INTRODUCTION,
   table(

@@ -19,6 +19,13 @@ describe('help', () => {
     expect(Object.keys(commands[id].flags)).toEqual(expect.arrayContaining(used));
   });
 
+  it.each([[[]], [['--help']], [['help']]])('for %j lists every command within 80 columns', async (args) => {
+    const { stdout } = await exits(0, runCli(args));
+    for (const id of [...Object.keys(commands), 'autocomplete'])
+      expect(stdout).toMatch(new RegExp(`^  ${id} +\\w`, 'm'));
+    expect(stdout).not.toMatch(/.{81}/);
+  });
+
   it.each([[['help', 'plan']], [['plan', '-h']]])('is also given for %j', async (args) => {
     expect((await exits(0, runCli(args))).stdout).toContain('$ statesplit plan [DIR]');
   });
