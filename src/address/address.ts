@@ -53,6 +53,7 @@ export function instanceAddress({ module, mode, type, name }: ResourceAddress, k
 
 /** As a state's `dependencies` spell it. */
 export function formatKeyless(address: ResourceAddress): string {
+  if (address.module.every(({ key }) => key === undefined)) return formatResource(address);
   return formatResource({ ...address, module: address.module.map(({ name }) => ({ name })) });
 }
 
@@ -60,5 +61,5 @@ export function formatKeyless(address: ResourceAddress): string {
 export function unitOf({ module, resource }: Address): string {
   const call = module[0];
   if (call) return `module.${call.name}`;
-  return resource ? formatResource({ ...resource, module }) : '';
+  return resource ? formatResource({ module, mode: resource.mode, type: resource.type, name: resource.name }) : '';
 }

@@ -36,6 +36,7 @@ export class Code {
   readonly shapes: Shapes;
   private readonly facts: StateFacts;
   private readonly references: Map<string | FileBlock, readonly Reference[]> = new Map();
+  private readonly usesInState: Map<ProviderReference, Reference[]> = new Map();
 
   constructor(config: Configuration, facts: StateFacts) {
     this.root = config.root;
@@ -50,11 +51,14 @@ export class Code {
 
   declarationOf(address: string): Declaration | undefined {
     const { resources, calls, readers, variables, providers, outputs } = this.root;
-    for (const table of [resources, calls, readers, variables, providers, outputs]) {
-      const found = table.get(address);
-      if (found) return found;
-    }
-    return undefined;
+    return (
+      resources.get(address) ??
+      calls.get(address) ??
+      readers.get(address) ??
+      variables.get(address) ??
+      providers.get(address) ??
+      outputs.get(address)
+    );
   }
 
   /** What a block or local refers to. For a local, only the fields that `demand` asks for count. */
@@ -88,14 +92,18 @@ export class Code {
   providersInState(unit: string): Reference[] {
     return this.facts
       .providersOf(unit)
-      .flatMap(({ source, alias }) => this.useOfBlock(providerBlockFor(this.root, source, alias)));
+      .flatMap((provider) =>
+        getOrCreate(this.usesInState, provider, () =>
+          this.useOfBlock(providerBlockFor(this.root, provider.source, provider.alias)),
+        ),
+      );
   }
 
   /** Visits every reference that the seeds lead to. The walk goes on through a follower unless `visit` returns false. */
   walk(seeds: readonly Reference[], visit: (reference: Reference, trail: Trail) => boolean): void {
     const entered = new Set<string>();
-    const queue = seeds.map((seed): [Reference, Trail] => [seed, { seed }]);
-    for (const [reference, trail] of queue) {
+    const queue = seeds.map((seed): { reference: Reference; trail: Trail } => ({ reference: seed, trail: { seed } }));
+    for (const { reference, trail } of queue) {
       const { address, demand, kind } = reference;
       // A provider's functions work without its configuration, unless the call names an alias.
       const needsNoBlock = kind === 'function' && address.split('.').length < 3;
@@ -104,7 +112,7 @@ export class Code {
       if (entered.has(key)) continue;
       entered.add(key);
       const inner: Trail = { seed: trail.seed, holder: reference, before: trail };
-      for (const next of this.referencesOf(address, demand)) queue.push([next, inner]);
+      for (const next of this.referencesOf(address, demand)) queue.push({ reference: next, trail: inner });
     }
   }
 
@@ -169,7 +177,7 @@ export class Code {
 
   /** Points each use of a provider at the block that configures it, which may go by another local name. */
   private resolved(found: Reference[]): Reference[] {
-    return found.flatMap((reference) => {
+    return found.map((reference) => {
       if (reference.kind !== 'provider' || this.root.providers.has(reference.address)) return reference;
       const [, name = '', alias] = reference.address.split('.');
       const address = providerBlockFor(this.root, sourceOf(this.root, name), alias);

@@ -19,7 +19,7 @@ export const ALL: Demand = { all: true, keys: NO_KEYS, optional: false };
 export const NOTHING: Demand = { all: false, keys: NO_KEYS, optional: false };
 
 export function ofKey(key: string | number, inner: Demand, optional: boolean): Demand {
-  return { all: false, keys: new Map([[String(key), inner]]), optional };
+  return { all: false, keys: new Map<string, Demand>().set(String(key), inner), optional };
 }
 
 export function ofEach(each: Demand): Demand {
@@ -69,6 +69,7 @@ export function ofField(demand: Demand, key: string): Demand | undefined {
 export function signatureOf(demand: Demand | undefined): string {
   if (!demand) return '';
   if (demand.all) return '*';
-  const keys = Array.from(demand.keys, ([key, inner]) => JSON.stringify(key) + signatureOf(inner));
+  const keys: string[] = [];
+  for (const [key, inner] of demand.keys) keys.push(JSON.stringify(key) + signatureOf(inner));
   return `{${demand.optional ? '?' : ''}${keys.sort().join()}|${signatureOf(demand.each)}|${signatureOf(demand.splat)}}`;
 }

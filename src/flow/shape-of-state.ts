@@ -8,7 +8,11 @@ interface Dynamic {
 }
 
 function asDynamic(value: unknown): Dynamic | undefined {
-  const isWrapper = typeof value === 'object' && value !== null && Object.keys(value).sort().join() === 'type,value';
+  const isWrapper =
+    typeof value === 'object' &&
+    value !== null &&
+    'value' in value &&
+    Object.keys(value).sort().join() === 'type,value';
   return isWrapper ? (value as Dynamic) : undefined;
 }
 
@@ -29,8 +33,9 @@ function withMark(shape: Shape, path: readonly PathStep[], type: unknown): Shape
 export function shapeOfInstance(type: string, instance: StateInstance): Shape {
   const attributes = instance.attributes();
   const keys = new Map<string, Shape>();
-  for (const [name, stored] of Object.entries(attributes)) {
-    const { value } = asDynamic(stored) ?? { value: stored };
+  for (const name in attributes) {
+    const dynamic = asDynamic(attributes[name]);
+    const value = dynamic ? dynamic.value : attributes[name];
     const secret = typeof value === 'string' && value !== '' && soundsSecret(name);
     keys.set(name, secret ? { ...shapeOfValue(value), secret } : shapeOfValue(value));
   }

@@ -1,3 +1,4 @@
+import { getOrCreate } from '../util/collections.js';
 import { asSingle, type Demand, ofAnyElement } from './demand.js';
 
 export type Container = 'object' | 'map' | 'tuple' | 'list';
@@ -21,24 +22,32 @@ export const PRESENT: Shape = { marked: false, secret: false, nullable: false, k
 export const UNKNOWN: Shape = { ...PRESENT, nullable: true };
 export const MARKED: Shape = { ...UNKNOWN, marked: true, secret: true };
 
+const OF_PRIMITIVE: Readonly<Partial<Record<string, Shape>>> = {
+  boolean: { ...PRESENT, primitive: 'bool' },
+  string: { ...PRESENT, primitive: 'string' },
+  number: { ...PRESENT, primitive: 'number' },
+};
+
+/** Equal shapes are one object, which `either` sees at a glance. */
 export function shapeOfValue(value: unknown): Shape {
-  if (value === null) return UNKNOWN;
-  const type = typeof value;
-  if (type === 'boolean') return { ...PRESENT, primitive: 'bool' };
-  return type === 'string' || type === 'number' ? { ...PRESENT, primitive: type } : PRESENT;
+  return value === null ? UNKNOWN : (OF_PRIMITIVE[typeof value] ?? PRESENT);
 }
 
 export function partsOf(shape: Shape): Shape[] {
   return shape.each ? [...shape.keys.values(), shape.each] : [...shape.keys.values()];
 }
 
-export function hasMarks(shape: Shape): boolean {
-  return shape.marked || partsOf(shape).some(hasMarks);
+/** A test for a flag at any depth. It remembers its answers, since a hub's shape is asked about by every reader. */
+function anywhere(flag: 'marked' | 'secret'): (shape: Shape) => boolean {
+  const answers = new WeakMap<Shape, boolean>();
+  return function holds(shape: Shape): boolean {
+    if (shape[flag] || (shape.keys.size === 0 && !shape.each)) return shape[flag];
+    return getOrCreate(answers, shape, () => partsOf(shape).some(holds));
+  };
 }
 
-export function hasSecrets(shape: Shape): boolean {
-  return shape.secret || partsOf(shape).some(hasSecrets);
-}
+export const hasMarks: (shape: Shape) => boolean = anywhere('marked');
+export const hasSecrets: (shape: Shape) => boolean = anywhere('secret');
 
 /** `shape`, made as sensitive as the whole of `source` is. */
 export function tainted(shape: Shape, source: Pick<Shape, 'marked' | 'secret'>): Shape {

@@ -59,6 +59,8 @@ export class Shapes {
   of(address: string, key?: string): Shape {
     const call = this.module.calls.get(address);
     if (call) return repeated(call, this.ofOutputs(call, key));
+    const known = this.known.get(address);
+    if (known) return known;
     const declaration = this.module.resources.get(address) ?? this.module.readers.get(address);
     if (!declaration) return this.remembered(address, () => this.ofNamedValue(address));
     const instances = this.instancesOf(address);
@@ -166,7 +168,9 @@ export class Shapes {
     const joined = shapes.reduce(either);
     const repetition = repetitionOf(declaration);
     const differ =
-      new Set(shapes.map(marksSignature)).size > 1 && (repetition === 'count' || repetition === 'for_each');
+      shapes.length > 1 &&
+      new Set(shapes.map(marksSignature)).size > 1 &&
+      (repetition === 'count' || repetition === 'for_each');
     if (!differ) return repeated(declaration, joined);
     const keys = groups.flatMap((group, at) =>
       group.map(({ key }): [string, Shape] => [String(key), shapes[at] ?? joined]),

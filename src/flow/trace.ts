@@ -45,20 +45,17 @@ function demandsAlong(steps: readonly Step[], result: Demand, guarded: boolean):
   const demands = new Array<Demand>(steps.length + 1);
   demands[steps.length] = result;
   // A splat maps the steps after it over a list, so the demand on its result is a demand on elements.
-  const mapsFrom = (end: number, outer: Demand): Demand =>
-    (splatEnds.get(end) ?? []).reduce((inner) => ofAnyElement(inner), outer);
-  const splatEnds = new Map<number, Step[]>();
+  const splatEnds: number[] = [];
   steps.forEach((step, at) => {
     if (step.kind !== 'splat') return;
     const stop = step.legacy ? steps.findIndex((next, i) => i > at && next.kind !== 'attribute' && !next.legacy) : -1;
-    const end = stop < 0 ? steps.length : stop;
-    splatEnds.set(end, [...(splatEnds.get(end) ?? []), step]);
+    splatEnds.push(stop < 0 ? steps.length : stop);
   });
   let demand = result;
   for (let at = steps.length - 1; at >= 0; at--) {
     const step = steps[at];
     const key = staticKey(step);
-    demand = mapsFrom(at + 1, demand);
+    for (const end of splatEnds) if (end === at + 1) demand = ofAnyElement(demand);
     if (step?.kind === 'splat') demand = { ...NOTHING, splat: demand };
     else demand = key === undefined ? ofEach(demand) : ofKey(key, demand, guarded);
     demands[at] = demand;

@@ -2,7 +2,7 @@ import { formatKeyless, formatResource, instanceAddress, unitOf } from '../addre
 import type { Module } from '../config/model.js';
 import type { StateFacts } from '../flow/code.js';
 import type { ProviderReference, State, StateInstance, StateResource } from '../state/model.js';
-import { getOrCreate, groupBy } from '../util/collections.js';
+import { getOrCreate, groupBy, unique } from '../util/collections.js';
 import { groupByUnit } from './from-state-units.js';
 import { relocate } from './relocation.js';
 
@@ -84,9 +84,10 @@ export function factsOf(holdings: Holdings): StateFacts {
     hasState: holdings.size > 0,
     instancesOf: (address) => byBlock.get(address) ?? [],
     providersOf: (unit): ProviderReference[] => {
-      const providers = (holdings.get(unit) ?? [])
-        .map(({ stored }) => stored.provider)
-        .filter(({ configuredInRoot }) => configuredInRoot);
+      const providers = unique((holdings.get(unit) ?? []).map(({ stored }) => stored.provider)).filter(
+        ({ configuredInRoot }) => configuredInRoot,
+      );
+      if (providers.length < 2) return providers;
       return [...new Map(providers.map((provider) => [`${provider.source} ${provider.alias}`, provider])).values()];
     },
   };

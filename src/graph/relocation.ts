@@ -3,7 +3,7 @@ import { repetitionOf } from '../config/merge.js';
 import type { Module } from '../config/model.js';
 import type { FileBlock } from '../hcl/ast.js';
 import { addressOf } from '../hcl/query.js';
-import { groupBy } from '../util/collections.js';
+import { getOrCreate, groupBy } from '../util/collections.js';
 
 export interface Move {
   readonly from: Address;
@@ -25,6 +25,13 @@ export function movesOf(module: Module): ReadonlyMap<string, readonly Move[]> {
     movesByModule.set(module, moves);
   }
   return moves;
+}
+
+const movesWithin = new WeakMap<Module, boolean>();
+
+function hasMoves(module: Module): boolean {
+  const inChild = (): boolean => [...module.calls.values()].some((call) => call.module && hasMoves(call.module));
+  return getOrCreate(movesWithin, module, () => module.moved.length > 0 || inChild());
 }
 
 function startsWith(path: readonly ModuleStep[], prefix: readonly ModuleStep[]): boolean {
@@ -71,7 +78,8 @@ function afterImpliedMove(root: Module, address: Address): Address {
   if (!resource || (resource.key !== undefined && resource.key !== 0)) return address;
   let module: Module | undefined = root;
   for (const { name } of address.module) module = module?.calls.get(`module.${name}`)?.module;
-  const declaration = module?.resources.get(unitOf({ module: [], resource }));
+  const declaration =
+    resource.mode === 'managed' ? module?.resources.get(`${resource.type}.${resource.name}`) : undefined;
   const repetition = declaration && repetitionOf(declaration);
   if (!repetition || repetition === 'for_each') return address;
   const key = repetition === 'count' ? 0 : undefined;
@@ -80,6 +88,7 @@ function afterImpliedMove(root: Module, address: Address): Address {
 
 /** Where an address ends up once every `moved` block is carried out. The same object comes back when nothing moves it. */
 export function relocate(root: Module, start: Address): Address {
+  if (!hasMoves(root)) return afterImpliedMove(root, start);
   const done = new Set<Move>();
   let address = start;
   for (let next = nextMove(root, address, done); next; next = nextMove(root, address, done)) {

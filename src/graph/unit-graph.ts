@@ -1,6 +1,7 @@
 import { DirectedGraph } from 'graphology';
 import { topologicalSort } from 'graphology-dag';
 import { at, stronglyConnected, successorsOf } from '../partition/digraph.js';
+import { getOrCreate } from '../util/collections.js';
 import type { Estate } from './model.js';
 
 interface Dependency {
@@ -24,16 +25,19 @@ export function groupsInOrder(names: readonly string[], dependencies: Iterable<D
 
   // Keys are made up: graphology refuses `__proto__` and reorders keys that look like integers.
   const graph = new DirectedGraph<{ members: readonly number[] }>();
-  for (const group of groupOf)
-    if (!graph.hasNode(`g${group}`)) graph.addNode(`g${group}`, { members: at(groups, group) });
+  const keys = groups.map((_, group) => `g${group}`);
+  const keyOf = Array.from(groupOf, (group) => at(keys, group));
+  for (const group of new Set(groupOf)) graph.addNode(at(keys, group), { members: at(groups, group) });
   for (const { from, to } of arcs) {
-    if (groupOf[from] !== groupOf[to]) graph.mergeEdge(`g${groupOf[to]}`, `g${groupOf[from]}`);
+    if (groupOf[from] !== groupOf[to]) graph.mergeEdge(at(keyOf, to), at(keyOf, from));
   }
   return topologicalSort(graph).map((key) => graph.getNodeAttribute(key, 'members').map((index) => at(names, index)));
 }
 
+const ordersByEstate = new WeakMap<Estate, readonly string[]>();
+
 /** Every unit's address, dependencies first. Module calls that feed each other come side by side. */
-export function unitsInOrder(estate: Estate): string[] {
+export function unitsInOrder(estate: Estate): readonly string[] {
   const addresses = estate.units.map((unit) => unit.address);
-  return groupsInOrder(addresses, estate.edges).flat();
+  return getOrCreate(ordersByEstate, estate, () => groupsInOrder(addresses, estate.edges).flat());
 }

@@ -60,7 +60,7 @@ export function childrenOf(expression: Expression): readonly Expression[] {
     case 'template':
       return expression.parts;
     case 'traversal':
-      return [expression.base, ...expression.steps.flatMap((step) => (step.kind === 'index' ? [step.key] : []))];
+      return [expression.base, ...expression.steps.filter((step) => step.kind === 'index').map(({ key }) => key)];
     case 'call':
       return expression.args;
     case 'tuple':

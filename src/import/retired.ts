@@ -86,7 +86,8 @@ export function retiredCode(request: RetiredRequest): RetiredCode {
   // Backend settings that are not known come from variables, as in the roots.
   const variables = read.length > 0 ? remoteStateVariables(backends) : [];
   const forwarding =
-    renderInlets({ file: '', blocks, remoteStates: [] }, rewiring) + renderTemplate('import/outputs.tf', { outputs });
+    renderInlets({ file: '', blocks: (): string[] => blocks, remoteStates: [] }, rewiring) +
+    renderTemplate('import/outputs.tf', { outputs });
   return {
     kept: codeFiles(namesInRoot(code.root.files), [...request.shares, share], share, edits),
     added: read.length > 0 ? [{ path: 'new_roots.tf', text: formatHcl(forwarding) }, ...variables] : [],

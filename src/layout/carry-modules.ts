@@ -3,6 +3,7 @@ import { argumentOf } from '../config/merge.js';
 import type { Module, ModuleCall } from '../config/model.js';
 import { type FileEdit, replaceWithString } from '../hcl/edit.js';
 import { textOf, whereIs } from '../hcl/position.js';
+import { getOrCreate } from '../util/collections.js';
 import { pathBetween } from '../util/paths.js';
 import type { Carrier, Site } from './carrier.js';
 import { pathsOf } from './carry-paths.js';
@@ -24,8 +25,15 @@ function storedModulePath(modules: Iterable<Module>): string | undefined {
   return undefined;
 }
 
+const modulesDone = new WeakMap<Carrier, Set<string>>();
+
 /** A module's code is never edited, so every path in it has to work as it is. */
 function carryFilesOf(site: Site, carrier: Carrier, module: Module, copied: boolean): void {
+  // Many calls share one module.
+  const done = getOrCreate(modulesDone, carrier, () => new Set<string>());
+  const key = `${copied} ${module.directory}`;
+  if (done.has(key)) return;
+  done.add(key);
   const { uses, stored } = scanModule(module);
   const changes = (where: string, what: string): void =>
     carrier.warn(

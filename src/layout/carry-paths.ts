@@ -51,6 +51,7 @@ export function pathsOf(tree: SourceTree, use: PathUse): string[] {
 function needsRepointing(tree: SourceTree, carrier: Carrier, use: PathUse): boolean {
   if (!use.patterns.every(isRelative)) return false;
   if (use.role === 'absolute') return true;
+  if (use.role === 'text' && !use.transient) return false;
   const paths = use.patterns.map(normal);
   const leaves = paths.some((path) => (levelsUp(path) > 0 || isStateFile(path)) && !carrier.isInPlace(path));
   if (!leaves || use.role === 'read') return leaves;
@@ -73,13 +74,14 @@ export function carryPaths(tree: SourceTree, carrier: Carrier, scan: PathScan, m
     );
   for (const use of scan.uses) {
     const { file, expression, role } = use;
-    const where = whereIs(file, expression);
     if (repointed.has(use)) {
       for (const edit of repoint(file, expression, monolithFromRoot)) edits.push({ file, edit });
-      if (role === 'absolute') pointsBack(where, 'abspath()');
+      if (role === 'absolute') pointsBack(whereIs(file, expression), 'abspath()');
       continue;
     }
     const paths = pathsOf(tree, use);
+    if (role === 'text' && paths.length === 0) continue;
+    const where = whereIs(file, expression);
     // A local that only leads to a repointed path needs no copy.
     for (const path of paths)
       if (levelsUp(path) === 0 || !reached.some((other) => other.startsWith(path))) carrier.carry(path, where);

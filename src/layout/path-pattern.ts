@@ -26,6 +26,7 @@ export function pathKeyword(expression: Expression): string | undefined {
 }
 
 function joined(parts: readonly (readonly string[])[], separator: string = ''): string[] {
+  if (parts.every((texts) => texts.length === 1)) return [parts.map((texts) => texts[0]).join(separator)];
   const [first = [''], ...rest] = parts;
   const extend = (heads: readonly string[], tails: readonly string[]): string[] =>
     heads.flatMap((head) => tails.map((tail) => head + separator + tail)).slice(0, MAX_ALTERNATIVES);
@@ -35,6 +36,7 @@ function joined(parts: readonly (readonly string[])[], separator: string = ''): 
 /** The texts that an expression may give, with `ANY` for what is unknown and paths relative to the root. */
 export function patternsOf(written: Expression, scope: PathScope, depth: number = 0): string[] {
   const expression = unwrap(written);
+  if (expression.kind === 'literal' && typeof expression.value === 'string') return [expression.value];
   const of = (inner: Expression): string[] => (depth > 20 ? [ANY] : patternsOf(inner, scope, depth + 1));
   const keyword = pathKeyword(expression);
   if (keyword) return [keyword === 'module' ? scope.module.directory : '.'];

@@ -39,9 +39,16 @@ export function emptyScan(): PathScan {
   return { uses: [], stored: [] };
 }
 
+/** Such as `aws_vpc.main.id`, as most arguments are: it holds no text to look at. */
+function isPlainReference(expression: Expression): boolean {
+  if (expression.kind !== 'traversal' || expression.base.kind !== 'variable') return false;
+  return expression.base.name !== 'path' && expression.steps.every(({ kind }) => kind !== 'index');
+}
+
 /** `consumed` is set inside an expression that has already been recorded as a path. */
 export function scanExpression(scan: PathScan, written: Expression, site: Site, consumed: boolean = false): void {
   const expression = unwrap(written);
+  if (isPlainReference(expression)) return;
   const { scope, file, argument, transient } = site;
   const record = (
     path: Expression,

@@ -1,7 +1,9 @@
+import { withCommas } from '../util/quote.js';
+
 export const NAMES_IN_A_SENTENCE = 6;
 
 export function figure(amount: number): string {
-  return amount.toLocaleString('en-US', { maximumFractionDigits: 2 });
+  return withCommas(amount);
 }
 
 /** As coarse as the estimates that it prints. */

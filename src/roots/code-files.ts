@@ -6,7 +6,7 @@ import type { FileEdit } from '../hcl/edit.js';
 import { removeItems } from '../hcl/remove.js';
 import type { Contents } from '../layout/contents.js';
 import { groupBy } from '../util/collections.js';
-import type { OutputFile } from '../util/output-file.js';
+import { deferredFile, type OutputFile } from '../util/output-file.js';
 import { excerptOf } from './excerpt.js';
 import { type NeedsProvider, trimSettings } from './providers.js';
 
@@ -78,7 +78,7 @@ export function codeFiles(
   return [...names].flatMap(([file, path]) => {
     const isNotes = file.body.blocks.length === 0 && file.comments.length > 0 && share === shares[0];
     if (!isNotes && !file.body.blocks.some(holds)) return [];
-    const text = excerptOf(file, { holds, anywhere, edits: (byFile.get(file) ?? []).map(({ edit }) => edit) });
-    return [{ path, text, origin: file.path }];
+    const own = (byFile.get(file) ?? []).map(({ edit }) => edit);
+    return [deferredFile({ path, origin: file.path }, () => excerptOf(file, { holds, anywhere, edits: own }))];
   });
 }

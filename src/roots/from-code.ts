@@ -21,6 +21,7 @@ import type { Placement } from '../placement/model.js';
 import type { Method, Wiring } from '../rules/model.js';
 import { terragruntTransport } from '../terragrunt/transport.js';
 import { required, unique } from '../util/collections.js';
+import { deferredFile } from '../util/output-file.js';
 import { pathBetween } from '../util/paths.js';
 import { lineEndOf } from '../util/text.js';
 import { codeFiles, namesInRoot, type Share, shareOf } from './code-files.js';
@@ -88,8 +89,10 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
   const generated = besideUsersFiles(
     [
       ...backend.files,
-      ...(incoming.length > 0 ? [{ path: `${inlets.file}.tf`, text: renderInlets(inlets, rewiring) }] : []),
-      ...(outgoing.length > 0 ? [{ path: 'exports.tf', text: renderOutlets(outgoing) }] : []),
+      ...(incoming.length > 0
+        ? [deferredFile({ path: `${inlets.file}.tf` }, () => renderInlets(inlets, rewiring))]
+        : []),
+      ...(outgoing.length > 0 ? [deferredFile({ path: 'exports.tf' }, () => renderOutlets(outgoing))] : []),
     ],
     users,
     lineEndOf(config.root.files[0]?.text ?? ''),

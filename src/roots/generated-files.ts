@@ -1,5 +1,5 @@
 import { Names } from '../layout/names.js';
-import type { OutputFile } from '../util/output-file.js';
+import { deferredFile, type OutputFile } from '../util/output-file.js';
 import { withLineEnds } from '../util/text.js';
 
 function splitName(path: string): { stem: string; extension: string } {
@@ -18,6 +18,8 @@ export function besideUsersFiles(
   return generated.map((file) => {
     const { stem, extension } = splitName(file.path);
     const path = taken.has(stem) ? stems.claim(stem) + extension : file.path;
-    return 'text' in file ? { ...file, path, text: withLineEnds(file.text, lineEnd) } : { ...file, path };
+    return 'text' in file
+      ? deferredFile({ path, mode: file.mode, origin: file.origin }, () => withLineEnds(file.text, lineEnd))
+      : { ...file, path };
   });
 }

@@ -1,5 +1,5 @@
 import type { SourceTree } from '../config/model.js';
-import type { OutputFile } from '../util/output-file.js';
+import { deferredFile, type OutputFile } from '../util/output-file.js';
 import { renderTemplate } from '../util/templates.js';
 
 /** A root's `.gitignore`. Whatever kinds of value file the monolith kept out of git stay out. */
@@ -9,5 +9,7 @@ export function gitignore(tree: SourceTree | undefined, privateFiles: readonly s
   const literal = privateFiles
     .filter((path) => !path.startsWith('../'))
     .map((path) => `/${path.replace(/[\\*?[\] ]/g, '\\$&').replaceAll('\n', '?')}`);
-  return { path: '.gitignore', text: renderTemplate('root/gitignore', { private: [...inherited, ...literal] }) };
+  return deferredFile({ path: '.gitignore' }, () =>
+    renderTemplate('root/gitignore', { private: [...inherited, ...literal] }),
+  );
 }

@@ -21,7 +21,7 @@ export interface Input {
 export interface Inlets {
   /** The stem of the file's name. */
   readonly file: string;
-  readonly blocks: readonly string[];
+  blocks(): readonly string[];
   readonly remoteStates: readonly { readonly name: string; readonly component: string }[];
   readonly inputs?: readonly Input[];
 }
@@ -50,14 +50,15 @@ export function remoteStateTransport(root: Module, backends: BackendSplit): Tran
       const remoteStates = components
         .filter((name) => producers.has(name))
         .map((component) => ({ name: nameOf(component), component }));
-      const blocks = remoteStates.map(({ name, component }) => remoteStateBlock(backends, component, name));
+      const blocks = (): string[] =>
+        remoteStates.map(({ name, component }) => remoteStateBlock(backends, component, name));
       return { file: 'remote_state', blocks, remoteStates };
     },
   };
 }
 
 export function renderInlets({ blocks }: Inlets, { locals }: Rewiring): string {
-  return formatHcl(renderTemplate('root/inlets.tf', { blocks: blocks.join('\n'), locals }));
+  return formatHcl(renderTemplate('root/inlets.tf', { blocks: blocks().join('\n'), locals }));
 }
 
 export function renderOutlets(wires: readonly Wire[]): string {

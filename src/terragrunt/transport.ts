@@ -85,7 +85,7 @@ export function terragruntTransport({ code: { root }, holdings }: CodeSurvey, wi
         inputs: own,
         locals: own.flatMap(({ locals }) => locals),
       });
-      return { file: 'inputs', blocks: [block], remoteStates: [], inputs: own };
+      return { file: 'inputs', blocks: (): string[] => [block], remoteStates: [], inputs: own };
     },
   };
 }

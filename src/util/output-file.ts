@@ -13,3 +13,17 @@ export type OutputFile =
       /** Copied byte for byte with its mode, from this path relative to the monolith. */
       readonly copyOf: string;
     };
+
+type TextFile = Extract<OutputFile, { text: string }>;
+
+/** A file whose text is made when first read. A plan lists the files, and reads none. */
+export function deferredFile({ path, mode, origin }: Omit<TextFile, 'text'>, render: () => string): TextFile {
+  let text: string | undefined;
+  return {
+    ...{ path, mode, origin },
+    get text(): string {
+      text ??= render();
+      return text;
+    },
+  };
+}

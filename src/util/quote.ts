@@ -8,6 +8,7 @@ const HCL_ESCAPES: Readonly<Record<string, string>> = {
 
 /** A quoted HCL string that means exactly `text`, spelt as the engine spells an instance key. */
 export function hclString(text: string): string {
+  if (/^[\w ./:-]*$/.test(text)) return `"${text}"`;
   const escaped = text.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (character) => {
     const code = character.codePointAt(0) ?? 0;
     const numeric =
@@ -22,7 +23,14 @@ export function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
+/** `12,345` or `1.25`. Whole numbers avoid `toLocaleString`, which is slow to start and slow to call. */
+export function withCommas(amount: number): string {
+  return Number.isSafeInteger(amount)
+    ? String(amount).replace(/\B(?=(\d{3})+$)/g, ',')
+    : amount.toLocaleString('en-US', { maximumFractionDigits: 2 });
+}
+
 /** `1 root`, `2 roots`. */
 export function counted(amount: number, singular: string, plural: string = `${singular}s`): string {
-  return `${amount.toLocaleString('en-US')} ${amount === 1 ? singular : plural}`;
+  return `${withCommas(amount)} ${amount === 1 ? singular : plural}`;
 }

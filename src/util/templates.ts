@@ -1,11 +1,19 @@
 import { readFileSync } from 'node:fs';
-import Handlebars from 'handlebars';
+import { createRequire } from 'node:module';
+import type Handlebars from 'handlebars';
 import { getOrCreate } from './collections.js';
 import { hclString, shellWord } from './quote.js';
 
-const handlebars = Handlebars.create();
-handlebars.registerHelper('hcl', (text: unknown): string => hclString(String(text)));
-handlebars.registerHelper('sh', (text: unknown): string => shellWord(String(text)));
+let loaded: typeof Handlebars | undefined;
+
+/** Loaded on first use, since a plan renders no template. */
+function handlebars(): typeof Handlebars {
+  if (loaded) return loaded;
+  loaded = (createRequire(import.meta.url)('handlebars') as typeof Handlebars).create();
+  loaded.registerHelper('hcl', (text: unknown): string => hclString(String(text)));
+  loaded.registerHelper('sh', (text: unknown): string => shellWord(String(text)));
+  return loaded;
+}
 
 const compiled = new Map<string, Handlebars.TemplateDelegate>();
 
@@ -20,7 +28,7 @@ export function readTemplate(name: string): string {
  */
 export function renderTemplate(name: string, data: object, helpers: Handlebars.RuntimeOptions['helpers'] = {}): string {
   const template = getOrCreate(compiled, name, () =>
-    handlebars.compile(readTemplate(`${name}.hbs`), { noEscape: !name.endsWith('.html'), preventIndent: true }),
+    handlebars().compile(readTemplate(`${name}.hbs`), { noEscape: !name.endsWith('.html'), preventIndent: true }),
   );
   return template(data, { helpers });
 }

@@ -36,6 +36,7 @@ export class SecretScanner {
       const why = value === '' ? undefined : this.judge(value, name);
       if (why) this.spots.push({ path: [...this.path, step], why });
     } else if (typeof value === 'object' && value !== null) {
+      if (Array.isArray(value) && value.length === 0) return;
       const inner = unwrapDynamic(value);
       if (inner !== value) {
         this.visit(inner, step, name);
@@ -50,9 +51,11 @@ export class SecretScanner {
 
   private visitObject(object: JsonObject): void {
     for (const key in object) {
+      const value = object[key];
+      if (!value || value === true) continue;
       // Environment variables and parameters come as `{ name, value }` pairs.
       const name = key === 'value' && typeof object.name === 'string' ? object.name : key;
-      this.visit(object[key], key, name);
+      this.visit(value, key, name);
     }
   }
 
