@@ -26,9 +26,12 @@ function writtenSource(root: Module, name: string): string {
 
 /** Provider blocks stay in the root. A child declares the ones it uses, and its call hands them over. */
 export function providersOfChild(root: Module, { references }: Contents): ChildProviders {
-  const used = references.filter(({ kind }) => kind === 'provider' || kind === 'function');
+  // The built-in provider has to be declared only for its functions.
+  const used = references.filter(
+    ({ kind, address }) => kind === 'function' || (kind === 'provider' && address !== 'provider.terraform'),
+  );
   const addresses = unique(used.map(({ address }) => address)).sort(compareText);
-  const names = addresses.map((address) => address.slice('provider.'.length)).filter((name) => name !== 'terraform');
+  const names = addresses.map((address) => address.slice('provider.'.length));
   const declared = addresses.flatMap((address) => root.providers.get(address) ?? []);
   return {
     required: Array.from(

@@ -1,7 +1,6 @@
 # A mark that is lost, gained or made coarser plans an update, and a null output is not stored at all.
 
 variable "token" {
-  default   = "SECRET-not-a-real-token"
   sensitive = true
 }
 

@@ -1,0 +1,1 @@
+token = "SECRET-not-a-real-token"
