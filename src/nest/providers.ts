@@ -42,8 +42,10 @@ export function providersOfChild(root: Module, { references }: Contents): ChildP
         aliases: uses.filter((use) => use !== name).join(', '),
       }),
     ),
-    // A `providers` map ends inheritance, so with any alias it has to be complete.
-    passed: names.some((name) => name.includes('.')) ? names : [],
+    // A `providers` map ends inheritance, so with any alias it lists every block. Naming one that has none is an error.
+    passed: names.some((name) => name.includes('.'))
+      ? names.filter((name) => root.providers.has(`provider.${name}`))
+      : [],
     problems: declared
       .filter((provider) => argumentOf(provider, 'for_each'))
       .map(({ address, parts: [{ file, block }] }) => ({
