@@ -140,7 +140,7 @@ export const AWS_IMPORTS: ImportCatalog = {
     ['autoscaling_group', 'wait_for_capacity_timeout! force_delete_warm_pool! ignore_failed_scaling_activities!'],
     ['instance', 'user_data_replace_on_change'],
     ['launch_template', 'update_default_version'],
-    ['ecs_service', 'wait_for_steady_state force_new_deployment triggers'],
+    ['ecs_service', 'wait_for_steady_state! force_new_deployment triggers'],
     ['eks_addon', 'resolve_conflicts_on_create resolve_conflicts_on_update preserve'],
     ['security_group default_security_group', 'revoke_rules_on_delete'],
     ['route53_record', 'allow_overwrite'],

@@ -122,6 +122,7 @@ function onlyMarks({ action, attributes }: PlannedChange): boolean {
 function withoutExpected(plan: EnginePlan, { expects }: RootToPlan): { plan: EnginePlan; harmless?: string } {
   if (!expects) return { plan };
   const changes = plan.changes.filter((change) => change.action !== expects && !onlyMarks(change));
+  if (changes.length === plan.changes.length) return { plan };
   const marked = plan.changes.filter(onlyMarks).length;
   const harmless = `${plan.changes.length - changes.length} to ${expects}${marked > 0 ? `, ${marked} of them to mark as sensitive` : ''}`;
   return { plan: { ...plan, changes }, harmless };

@@ -71,21 +71,25 @@ export class Rehearsal {
   }
 
   async prepare(resources: readonly StoredResource[], remoteStates: RootToPlan['remoteStates']): Promise<void> {
-    const { encrypted, install } = this.stage;
+    const { encrypted } = this.stage;
     const reads = remoteStates.map(({ name, component }) => ({
       name,
       file: join(homeOf(this.stage, component), OUTPUTS),
     }));
     writeOverride(this.root.directory, this.home, reads);
     // `init` also installs the providers that only the state names, but OpenTofu cannot encrypt before it has run.
-    if (!encrypted) await this.store(resources, []);
+    if (encrypted) await this.init();
+    await this.store(resources, []);
+    await this.init();
+  }
+
+  private async init(): Promise<void> {
     check(
       'init',
-      await install((args, env) =>
+      await this.stage.install((args, env) =>
         this.withValues((values) => this.run(['init', '-input=false', ...args, ...values], { env })),
       ),
     );
-    if (encrypted) await this.store(resources, []);
   }
 
   async plan(mode: '-refresh=false' | '-refresh-only'): Promise<EnginePlan> {

@@ -163,3 +163,51 @@ resource "random_pet" "app_name" {}
   expect(await compute.pull()).toEqual(early);
   await exits(0, run('shellcheck', ['hand-over.sh'], { cwd: path.join(split.out, 'migration') }));
 });
+
+it('rehearses an encrypted monolith with a module that has its own provider, and keeps the passphrase private', async () => {
+  const code = {
+    'main.tf': `
+terraform {
+  encryption {
+    key_provider "pbkdf2" "key" {
+      passphrase = "correct-horse-battery-staple"
+      iterations = 200000
+    }
+    method "aes_gcm" "method" {
+      keys = key_provider.pbkdf2.key
+    }
+    state {
+      method = method.aes_gcm.method
+    }
+  }
+}
+
+resource "random_uuid" "net_id" {}
+
+module "app_old" {
+  source = "./old"
+}
+
+output "id" {
+  value = random_uuid.net_id.result
+}
+`,
+    'old/main.tf': `
+provider "tls" {
+  proxy {
+    from_env = false
+  }
+}
+
+resource "tls_private_key" "key" {
+  algorithm = "ED25519"
+}
+`,
+  };
+  const split = await generate(await applyMonolith(code, { engine: 'tofu' }), { flags });
+  await verify(split);
+  expect(split.printed[1]).toMatch(/the monolith .* 1 to forget/);
+  expect(split.written['migration/RUNBOOK.md']).toContain('tofu state rm module.app_old');
+  expect(fs.statSync(path.join(split.out, 'migration/monolith/main.tf')).mode & 0o077).toBe(0);
+  expect(split.written['migration/monolith/.gitignore']).toMatch(/^\*$/m);
+});

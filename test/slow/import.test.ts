@@ -2,16 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
 import { followRunbook } from '../import/support.js';
-import {
-  applyMonolith,
-  engineIn,
-  expectNothingLeaked,
-  generate,
-  needs,
-  REPO,
-  readFiles,
-  startMoto,
-} from '../support/index.js';
+import { applyMonolith, expectNothingLeaked, generate, needs, REPO, readFiles, startMoto } from '../support/index.js';
 
 const MORE_RULES = `
 resource "aws_security_group_rule" "app_to_peers" {
@@ -51,7 +42,6 @@ it.runIf(needs('terraform', 'moto'))(
         'aws_iam_role_policy_attachment',
       ]),
     );
-    for (const root of split.roots) await engineIn('terraform', root).plansClean();
     expectNothingLeaked(split);
   },
 );
