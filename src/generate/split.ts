@@ -1,5 +1,6 @@
 import { staticFindings } from '../check/static.js';
 import { buildImportingRoots } from '../import/build.js';
+import type { ImportingRoots } from '../import/model.js';
 import { nestComponents } from '../nest/build.js';
 import type { Placement } from '../placement/model.js';
 import { place } from '../placement/place.js';
@@ -7,19 +8,20 @@ import { assemblePlan } from '../plan/assemble.js';
 import type { SplitPlan } from '../plan/model.js';
 import type { Monolith } from '../plan/monolith.js';
 import { buildRoots } from '../roots/build.js';
-import type { Roots } from '../roots/model.js';
+import { terragruntTransport } from '../terragrunt/transport.js';
 import { withUnits } from '../terragrunt/unit.js';
 
 export interface Split {
   readonly plan: SplitPlan;
-  readonly built: Roots;
+  readonly built: ImportingRoots;
 }
 
-function build(monolith: Monolith, placement: Placement, out: string): Roots {
+function build(monolith: Monolith, placement: Placement, out: string): ImportingRoots {
   const { method, wiring } = monolith.rules;
   if (method === 'moved') return nestComponents(monolith, placement, out);
-  const built = (method === 'import' ? buildImportingRoots : buildRoots)(monolith, placement, out);
-  return wiring === 'terragrunt' ? withUnits(built, monolith, out) : built;
+  const builder = method === 'import' ? buildImportingRoots : buildRoots;
+  if (wiring !== 'terragrunt') return builder(monolith, placement, out);
+  return withUnits(builder(monolith, placement, out, terragruntTransport), monolith, out);
 }
 
 /** `out` is absolute. Only paths in the roots, and the notices about them, depend on it. */

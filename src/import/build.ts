@@ -7,14 +7,15 @@ import type { Placement } from '../placement/model.js';
 import type { Monolith } from '../plan/monolith.js';
 import { buildRoots } from '../roots/build.js';
 import { besideUsersFiles } from '../roots/generated-files.js';
-import type { RetiredCode, Root, Roots } from '../roots/model.js';
+import type { RetiredCode, Root } from '../roots/model.js';
+import type { Orchestrator } from '../roots/wiring.js';
 import type { State } from '../state/model.js';
 import { groupBy, unique } from '../util/collections.js';
 import type { OutputFile } from '../util/output-file.js';
 import { renderTemplate } from '../util/templates.js';
 import { lineEndOf } from '../util/text.js';
 import { withoutSpentImports } from './existing.js';
-import type { Imports } from './model.js';
+import type { ImportingRoots, Imports } from './model.js';
 import { importNotices, importProblems, modulesWithProviders } from './notices.js';
 import { type Passage, passagesOf } from './passage.js';
 import { isAtLeast } from './versions.js';
@@ -72,10 +73,20 @@ function monolithChanges(
 }
 
 /** The new roots with their `import` blocks, and the code by which the monolith forgets. `out` is absolute. */
-export function buildImportingRoots(monolith: Monolith, placement: Placement, out: string): Roots {
+export function buildImportingRoots(
+  monolith: Monolith,
+  placement: Placement,
+  out: string,
+  orchestrator?: Orchestrator,
+): ImportingRoots {
   const { state, survey, config } = monolith;
   const passages = state ? passagesOf(monolith, state) : [];
-  const built = buildRoots({ ...monolith, survey: survey && withoutSpentImports(survey, passages) }, placement, out);
+  const built = buildRoots(
+    { ...monolith, survey: survey && withoutSpentImports(survey, passages) },
+    placement,
+    out,
+    orchestrator,
+  );
   const problems = [...built.problems, ...importProblems(monolith)];
   if (!state) return { ...built, problems };
 

@@ -1,3 +1,4 @@
+import type { Roots } from '../roots/model.js';
 import type { OutputFile } from '../util/output-file.js';
 import type { Retirement } from './retirement.js';
 
@@ -10,4 +11,9 @@ export interface Imports extends Retirement {
   /** To be put into the monolith. Paths are relative to it. */
   readonly monolithFiles: readonly OutputFile[];
   readonly modulesWithProviders: readonly string[];
+}
+
+export interface ImportingRoots extends Roots {
+  /** Absent with any other method, or with no state. */
+  readonly imports?: Imports | undefined;
 }

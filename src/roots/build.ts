@@ -6,9 +6,10 @@ import { pathBetween } from '../util/paths.js';
 import { rootsFromCode } from './from-code.js';
 import { rootsFromState } from './from-state.js';
 import type { Roots } from './model.js';
+import type { Orchestrator } from './wiring.js';
 
 /** The new roots in memory, as they would be under the absolute directory `out`. */
-export function buildRoots(monolith: Monolith, placement: Placement, out: string): Roots {
+export function buildRoots(monolith: Monolith, placement: Placement, out: string, orchestrator?: Orchestrator): Roots {
   const { config, survey, directory, rules, backend, workspace } = monolith;
   const backends = splitBackend({
     backend,
@@ -28,7 +29,7 @@ export function buildRoots(monolith: Monolith, placement: Placement, out: string
           survey,
           placement,
           backends,
-          wiring: rules.wiring,
+          orchestrator,
           method: rules.method,
           directory,
           out,

@@ -6,7 +6,6 @@ import type { Configuration } from '../config/model.js';
 import type { Notice } from '../diagnostics/notice.js';
 import type { CodeSurvey } from '../graph/from-code.js';
 import type { HclFile } from '../hcl/ast.js';
-import { retiredCode, retiredContents } from '../import/retired.js';
 import type { Site } from '../layout/carrier.js';
 import { carryFiles } from '../layout/carry.js';
 import { type Contents, type Distribution, distribute } from '../layout/contents.js';
@@ -18,8 +17,7 @@ import { type Wire, wiresOf } from '../layout/wires.js';
 import { fixWorkspaceName, workspaceReadsInModules } from '../layout/workspace.js';
 import { secretFilesIn } from '../layout/written-files.js';
 import type { Placement } from '../placement/model.js';
-import type { Method, Wiring } from '../rules/model.js';
-import { terragruntTransport } from '../terragrunt/transport.js';
+import type { Method } from '../rules/model.js';
 import { required, unique } from '../util/collections.js';
 import { deferredFile } from '../util/output-file.js';
 import { pathBetween } from '../util/paths.js';
@@ -29,15 +27,16 @@ import { besideUsersFiles } from './generated-files.js';
 import { gitignore } from './gitignore.js';
 import type { Root, Roots } from './model.js';
 import { lockFile, providersNeeded } from './providers.js';
+import { retiredCode, retiredContents } from './retired.js';
 import { valueFiles } from './value-files.js';
-import { remoteStateTransport, renderInlets, renderOutlets, type Transport } from './wiring.js';
+import { type Orchestrator, remoteStateTransport, renderInlets, renderOutlets, type Transport } from './wiring.js';
 
 export interface CodeRequest {
   readonly config: Configuration;
   readonly survey: CodeSurvey;
   readonly placement: Placement;
   readonly backends: BackendSplit;
-  readonly wiring: Wiring;
+  readonly orchestrator: Orchestrator | undefined;
   readonly method: Method;
   /** The monolith's directory and OUT, both absolute. */
   readonly directory: string;
@@ -134,19 +133,18 @@ export function rootsFromCode(request: CodeRequest): Roots {
   // A monolith that is left to forget its objects may have providers that read from the new roots.
   const retiring = request.method === 'import' ? [retiredContents(survey.code, distribution)] : [];
   const wires = wiresOf(survey.code, { ...distribution, roots: [...distribution.roots, ...retiring] });
-  const isTerragrunt = request.wiring === 'terragrunt';
   const context: Context = {
     ...request,
     distribution,
     wires,
-    transport: isTerragrunt ? terragruntTransport(survey, wires) : remoteStateTransport(config.root, backends),
+    transport: request.orchestrator?.(survey, wires) ?? remoteStateTransport(config.root, backends),
     site: {
       tree: config.tree,
       directory,
       out,
       reserved: [...placement.components, 'migration'],
       secretFiles,
-      copiesModules: isTerragrunt,
+      copiesModules: request.orchestrator !== undefined,
     },
     shares: distribution.roots.map((contents) => shareOf(survey.code, contents, providersNeeded(survey, contents))),
     fileNames: namesInRoot(config.root.files),

@@ -1,7 +1,6 @@
 import type { ComponentBackend } from '../backend/split-model.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Notice } from '../diagnostics/notice.js';
-import type { Imports } from '../import/model.js';
 import type { Rewrite } from '../layout/rewire.js';
 import type { Wire } from '../layout/wires.js';
 import type { OutputFile } from '../util/output-file.js';
@@ -39,9 +38,8 @@ export interface Roots {
   readonly roots: readonly Root[];
   /** Every file under OUT, when the components are child modules of one root there. */
   readonly nested?: readonly OutputFile[] | undefined;
-  /** These two are for the import method. */
+  /** For the import method. */
   readonly retired?: RetiredCode | undefined;
-  readonly imports?: Imports | undefined;
   readonly wires: readonly Wire[];
   readonly notices: readonly Notice[];
   /** A proposal can be shown in spite of these, but no root may be written. */

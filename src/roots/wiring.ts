@@ -1,6 +1,7 @@
 import { remoteStateBlock } from '../backend/remote-state.js';
 import type { BackendSplit } from '../backend/split.js';
 import type { Module } from '../config/model.js';
+import type { CodeSurvey } from '../graph/from-code.js';
 import { formatHcl } from '../hcl/format.js';
 import { identifierFrom, Names, namesUnder } from '../layout/names.js';
 import { exportedCode, type Rewiring } from '../layout/rewire.js';
@@ -32,6 +33,9 @@ export interface Transport {
   read(wire: Wire): string;
   inlets(consumer: string, wires: readonly Wire[]): Inlets;
 }
+
+/** Gives the transport of a tool that runs each root in a copy and passes it its inputs, in place of remote state. */
+export type Orchestrator = (survey: CodeSurvey, wires: readonly Wire[]) => Transport;
 
 /** The name of the block that reads each component. */
 export function remoteStateNames(root: Module, backends: BackendSplit): Map<string, string> {

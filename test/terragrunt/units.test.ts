@@ -141,8 +141,9 @@ resource "terraform_data" "app_node" {
 
   await migrate(split);
   await expectNoChanges(split);
-  const { stdout } = await runCli(['check', split.out, '--drift']);
-  expect(stdout.match(/No change is pending/g)).toHaveLength(2);
+  const { stdout } = await runCli(['check', split.out, '--drift', '--format', 'json']);
+  const clean = { passed: expect.arrayContaining(['No change is pending.']) };
+  expect(JSON.parse(stdout).roots).toMatchObject([clean, clean]);
   await exits(0, run('terragrunt', ['hcl', 'fmt', '--check'], { cwd: split.out }));
   await exits(0, run('shellcheck', ['-e', 'SC2154', 'support/inputs.sh'], { cwd: path.join(split.out, 'migration') }));
 });

@@ -9,11 +9,11 @@ import { formatHcl } from '../hcl/format.js';
 import type { Contents, Distribution } from '../layout/contents.js';
 import { rewire } from '../layout/rewire.js';
 import type { Wire } from '../layout/wires.js';
-import { codeFiles, namesInRoot, type Share, shareOf } from '../roots/code-files.js';
-import type { RetiredCode, Root } from '../roots/model.js';
-import { remoteStateNames, remoteStateTransport, renderInlets } from '../roots/wiring.js';
 import { required } from '../util/collections.js';
 import { renderTemplate } from '../util/templates.js';
+import { codeFiles, namesInRoot, type Share, shareOf } from './code-files.js';
+import type { RetiredCode, Root } from './model.js';
+import { remoteStateNames, remoteStateTransport, renderInlets } from './wiring.js';
 
 /** Not a name that a component can have. */
 const RETIRED = 'the monolith';
