@@ -1,44 +1,31 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import type { Code } from '../flow/code.js';
-import { type FileEdit, replaceCode } from '../hcl/edit.js';
-import { formatHcl } from '../hcl/format.js';
-import type { Contents, Distribution } from '../layout/contents.js';
-import { type Rewrite, rewire } from '../layout/rewire.js';
-import type { Wire } from '../layout/wires.js';
+import { replaceCode } from '../hcl/edit.js';
+import type { Contents } from '../layout/contents.js';
+import { rewire } from '../layout/rewire.js';
+import type { Root } from '../roots/model.js';
 import { required, unique } from '../util/collections.js';
-import type { OutputFile } from '../util/output-file.js';
-import { renderTemplate } from '../util/templates.js';
+import { type Family, generatedFile } from './family.js';
 import { crossingOrder, type Input, replaceAddress, type Signal, variablesPassedOn } from './interface.js';
 import { providersOfChild } from './providers.js';
 
-export interface Family {
-  readonly code: Code;
-  readonly distribution: Distribution;
-  readonly wires: readonly Wire[];
-  /** By wire name. */
-  readonly types: ReadonlyMap<string, string>;
-  /** By unit. */
-  readonly signals: ReadonlyMap<string, Signal>;
-  /** `module.network`, for a component. */
-  callOf(component: string): string;
-}
-
-export interface Child {
-  readonly edits: readonly FileEdit[];
-  readonly rewrites: readonly Rewrite[];
-  readonly generated: readonly OutputFile[];
+/** A child module, and what its call needs. */
+export interface Child extends Pick<Root, 'name' | 'files' | 'after' | 'rewrites'> {
+  readonly call: string;
+  readonly source: string;
   readonly inputs: readonly Input[];
   readonly providers: readonly string[];
-  readonly after: readonly string[];
   readonly problems: readonly Diagnostic[];
 }
 
-export function generatedFile(path: string, view: object): OutputFile {
-  return { path, text: formatHcl(renderTemplate(`nest/${path}`, view)).replace(/^\n+/, '') };
-}
-
-/** One component as a child module. */
-export function childOf({ code, distribution, wires, types, signals, callOf }: Family, contents: Contents): Child {
+export function childOf(family: Family, contents: Contents): Child {
+  const {
+    survey: { code },
+    distribution,
+    wires,
+    types,
+    signals,
+    callOf,
+  } = family;
   const { name, references } = contents;
   const incoming = wires.filter(({ uses }) => uses.some(({ consumer }) => consumer === name));
   const { edits, rewrites } = rewire(code, name, incoming, ({ output }) => `var.${output}`);
@@ -64,19 +51,23 @@ export function childOf({ code, distribution, wires, types, signals, callOf }: F
   const sent = [...signals.values()].filter(({ producer }) => producer === name);
   const { required: providers, passed, problems } = providersOfChild(code.root, contents);
   const ownPaths = references.filter(({ address }) => address === 'path.module');
+  const allEdits = [
+    ...edits,
+    ...waits.map((wait) => ({ file: wait.file, edit: replaceAddress(wait, `var.${signalOf(wait).name}`) })),
+    // The files stay beside the root, where `path.module` pointed in the monolith.
+    ...ownPaths.map(({ file, span }) => ({ file, edit: replaceCode(file, span, 'path.root') })),
+  ];
+  const generated = [
+    ...(inputs.length > 0 ? [generatedFile('variables.tf', { inputs })] : []),
+    ...(outputs.length + sent.length > 0 ? [generatedFile('outputs.tf', { outputs, signals: sent })] : []),
+    ...(providers.length > 0 ? [generatedFile('versions.tf', { providers })] : []),
+  ];
   return {
-    edits: [
-      ...edits,
-      ...waits.map((wait) => ({ file: wait.file, edit: replaceAddress(wait, `var.${signalOf(wait).name}`) })),
-      // The files stay beside the root, where `path.module` used to point.
-      ...ownPaths.map(({ file, span }) => ({ file, edit: replaceCode(file, span, 'path.root') })),
-    ],
+    name,
+    call: callOf(name).slice('module.'.length),
+    source: `./${family.home}/${name}`,
+    files: family.filesOf(contents, allEdits, generated),
     rewrites,
-    generated: [
-      ...(inputs.length > 0 ? [generatedFile('variables.tf', { inputs })] : []),
-      ...(outputs.length + sent.length > 0 ? [generatedFile('outputs.tf', { outputs, signals: sent })] : []),
-      ...(providers.length > 0 ? [generatedFile('versions.tf', { providers })] : []),
-    ],
     inputs,
     providers: passed,
     after: unique([...incoming, ...awaited].map(({ producer }) => producer)),
