@@ -1,8 +1,7 @@
 import { formatChain } from '../placement/chain.js';
-import { someOf } from '../placement/graph.js';
 import { TerminalPage } from '../report/terminal.js';
 import { unique } from '../util/collections.js';
-import { counted } from '../util/quote.js';
+import { counted, listed } from '../util/quote.js';
 import type { Alternative, Explanation, Neighbour } from './explain.js';
 
 const MOST_NEIGHBOURS = 25;
@@ -19,7 +18,7 @@ function writeNeighbours(page: TerminalPage, title: string, all: readonly Neighb
         address,
         component,
         secret ? 'secret' : '',
-        someOf(unique(readings.flatMap(({ where }) => where ?? [])), 1),
+        listed(unique(readings.flatMap(({ where }) => where ?? [])), 1),
       ]),
   );
   if (all.length > MOST_NEIGHBOURS)
@@ -42,7 +41,7 @@ function writeAlternative(page: TerminalPage, { component, crossEdges, secrets, 
   }
   page.paragraph('would make a cycle.', { marker, markerTone: 'cyan' });
   for (const line of formatChain(cycle.chain)) page.paragraph(line, { indent: 4, marker: '- ' });
-  page.paragraph(`It could go there with ${someOf(cycle.mustMove)}.`, { indent: 4, tone: 'dim' });
+  page.paragraph(`It could go there with ${listed(cycle.mustMove, 3)}.`, { indent: 4, tone: 'dim' });
 }
 
 export function renderExplanation(explanation: Explanation, color: boolean): string {
@@ -61,7 +60,7 @@ export function renderExplanation(explanation: Explanation, color: boolean): str
   const always = first.objections.filter((objection) =>
     alternatives.every((other) => other.objections.includes(objection)),
   );
-  const company = first.along.length > 0 ? [`It would take along ${someOf(first.along)}.`] : [];
+  const company = first.along.length > 0 ? [`It would take along ${listed(first.along, 3)}.`] : [];
   if (always.length + company.length > 0) page.paragraph([...always.slice(0, 3), ...company].join(' '));
   for (const alternative of alternatives) {
     writeAlternative(page, alternative);

@@ -47,11 +47,6 @@ export function providerMarkedAttributes(type: string): readonly string[] {
   return BY_TYPE.get(type) ?? [];
 }
 
-/** A guess from the name alone, for when neither a state nor a module's code can tell. */
-export function soundsSecret(name: string): boolean {
-  return /(^|_)(password|secret|token|private_key(_pem)?|secret_key|connection_string|kube_?config(_raw)?)$/.test(name);
-}
-
 /** Data sources that take a secret and give only its public half. */
 export function givesPublicData(address: string): boolean {
   return /^data\.(tls_public_key|tls_certificate)\./.test(address);

@@ -1,5 +1,6 @@
 import type { PathStep, StateInstance } from '../state/model.js';
-import { providerMarkedAttributes, soundsSecret } from './sensitive-attributes.js';
+import { soundsSecret } from '../util/secret-names.js';
+import { providerMarkedAttributes } from './sensitive-attributes.js';
 import { type Container, MARKED, PRESENT, type Shape, shapeOfValue, tainted, UNKNOWN, unmarked } from './shape.js';
 
 interface Dynamic {

@@ -5,7 +5,8 @@ import type { Resolver } from '../hcl/literal.js';
 import { unquote } from '../hcl/query.js';
 import type { StateInstance } from '../state/model.js';
 import { getOrCreate, groupBy } from '../util/collections.js';
-import { providerMarkedAttributes, soundsSecret } from './sensitive-attributes.js';
+import { soundsSecret } from '../util/secret-names.js';
+import { providerMarkedAttributes } from './sensitive-attributes.js';
 import {
   anyElementOf,
   computedFrom,

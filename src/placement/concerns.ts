@@ -3,9 +3,9 @@ import type { Notice } from '../diagnostics/notice.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { at } from '../partition/digraph.js';
 import { groupBy, sum } from '../util/collections.js';
-import { counted } from '../util/quote.js';
+import { counted, listed } from '../util/quote.js';
 import { findChains, formatStep } from './chain.js';
-import { addressOf, someOf } from './graph.js';
+import { addressOf } from './graph.js';
 import { gotWish, type Outcome } from './reasons.js';
 
 /** Up to this many get a notice each. More are counted by component. */
@@ -32,7 +32,10 @@ function movedAnchors(outcome: Outcome): Notice[] {
         kind: 'anchor-moved',
         level: 'warning',
         component,
-        message: `To break a cycle, ${component} takes in ${someOf(units.map((unit) => addressOf(graph, unit)))}.`,
+        message: `To break a cycle, ${component} takes in ${listed(
+          units.map((unit) => addressOf(graph, unit)),
+          3,
+        )}.`,
         remedy: `statesplit explain ${addressOf(graph, at(units, 0))} shows the cycle.`,
       }),
     );
@@ -65,7 +68,7 @@ function partedAttachments({ terms: { graph, parents, pins }, components }: Outc
   );
   if (parted.length === 0) return [];
   const names = parted.map((unit) => `${addressOf(graph, unit)} (from ${addressOf(graph, parents[unit] as number)})`);
-  const message = `${counted(parted.length, 'attachment')} could not stay with a parent without a cycle or a broken rule: ${someOf(names)}.`;
+  const message = `${counted(parted.length, 'attachment')} could not stay with a parent without a cycle or a broken rule: ${listed(names, 3)}.`;
   return [{ kind: 'placement', level: 'info', message }];
 }
 

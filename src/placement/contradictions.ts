@@ -1,8 +1,9 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { at, predecessorsOf, reachable, rings, successorsOf } from '../partition/digraph.js';
 import { groupBy, unique } from '../util/collections.js';
+import { listed } from '../util/quote.js';
 import { type ChainStep, type Claims, componentsOn, findChains, formatChain } from './chain.js';
-import { addressOf, someOf } from './graph.js';
+import { addressOf } from './graph.js';
 import type { Pin } from './pins.js';
 import type { Apart, Terms } from './terms.js';
 
@@ -81,7 +82,7 @@ function waysOut({ graph, ties }: Terms, claims: Claims, chain: readonly ChainSt
   const moves = (settling.length > 0 ? settling : judged)
     .sort((a, b) => a.units.length - b.units.length)
     .map(({ units, to, settles }) => {
-      const names = someOf(
+      const names = listed(
         units.map((unit) => addressOf(graph, unit)),
         6,
       );
@@ -101,7 +102,7 @@ export function forcedCycles(
     .map((chain) => ({
       code: 'cycle',
       where: blame(chain),
-      cause: `${someOf(componentsOn(chain), 8)} would depend on each other in a cycle, so none could be applied first:${indented(chain)}`,
+      cause: `${listed(componentsOn(chain), 8)} would depend on each other in a cycle, so none could be applied first:${indented(chain)}`,
       remedy: `To break the cycle, do one of these:${waysOut(terms, claims, chain)
         .map((way) => `\n  ${way}`)
         .join('')}`,
@@ -154,12 +155,13 @@ export function contradictionsIn(terms: Terms): Diagnostic[] {
   const parted = partedByPins(terms);
   if (parted.length > 0) return [...parted, ...apart];
   const blame = (chain: readonly ChainStep[]): string =>
-    someOf(
+    listed(
       unique(
         chain.flatMap(({ from, to }) =>
           [from, to].flatMap((address) => pins[graph.indexOf.get(address) ?? -1]?.where ?? []),
         ),
       ),
+      3,
     );
   return [
     ...forcedCycles(

@@ -6,9 +6,9 @@ import { at, type Grouping, successorsOf } from '../partition/digraph.js';
 import type { Link } from '../partition/model.js';
 import { solve } from '../partition/solve.js';
 import { getOrCreate, groupBy, sum, unique } from '../util/collections.js';
-import { counted } from '../util/quote.js';
+import { counted, listed } from '../util/quote.js';
 import { cannotPart, sharing } from './contradictions.js';
-import { addressOf, type Components, someOf } from './graph.js';
+import { addressOf, type Components } from './graph.js';
 import { Namer } from './names.js';
 import { type Apart, limitOf, type Terms } from './terms.js';
 import { linksOf, PRICE } from './wishes.js';
@@ -94,9 +94,9 @@ function tooLarge(terms: Terms, interior: Interior, group: number, size: number,
   const units = at(interior.groups, group).map((local) => addressOf(terms.graph, at(interior.units, local)));
   const [held, remedy] =
     group === interior.pinned
-      ? [`what is pinned there (${someOf(units)}) has`, 'Raise the limit, or pin some of these units elsewhere.']
+      ? [`what is pinned there (${listed(units, 3)}) has`, 'Raise the limit, or pin some of these units elsewhere.']
       : units.length > 1
-        ? [`${someOf(units)} cannot be parted and have`, 'Raise the limit.']
+        ? [`${listed(units, 3)} cannot be parted and have`, 'Raise the limit.']
         : [
             `${units[0]} alone has`,
             `Raise the limit${units[0]?.startsWith('module.') ? `, or split it with --open ${units[0]}` : ''}.`,
@@ -133,7 +133,7 @@ export async function divide(terms: Terms, solved: Components): Promise<Division
       kind: 'placement',
       level: 'info',
       component,
-      message: `${component} was divided into ${someOf([...names.values()])} ${why}.`,
+      message: `${component} was divided into ${listed([...names.values()], 3)} ${why}.`,
     });
   };
 

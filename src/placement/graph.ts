@@ -56,9 +56,3 @@ export function typeOf(unit: Unit): string | undefined {
 export function nameOf({ address }: Unit): string {
   return address.slice(address.lastIndexOf('.') + 1);
 }
-
-/** `a`, `a and b`, or `a, b, c and 4 more`. */
-export function someOf(names: readonly string[], most: number = 3): string {
-  if (names.length > most + 1) return `${names.slice(0, most).join(', ')} and ${names.length - most} more`;
-  return names.length < 2 ? names.join('') : `${names.slice(0, -1).join(', ')} and ${names.at(-1)}`;
-}

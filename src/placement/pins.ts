@@ -1,7 +1,8 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Glob, Rules } from '../rules/model.js';
 import { getOrCreate, unique } from '../util/collections.js';
-import { addressOf, type NumberedGraph, someOf } from './graph.js';
+import { listed } from '../util/quote.js';
+import { addressOf, type NumberedGraph } from './graph.js';
 import type { Matcher } from './matching.js';
 
 export interface Pin {
@@ -66,7 +67,10 @@ export function resolvePins(
     }
     for (const [winner, units] of disputes) {
       if (winner.units.size < claim.units.size && [...winner.units].every((unit) => claim.units.has(unit))) continue;
-      const names = someOf(units.map((unit) => addressOf(graph, unit)));
+      const names = listed(
+        units.map((unit) => addressOf(graph, unit)),
+        3,
+      );
       problems.push({
         code: 'pins-conflict',
         where: unique([winner.where, claim.where]).join(' and '),

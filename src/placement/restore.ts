@@ -4,8 +4,8 @@ import { at } from '../partition/digraph.js';
 import { NO_RULES } from '../rules/model.js';
 import { componentNameProblem } from '../rules/names.js';
 import { unique } from '../util/collections.js';
+import { listed } from '../util/quote.js';
 import { forcedCycles } from './contradictions.js';
-import { someOf } from './graph.js';
 import type { Placement } from './model.js';
 import { applyOrder, byTypeOf } from './summary.js';
 import { termsOf } from './terms.js';
@@ -39,24 +39,24 @@ function mismatches(estate: Estate, saved: SavedPlacement, where: string): Diagn
     names.add(name);
   }
   const present = new Set(estate.units.map((unit) => unit.address));
-  const listed = new Set<string>();
+  const planned = new Set<string>();
   const twice = saved.components
     .flatMap(({ units }) => units)
-    .filter((address) => listed.has(address) || !listed.add(address));
+    .filter((address) => planned.has(address) || !planned.add(address));
   const again = 'Run statesplit plan again, or edit the lists of units in the plan.';
   const report = (code: string, addresses: readonly string[], cause: string, remedy: string): void => {
-    if (addresses.length > 0) problems.push({ code, where, cause: `${cause}: ${someOf(addresses, 10)}.`, remedy });
+    if (addresses.length > 0) problems.push({ code, where, cause: `${cause}: ${listed(addresses, 10)}.`, remedy });
   };
   report('plan-unit-twice', unique(twice), 'The plan lists these more than once', 'Leave each in one component.');
   report(
     'plan-unit-added',
-    [...present].filter((address) => !listed.has(address)),
+    [...present].filter((address) => !planned.has(address)),
     'The monolith has units that the plan does not place',
     again,
   );
   report(
     'plan-unit-removed',
-    [...listed].filter((address) => !present.has(address)),
+    [...planned].filter((address) => !present.has(address)),
     'The plan places units that the monolith no longer has',
     again,
   );
@@ -87,7 +87,7 @@ export function placementOf(estate: Estate, saved: SavedPlacement, where: string
     components: applyOrder(terms.graph, components, preferred).flat(),
     units: new Map(
       estate.units.map(({ address }, unit) => {
-        const reason = (asSaved[unit] && described.get(address)?.reason) || `listed in ${where}`;
+        const reason = (asSaved[unit] && described.get(address)?.reason) || `planned in ${where}`;
         return [address, { component: at(components, unit), reason }];
       }),
     ),

@@ -1,9 +1,9 @@
 import type { Comparison } from '../placement/compare.js';
 import { sum } from '../util/collections.js';
-import { shellWord } from '../util/quote.js';
+import { listed, shellWord } from '../util/quote.js';
 import type { ReportOptions } from './render.js';
 import { TerminalPage } from './terminal.js';
-import { figure, listed, NAMES_IN_A_SENTENCE, percent } from './words.js';
+import { figure, NAMES_IN_A_SENTENCE, percent } from './words.js';
 
 /** The ways to cut, side by side. It names no winner: the fewest cross-edges come with the most lopsided split. */
 export function renderComparison(

@@ -2,7 +2,8 @@ import { type Finding, SEVERITIES } from '../check/model.js';
 import type { Notice, NoticeKind } from '../diagnostics/notice.js';
 import type { PlanSecret, SplitPlan } from '../plan/model.js';
 import { groupBy, required } from '../util/collections.js';
-import { listed, NAMES_IN_A_SENTENCE } from './words.js';
+import { listed } from '../util/quote.js';
+import { NAMES_IN_A_SENTENCE } from './words.js';
 
 export interface ConcernItem {
   readonly where?: string | undefined;

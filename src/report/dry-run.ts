@@ -3,12 +3,12 @@ import type { HclFile } from '../hcl/ast.js';
 import { parseHcl } from '../hcl/parse.js';
 import { getOrCreate, groupBy } from '../util/collections.js';
 import type { OutputFile } from '../util/output-file.js';
-import { counted } from '../util/quote.js';
+import { counted, listed } from '../util/quote.js';
 import { changesBetween, type FileChanges } from './file-changes.js';
 import { withoutComments } from './mask.js';
 import type { ReportOptions } from './render.js';
 import { TerminalPage } from './terminal.js';
-import { cut, figure, listed } from './words.js';
+import { cut, figure } from './words.js';
 
 const LINES_PER_BLOCK = 24;
 const NAMES_ADDED = 4;

@@ -1,6 +1,6 @@
 import type { SplitPlan } from '../plan/model.js';
 import { groupBy, sum } from '../util/collections.js';
-import { counted } from '../util/quote.js';
+import { counted, listed } from '../util/quote.js';
 import { type Concern, concernsOf, secretsVerdict } from './concerns.js';
 import { code, fenced, folded, paragraphs, prose, table } from './markdown-syntax.js';
 import { renderMermaid } from './mermaid.js';
@@ -9,7 +9,7 @@ import { type Overview, overviewOf } from './overview.js';
 import { printable } from './printable.js';
 import { procedureOf } from './procedure.js';
 import { crossingsOf, cutVerdict, type Pair, pairsOf, pairTitle, weightiest } from './ties.js';
-import { cut, figure, listed, percent } from './words.js';
+import { cut, figure, percent } from './words.js';
 
 /** GitHub takes 65,536 characters in a comment. The rest is room for what a pipeline puts around the report. */
 const COMMENT_BYTES = 60_000;

@@ -1,7 +1,7 @@
 import type { PlanComponent, SplitPlan } from '../plan/model.js';
 import { getOrCreate, sum } from '../util/collections.js';
-import { counted } from '../util/quote.js';
-import { figure, listed, percent } from './words.js';
+import { counted, listed } from '../util/quote.js';
+import { figure, percent } from './words.js';
 
 export interface ComponentRow {
   readonly component: PlanComponent;

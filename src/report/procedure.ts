@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import { estimateMoves, type MoveEstimate } from '../migration/estimate.js';
 import type { SplitPlan } from '../plan/model.js';
 import { sum } from '../util/collections.js';
-import { counted, shellWord } from '../util/quote.js';
+import { counted, listed, shellWord } from '../util/quote.js';
 import { totalMoves } from './moves.js';
-import { duration, listed, NAMES_IN_A_SENTENCE } from './words.js';
+import { duration, NAMES_IN_A_SENTENCE } from './words.js';
 
 export interface Step {
   readonly command?: string;

@@ -1,7 +1,7 @@
 import type { PlanCrossEdge, SplitPlan } from '../plan/model.js';
 import { getOrCreate, groupBy, required } from '../util/collections.js';
-import { counted } from '../util/quote.js';
-import { figure, listed, NAMES_IN_A_SENTENCE } from './words.js';
+import { counted, listed } from '../util/quote.js';
+import { figure, NAMES_IN_A_SENTENCE } from './words.js';
 
 /** All the cross-edges from one component to another. */
 export interface Pair {

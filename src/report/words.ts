@@ -25,13 +25,6 @@ export function stepList(steps: readonly number[], limit: number): string {
   return shown.join(', ') + (hidden.length > 0 ? ` +${figure(hidden.length)}` : '');
 }
 
-/** `a, b and c`, or `a, b and 7 more` past the limit. */
-export function listed(names: readonly string[], limit: number = Number.POSITIVE_INFINITY): string {
-  const { shown, hidden } = cut(names, limit);
-  const all = hidden.length > 0 ? [...shown, `${figure(hidden.length)} more`] : shown;
-  return all.length < 2 ? all.join('') : `${all.slice(0, -1).join(', ')} and ${all.at(-1)}`;
-}
-
 /** Hides nothing where the line that counts what is hidden would take the place of the only item. */
 export function cut<T>(items: readonly T[], limit: number): { shown: readonly T[]; hidden: readonly T[] } {
   if (items.length <= limit + 1) return { shown: items, hidden: [] };

@@ -2,11 +2,11 @@ import { posix } from 'node:path';
 import { isSet } from '../config/merge.js';
 import type { Configuration, ValueFile } from '../config/model.js';
 import { COMMAND_LINE_VALUES } from '../config/value-files.js';
-import { soundsSecret } from '../flow/sensitive-attributes.js';
 import type { Attribute, Span } from '../hcl/ast.js';
 import type { Contents } from '../layout/contents.js';
 import { Names } from '../layout/names.js';
 import type { OutputFile } from '../util/output-file.js';
+import { soundsSecret } from '../util/secret-names.js';
 import { excerptOf } from './excerpt.js';
 
 export interface RootValues {

@@ -1,8 +1,6 @@
+import { soundsSecret } from '../util/secret-names.js';
 import type { State, StateInstance, StateResource } from './model.js';
 import { forEachString, type JsonObject, valueAt } from './values.js';
-
-/** Older engines marked nothing, or left out the marks that providers set. */
-const SECRET_ATTRIBUTE = /(^|_)(password|secret|token|secret_(string|key|data)|private_key(_pem|_openssh)?)$/;
 
 /** The strings of an instance that must not be shown, by the state's marks or the attribute's name. */
 export function secretValues({ address }: StateResource, instance: StateInstance, attributes: JsonObject): string[] {
@@ -11,7 +9,7 @@ export function secretValues({ address }: StateResource, instance: StateInstance
   for (const path of instance.sensitivePaths) forEachString(valueAt(attributes, path), add);
   for (const name in attributes) {
     const value = attributes[name];
-    if (typeof value === 'string' && SECRET_ATTRIBUTE.test(name)) add(value);
+    if (typeof value === 'string' && soundsSecret(name)) add(value);
   }
   if (address.type === 'random_password') forEachString(attributes.result, add);
   return [...secrets];

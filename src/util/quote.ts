@@ -34,3 +34,10 @@ export function withCommas(amount: number): string {
 export function counted(amount: number, singular: string, plural: string = `${singular}s`): string {
   return `${withCommas(amount)} ${amount === 1 ? singular : plural}`;
 }
+
+/** `a, b and c`, or `a, b and 7 more` past the limit. It never hides a single name, which would save nothing. */
+export function listed(names: readonly string[], limit: number = Number.POSITIVE_INFINITY): string {
+  const all =
+    names.length > limit + 1 ? [...names.slice(0, limit), counted(names.length - limit, 'more', 'more')] : names;
+  return all.length < 2 ? all.join('') : `${all.slice(0, -1).join(', ')} and ${all.at(-1)}`;
+}

@@ -1,16 +1,6 @@
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
 import { StatesplitError } from '../diagnostics/diagnostic.js';
+import { replaceFile } from '../load/replace-file.js';
 import { NEW_RULES_TEXT } from '../rules/edit.js';
 import { BOM, decodeText, encodingOf, lineEndOf, withLineEnds } from '../util/text.js';
 
@@ -37,16 +27,9 @@ export function changedOnDisk({ path, bytes }: RulesFile): boolean {
 /** Replaces the file in one step, keeping its encoding, line ends and mode, and any link that leads to it. */
 export function writeRulesFile(file: RulesFile, text: string): RulesFile {
   const bytes = file.bytes ? encodedLike(file.bytes, text) : Buffer.from(text);
-  const exists = existsSync(file.path);
-  const target = exists ? realpathSync(file.path) : file.path;
-  const temporary = join(dirname(target), `.${basename(target)}.${process.pid}.tmp`);
   try {
-    mkdirSync(dirname(target), { recursive: true });
-    writeFileSync(temporary, bytes, { flag: 'wx', flush: true });
-    if (exists) chmodSync(temporary, statSync(target).mode);
-    renameSync(temporary, target);
+    replaceFile(file.path, bytes);
   } catch (error) {
-    if (existsSync(temporary)) rmSync(temporary);
     throw fileError(file.path, 'write', error);
   }
   return { path: file.path, bytes, text };

@@ -2,9 +2,9 @@ import { type Diagnostic, formatPlace } from '../diagnostics/diagnostic.js';
 import type { Edge, Unit } from '../graph/model.js';
 import type { Cut } from '../placement/summary.js';
 import type { TerminalPage } from '../report/terminal.js';
-import { cut, figure, listed } from '../report/words.js';
+import { cut, figure } from '../report/words.js';
 import { groupBy, sum, unique } from '../util/collections.js';
-import { counted } from '../util/quote.js';
+import { counted, listed } from '../util/quote.js';
 import type { Choice } from './list-view.js';
 import type { Session } from './session.js';
 

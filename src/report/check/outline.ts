@@ -1,10 +1,11 @@
 // What the text and the Markdown of a check both say.
+
 import { isAtLeast } from '../../check/finding-list.js';
 import { type CheckReport, type ComponentSecrets, type NotChecked, SEVERITIES } from '../../check/model.js';
 import type { Severity } from '../../rules/model.js';
 import { groupBy, required, unique } from '../../util/collections.js';
-import { counted } from '../../util/quote.js';
-import { cut, figure, listed } from '../words.js';
+import { counted, listed } from '../../util/quote.js';
+import { cut, figure } from '../words.js';
 
 const MOST_PLACES = 50;
 const MOST_ROOTS_NAMED = 6;

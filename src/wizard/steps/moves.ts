@@ -1,9 +1,8 @@
 import type { Edge } from '../../graph/model.js';
 import { componentsOn, formatChain } from '../../placement/chain.js';
 import type { MovePreview } from '../../placement/moves.js';
-import { listed } from '../../report/words.js';
 import { componentNameProblem } from '../../rules/names.js';
-import { counted } from '../../util/quote.js';
+import { counted, listed } from '../../util/quote.js';
 import type { Choice } from '../list-view.js';
 import { type Session, someUnits } from '../session.js';
 import type { Sitting } from '../sitting.js';
