@@ -87,7 +87,7 @@ export function placementOf(estate: Estate, saved: SavedPlacement, where: string
     components: applyOrder(terms.graph, components, preferred).flat(),
     units: new Map(
       estate.units.map(({ address }, unit) => {
-        const reason = (asSaved[unit] && described.get(address)?.reason) || `planned in ${where}`;
+        const reason = (asSaved[unit] && described.get(address)?.reason) || `listed in ${where}`;
         return [address, { component: at(components, unit), reason }];
       }),
     ),
