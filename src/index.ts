@@ -2,10 +2,10 @@ import { generateSplit } from './generate/generate.js';
 import { planSplit } from './generate/split.js';
 import { loadMonolith } from './load/monolith.js';
 import { realOut, writeSplit } from './load/write-split.js';
+import type { Monolith as Contents } from './monolith/model.js';
 import type { Placement } from './placement/model.js';
 import { place } from './placement/place.js';
 import type { SplitPlan } from './plan/model.js';
-import type { Monolith as Contents } from './plan/monolith.js';
 
 export { type Diagnostic, StatesplitError } from './diagnostics/diagnostic.js';
 export type { SplitPlan };

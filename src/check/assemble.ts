@@ -1,6 +1,7 @@
-import type { CheckRules, Severity } from '../rules/model.js';
+import type { Severity } from '../diagnostics/findings.js';
+import { type CheckedRoot, type CheckReport, type ComponentSecrets, SEVERITIES } from '../diagnostics/findings.js';
+import type { CheckRules } from '../rules/model.js';
 import { combined, isAtLeast, type Outcome, ranked } from './finding-list.js';
-import { type CheckedRoot, type CheckReport, type ComponentSecrets, SEVERITIES } from './model.js';
 
 export type RootOutcome = CheckedRoot & Required<Outcome>;
 

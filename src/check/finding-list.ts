@@ -1,10 +1,11 @@
 import { formatKeyless, unitOf } from '../address/address.js';
 import { parseAddress } from '../address/parse.js';
 import { globMatcher } from '../catalog/glob.js';
-import type { CheckRules, Severity } from '../rules/model.js';
+import type { Severity } from '../diagnostics/findings.js';
+import { type Finding, type NotChecked, SEVERITIES } from '../diagnostics/findings.js';
+import type { CheckRules } from '../rules/model.js';
 import { compareText, groupBy } from '../util/collections.js';
 import { counted } from '../util/quote.js';
-import { type Finding, type NotChecked, SEVERITIES } from './model.js';
 
 const MOST_DETAILS = 20;
 

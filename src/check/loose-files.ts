@@ -1,6 +1,7 @@
 // Files that lie in a root and hold what its state holds: backups, saved plans and values.
 import type { Configuration } from '../config/model.js';
 import { collecting, type Diagnostic } from '../diagnostics/diagnostic.js';
+import type { Finding } from '../diagnostics/findings.js';
 import { parseHcl } from '../hcl/parse.js';
 import { MAX_STATE_BYTES } from '../state/problems.js';
 import { readState } from '../state/read.js';
@@ -8,7 +9,6 @@ import { objectOrEmpty } from '../state/values.js';
 import { unique } from '../util/collections.js';
 import { decodeCode, decodeText } from '../util/text.js';
 import { abridged } from './finding-list.js';
-import type { Finding } from './model.js';
 import { addressOf, describeSpot } from './secrets/findings.js';
 import { secretSettings } from './secrets/in-code.js';
 import { secretsInState } from './secrets/in-state.js';

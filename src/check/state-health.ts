@@ -1,7 +1,7 @@
 import { formatResource } from '../address/address.js';
+import type { Finding } from '../diagnostics/findings.js';
 import { isFence } from '../state/fence.js';
 import type { State } from '../state/model.js';
-import type { Finding } from './model.js';
 
 /** What an apply or a migration has left unfinished. No plan of such a state is clean. */
 export function unfinishedFindings(state: State): Finding[] {

@@ -1,9 +1,9 @@
 import { DEFAULT_WORKSPACE } from '../backend/model.js';
+import type { Findings } from '../diagnostics/findings.js';
 import type { SplitPlan } from '../plan/model.js';
 import type { Rules } from '../rules/model.js';
 import { backendFindings } from './backend-settings.js';
 import { capped, combined, type Outcome, ranked, unseen } from './finding-list.js';
-import type { Findings } from './model.js';
 import { plannedSecrets } from './secrets/by-component.js';
 import { secretFindings } from './secrets/findings.js';
 import { credentialFindings } from './secrets/in-code.js';

@@ -1,5 +1,5 @@
+import type { Monolith } from '../monolith/model.js';
 import type { Placement } from '../placement/model.js';
-import type { Monolith } from '../plan/monolith.js';
 import { counted } from '../util/quote.js';
 import { StatesplitCommand } from './command.js';
 import { loadOptionsOf, type Parsed } from './inputs.js';

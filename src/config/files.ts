@@ -2,9 +2,8 @@ import { posix } from 'node:path';
 import type { HclFile } from '../hcl/ast.js';
 import { parseHcl, refuseIfTooLarge } from '../hcl/parse.js';
 import { decodeCode, decodeText } from '../util/text.js';
+import type { EngineKind } from './engine.js';
 import type { SourceTree } from './model.js';
-
-export type EngineKind = 'terraform' | 'tofu';
 
 const CODE_FILE = /\.(tf|tofu)(\.json)?$/;
 

@@ -3,7 +3,8 @@ import { collecting, type Diagnostic, throwIfAny } from '../diagnostics/diagnost
 import type { HclFile } from '../hcl/ast.js';
 import { literalValue, type Resolver } from '../hcl/literal.js';
 import { whereIs } from '../hcl/position.js';
-import { codeFilesIn, type EngineKind, readHcl } from './files.js';
+import type { EngineKind } from './engine.js';
+import { codeFilesIn, readHcl } from './files.js';
 import { type InstalledModule, installedModules } from './installed-modules.js';
 import { argumentOf } from './merge.js';
 import type { Configuration, Declaration, Module, ModuleCall, SourceTree } from './model.js';

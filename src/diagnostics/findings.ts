@@ -1,4 +1,4 @@
-import type { Severity } from '../rules/model.js';
+export type Severity = 'info' | 'low' | 'medium' | 'high' | 'critical';
 
 /** Lowest first. */
 export const SEVERITIES: readonly Severity[] = ['info', 'low', 'medium', 'high', 'critical'];

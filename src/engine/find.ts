@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { accessSync, constants, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, delimiter, join, resolve } from 'node:path';
+import type { Engine, EngineKind, Environment } from '../config/engine.js';
 import { StatesplitError } from '../diagnostics/diagnostic.js';
 import { didYouMean } from '../diagnostics/suggest.js';
 import { engineOfProviders } from '../state/provider-reference.js';
-import type { Engine, EngineKind, Environment } from './model.js';
 
 const KINDS: readonly EngineKind[] = ['terraform', 'tofu'];
 

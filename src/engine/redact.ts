@@ -1,4 +1,4 @@
-import type { Environment } from './model.js';
+import type { Environment } from '../config/engine.js';
 
 const HIDDEN = '(hidden)';
 /** Hiding anything shorter would garble the message, and the gaps would give it away. */

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import type { Engine, Environment } from '../config/engine.js';
 import { StatesplitError } from '../diagnostics/diagnostic.js';
 import { missingEngine } from './find.js';
-import type { Engine, Environment } from './model.js';
 import { redactDiagnostics, secretsOfCall } from './redact.js';
 import { whileRunning } from './scratch.js';
 

@@ -1,9 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { DEFAULT_WORKSPACE } from '../backend/model.js';
+import type { Environment } from '../config/engine.js';
 import { StatesplitError } from '../diagnostics/diagnostic.js';
-import type { Environment } from './model.js';
-
-export const DEFAULT_WORKSPACE = 'default';
 
 /** Where `init` keeps what it installs for a root. */
 export function dataDirectory(directory: string, env: Environment = process.env): string {

@@ -6,7 +6,7 @@ import { COMMAND_LINE_VALUES } from '../config/value-files.js';
 import { type Holding, isManaged } from '../graph/holdings.js';
 import { unitsInOrder } from '../graph/unit-graph.js';
 import type { Migration, MigrationComponent } from '../migration/model.js';
-import type { Monolith } from '../plan/monolith.js';
+import type { Monolith } from '../monolith/model.js';
 import { groupBy, required } from '../util/collections.js';
 import type { OutputFile } from '../util/output-file.js';
 import { pathBetween } from '../util/paths.js';

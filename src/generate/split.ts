@@ -1,12 +1,12 @@
 import { staticFindings } from '../check/static.js';
 import { buildImportingRoots } from '../import/build.js';
 import type { ImportingRoots } from '../import/model.js';
+import type { Monolith } from '../monolith/model.js';
 import { nestComponents } from '../nest/build.js';
 import type { Placement } from '../placement/model.js';
 import { place } from '../placement/place.js';
 import { assemblePlan } from '../plan/assemble.js';
 import type { SplitPlan } from '../plan/model.js';
-import type { Monolith } from '../plan/monolith.js';
 import { buildRoots } from '../roots/build.js';
 import { terragruntTransport } from '../terragrunt/transport.js';
 import { withUnits } from '../terragrunt/unit.js';

@@ -5,7 +5,7 @@ import { argumentOf, isSet } from '../config/merge.js';
 import type { Declaration, Module } from '../config/model.js';
 import { type Holding, isManaged } from '../graph/holdings.js';
 import type { Value } from '../hcl/literal.js';
-import type { Monolith } from '../plan/monolith.js';
+import type { Monolith } from '../monolith/model.js';
 import type { State, StateInstance } from '../state/model.js';
 import { allSecretValues, secretValues } from '../state/secret-values.js';
 import { forEachString, type JsonObject } from '../state/values.js';

@@ -1,4 +1,4 @@
-import type { EngineKind } from '../engine/model.js';
+import type { EngineKind } from '../config/engine.js';
 import type { State } from '../state/model.js';
 
 /** Whether the engine that last wrote or pulled the state is release 1.`minor` or later; `undefined` when it does not tell. */

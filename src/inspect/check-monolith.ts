@@ -1,12 +1,12 @@
-import { StatesplitError } from '../../diagnostics/diagnostic.js';
-import { planSplit } from '../../generate/split.js';
-import { engineFor, type LoadOptions, monolithOf, openMonolith } from '../../load/monolith.js';
-import type { SplitPlan } from '../../plan/model.js';
-import { isFence } from '../../state/fence.js';
-import type { Checked } from '../assemble.js';
-import type { NotChecked } from '../model.js';
-import { plannedSecrets } from '../secrets/by-component.js';
-import { isRemoteState, secretsInState } from '../secrets/in-state.js';
+import type { Checked } from '../check/assemble.js';
+import { plannedSecrets } from '../check/secrets/by-component.js';
+import { isRemoteState, secretsInState } from '../check/secrets/in-state.js';
+import { StatesplitError } from '../diagnostics/diagnostic.js';
+import type { NotChecked } from '../diagnostics/findings.js';
+import { planSplit } from '../generate/split.js';
+import { engineFor, type LoadOptions, monolithOf, openMonolith } from '../load/monolith.js';
+import type { SplitPlan } from '../plan/model.js';
+import { isFence } from '../state/fence.js';
 import { type CheckDepth, checkRoot } from './check-root.js';
 import { openRoot } from './open-root.js';
 

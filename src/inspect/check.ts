@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { StatesplitError } from '../../diagnostics/diagnostic.js';
-import type { LoadOptions } from '../../load/monolith.js';
-import { assembleReport } from '../assemble.js';
-import type { CheckReport } from '../model.js';
+import { assembleReport } from '../check/assemble.js';
+import { StatesplitError } from '../diagnostics/diagnostic.js';
+import type { CheckReport } from '../diagnostics/findings.js';
+import type { LoadOptions } from '../load/monolith.js';
 import { checkMonolith } from './check-monolith.js';
 import type { CheckDepth } from './check-root.js';
 import { checkSplit } from './check-split.js';

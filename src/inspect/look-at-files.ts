@@ -2,11 +2,18 @@ import { execFile } from 'node:child_process';
 import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
 import { join, posix, relative, resolve, sep } from 'node:path';
 import { promisify } from 'node:util';
-import { isCodeFile } from '../../config/files.js';
-import type { Configuration } from '../../config/model.js';
-import { MAX_STATE_BYTES } from '../../state/problems.js';
-import { abridged, combined, type Outcome, passed, unseen } from '../finding-list.js';
-import { type GitStatus, gitFinding, type LooseFile, mayMatter, readLooseFile, secretsOnDisk } from '../loose-files.js';
+import { abridged, combined, type Outcome, passed, unseen } from '../check/finding-list.js';
+import {
+  type GitStatus,
+  gitFinding,
+  type LooseFile,
+  mayMatter,
+  readLooseFile,
+  secretsOnDisk,
+} from '../check/loose-files.js';
+import { isCodeFile } from '../config/files.js';
+import type { Configuration } from '../config/model.js';
+import { MAX_STATE_BYTES } from '../state/problems.js';
 
 const OPENING_BYTES = 512;
 const MOST_DEPTH = 4;

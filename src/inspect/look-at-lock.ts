@@ -3,17 +3,17 @@
 // is read first, and the lock is asked for only once it is known to be held. Nothing here ever unlocks.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { describeLocation } from '../../backend/location.js';
-import { type Backend, DEFAULT_WORKSPACE, type Settings } from '../../backend/model.js';
-import { textSetting } from '../../backend/settings.js';
-import { StatesplitError } from '../../diagnostics/diagnostic.js';
-import { withScratch } from '../../engine/scratch.js';
-import { localStatePath } from '../../engine/workspace.js';
-import { printValue } from '../../hcl/print.js';
-import { inBackendStub, pullState, type RootAccess } from '../../load/pull.js';
-import { isTrue, takesLocks } from '../backend-settings.js';
-import { type Outcome, passed, unseen } from '../finding-list.js';
-import { heldLockFinding, holderInFile, holderInRefusal, type LockHolder } from '../lock.js';
+import { describeLocation } from '../backend/location.js';
+import { type Backend, DEFAULT_WORKSPACE, type Settings } from '../backend/model.js';
+import { textSetting } from '../backend/settings.js';
+import { isTrue, takesLocks } from '../check/backend-settings.js';
+import { type Outcome, passed, unseen } from '../check/finding-list.js';
+import { heldLockFinding, holderInFile, holderInRefusal, type LockHolder } from '../check/lock.js';
+import { StatesplitError } from '../diagnostics/diagnostic.js';
+import { withScratch } from '../engine/scratch.js';
+import { localStatePath } from '../engine/workspace.js';
+import { printValue } from '../hcl/print.js';
+import { inBackendStub, pullState, type RootAccess } from '../load/pull.js';
 
 type Sighting = 'free' | { readonly holder: LockHolder | undefined };
 

@@ -1,16 +1,16 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { describeLocation } from '../../backend/location.js';
-import { readBackend } from '../../backend/read.js';
-import { rootResolver } from '../../config/values.js';
-import { StatesplitError } from '../../diagnostics/diagnostic.js';
-import { type EngineResult, engineFailure, runEngine, withEarlyValues } from '../../engine/run.js';
-import { withScratch } from '../../engine/scratch.js';
-import { dataDirectory } from '../../engine/workspace.js';
-import type { RootAccess } from '../../load/pull.js';
-import type { DriftInputs } from '../drift/context.js';
-import { type EnginePlan, mixesDriftAndChanges } from '../drift/engine-plan.js';
-import type { Subject } from '../subject.js';
+import { describeLocation } from '../backend/location.js';
+import { readBackend } from '../backend/read.js';
+import type { DriftInputs } from '../check/drift/context.js';
+import { type EnginePlan, mixesDriftAndChanges } from '../check/drift/engine-plan.js';
+import type { Subject } from '../check/subject.js';
+import { rootResolver } from '../config/values.js';
+import { StatesplitError } from '../diagnostics/diagnostic.js';
+import { type EngineResult, engineFailure, runEngine, withEarlyValues } from '../engine/run.js';
+import { withScratch } from '../engine/scratch.js';
+import { dataDirectory } from '../engine/workspace.js';
+import type { RootAccess } from '../load/pull.js';
 
 type Plans = Pick<DriftInputs, 'refreshed' | 'unrefreshed'>;
 

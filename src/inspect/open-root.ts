@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
-import { StatesplitError } from '../../diagnostics/diagnostic.js';
-import { findStateOf, type LoadedRoot } from '../../load/monolith.js';
-import type { RootAccess } from '../../load/pull.js';
-import type { FoundState } from '../../load/state.js';
-import type { Outcome } from '../finding-list.js';
-import type { Subject } from '../subject.js';
+import type { Outcome } from '../check/finding-list.js';
+import type { Subject } from '../check/subject.js';
+import { StatesplitError } from '../diagnostics/diagnostic.js';
+import { findStateOf, type LoadedRoot } from '../load/monolith.js';
+import type { RootAccess } from '../load/pull.js';
+import type { FoundState } from '../load/state.js';
 
 /** A root with its state, as far as that could be read. */
 export interface OpenRoot extends Subject {

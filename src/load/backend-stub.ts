@@ -1,8 +1,8 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
+import type { EngineKind } from '../config/engine.js';
 import { codeFilesIn, isCodeFile, readHcl } from '../config/files.js';
 import { ENGINE_OWNED, levelsClimbed, mirrorParents } from '../engine/mirror.js';
-import type { EngineKind } from '../engine/model.js';
 import { linkTo } from '../engine/scratch.js';
 import type { Block, HclFile } from '../hcl/ast.js';
 import { applyEdits } from '../hcl/edit.js';

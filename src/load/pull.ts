@@ -1,11 +1,12 @@
 import { copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { DEFAULT_WORKSPACE } from '../backend/model.js';
+import type { Engine } from '../config/engine.js';
 import { StatesplitError } from '../diagnostics/diagnostic.js';
 import { didYouMean } from '../diagnostics/suggest.js';
-import type { Engine } from '../engine/model.js';
 import { type EngineResult, engineFailure, runEngine, withEarlyValues } from '../engine/run.js';
 import { withScratch } from '../engine/scratch.js';
-import { DEFAULT_WORKSPACE, dataDirectory, localStatePath } from '../engine/workspace.js';
+import { dataDirectory, localStatePath } from '../engine/workspace.js';
 import { writeBackendStub } from './backend-stub.js';
 
 /** A root and how to run the engine in it. Relative paths start at `directory`. */

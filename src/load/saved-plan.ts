@@ -1,7 +1,7 @@
 import { StatesplitError } from '../diagnostics/diagnostic.js';
+import type { Monolith } from '../monolith/model.js';
 import type { Placement } from '../placement/model.js';
 import { placementOf } from '../placement/restore.js';
-import type { Monolith } from '../plan/monolith.js';
 import { parsePlan } from '../plan/parse.js';
 import { type LoadOptions, loadMonolith } from './monolith.js';
 import { diskTree } from './source-tree.js';

@@ -1,9 +1,10 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import type { Backend } from '../backend/model.js';
+import { DEFAULT_WORKSPACE } from '../backend/model.js';
+import type { Engine } from '../config/engine.js';
 import { StatesplitError } from '../diagnostics/diagnostic.js';
-import type { Engine } from '../engine/model.js';
-import { DEFAULT_WORKSPACE, localStatePath } from '../engine/workspace.js';
+import { localStatePath } from '../engine/workspace.js';
 import { refuseFenced } from '../state/fence.js';
 import { MAX_STATE_BYTES, stateError } from '../state/problems.js';
 import { readState, type StoredState } from '../state/read.js';

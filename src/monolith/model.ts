@@ -1,6 +1,6 @@
 import type { Backend } from '../backend/model.js';
+import type { Engine } from '../config/engine.js';
 import type { Configuration } from '../config/model.js';
-import type { Engine } from '../engine/model.js';
 import type { CodeSurvey } from '../graph/from-code.js';
 import type { Holdings } from '../graph/holdings.js';
 import type { Estate } from '../graph/model.js';

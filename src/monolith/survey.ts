@@ -7,7 +7,7 @@ import { refactorState } from '../refactor/state-alone.js';
 import type { Rules } from '../rules/model.js';
 import type { State } from '../state/model.js';
 import { required } from '../util/collections.js';
-import type { Monolith } from './monolith.js';
+import type { Monolith } from './model.js';
 
 export interface SurveyInputs {
   readonly inputs: ConfigurationInputs;

@@ -3,11 +3,11 @@ import { formatPlace } from '../diagnostics/diagnostic.js';
 import type { Notice } from '../diagnostics/notice.js';
 import type { Edge } from '../graph/model.js';
 import { unitsInOrder } from '../graph/unit-graph.js';
+import type { Monolith } from '../monolith/model.js';
 import type { PlacedUnit, Placement } from '../placement/model.js';
 import type { Roots } from '../roots/model.js';
 import { compareText, groupBy, required, sum, unique } from '../util/collections.js';
 import type { PlanComponent, PlanCrossEdge, SplitPlan } from './model.js';
-import type { Monolith } from './monolith.js';
 import { moverFor } from './moves.js';
 import { secretsOf } from './secrets.js';
 

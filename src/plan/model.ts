@@ -1,4 +1,4 @@
-import type { Findings } from '../check/model.js';
+import type { Findings } from '../diagnostics/findings.js';
 import type { Notice } from '../diagnostics/notice.js';
 import type { Method, Strategy, Wiring } from '../rules/model.js';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { SEVERITIES } from '../check/model.js';
+import { SEVERITIES } from '../diagnostics/findings.js';
 import type { NoticeKind } from '../diagnostics/notice.js';
 import type { Strategy } from '../rules/model.js';
 import { METHODS, WIRINGS, WORKSPACE_MODES } from '../rules/model.js';

@@ -1,4 +1,4 @@
-import { type Finding, SEVERITIES } from '../check/model.js';
+import { type Finding, SEVERITIES } from '../diagnostics/findings.js';
 import type { Notice, NoticeKind } from '../diagnostics/notice.js';
 import type { PlanSecret, SplitPlan } from '../plan/model.js';
 import { groupBy, required } from '../util/collections.js';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { splitBackend } from '../backend/split.js';
+import type { Monolith } from '../monolith/model.js';
 import type { Placement } from '../placement/model.js';
-import type { Monolith } from '../plan/monolith.js';
 import { pathBetween } from '../util/paths.js';
 import { rootsFromCode } from './from-code.js';
 import { rootsFromState } from './from-state.js';

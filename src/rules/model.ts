@@ -1,3 +1,5 @@
+import type { Severity } from '../diagnostics/findings.js';
+
 export const RULES_FILE_NAME = 'statesplit.yaml';
 export const RULES_VERSION = 1;
 export const METHODS = ['state-mv', 'moved', 'import'] as const;
@@ -7,7 +9,6 @@ export const WORKSPACE_MODES = ['keep', 'directory'] as const;
 export type Method = (typeof METHODS)[number];
 export type Wiring = (typeof WIRINGS)[number];
 export type Strategy = 'layer' | 'module' | 'file' | 'cluster' | `tag:${string}`;
-export type Severity = 'info' | 'low' | 'medium' | 'high' | 'critical';
 
 export type SettingValue =
   string | number | boolean | readonly SettingValue[] | { readonly [key: string]: SettingValue };

@@ -5,7 +5,7 @@ import type { Notice } from '../diagnostics/notice.js';
 import { formatHcl } from '../hcl/format.js';
 import { printValue } from '../hcl/print.js';
 import { identifierFrom, Names } from '../layout/names.js';
-import type { Monolith } from '../plan/monolith.js';
+import type { Monolith } from '../monolith/model.js';
 import type { Root, Roots } from '../roots/model.js';
 import { unique } from '../util/collections.js';
 import { levelsUp, pathBetween } from '../util/paths.js';

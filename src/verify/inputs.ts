@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { Engine } from '../config/engine.js';
 import { type Diagnostic, StatesplitError, throwIfAny } from '../diagnostics/diagnostic.js';
 import { didYouMean } from '../diagnostics/suggest.js';
-import type { Engine } from '../engine/model.js';
 import { readCodeFiles } from '../load/backend-stub.js';
 import { loadRoot } from '../load/monolith.js';
 import type { GeneratedSplit } from '../load/split.js';

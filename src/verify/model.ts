@@ -1,6 +1,6 @@
+import type { EngineKind } from '../config/engine.js';
 import type { Assignment } from '../config/value-files.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import type { EngineKind } from '../engine/model.js';
 import type { Method } from '../rules/model.js';
 
 export interface VerifyOptions {

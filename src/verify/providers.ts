@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
-import type { Environment } from '../engine/model.js';
+import type { Environment } from '../config/engine.js';
 import type { EngineResult } from '../engine/run.js';
 import { gate } from './gate.js';
 

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Engine, Environment } from '../config/engine.js';
 import type { Assignment } from '../config/value-files.js';
-import type { Engine, Environment } from '../engine/model.js';
 import { type EngineResult, runEngine, withEarlyValues } from '../engine/run.js';
 import { localStatePath } from '../engine/workspace.js';
 import type { HclFile } from '../hcl/ast.js';

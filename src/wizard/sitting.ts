@@ -1,5 +1,5 @@
 import { StatesplitError } from '../diagnostics/diagnostic.js';
-import type { Monolith } from '../plan/monolith.js';
+import type { Monolith } from '../monolith/model.js';
 import { counted } from '../util/quote.js';
 import { changedOnDisk, type RulesFile, writeRulesFile } from './rules-file.js';
 import type { Draft, Session } from './session.js';

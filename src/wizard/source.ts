@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { type LoadOptions, loadMonolith } from '../load/monolith.js';
+import type { Monolith } from '../monolith/model.js';
 import { place } from '../placement/place.js';
-import type { Monolith } from '../plan/monolith.js';
 import { heldUnits } from '../rules/edit.js';
 import { RULES_FILE_NAME } from '../rules/model.js';
 import { parseRulesText } from '../rules/parse.js';

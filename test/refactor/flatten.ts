@@ -5,7 +5,7 @@ import { isCodeFile } from '../../src/config/files.js';
 import { loadConfiguration } from '../../src/config/load.js';
 import { StatesplitError } from '../../src/diagnostics/diagnostic.js';
 import { diskTree } from '../../src/load/source-tree.js';
-import { survey } from '../../src/plan/survey.js';
+import { survey } from '../../src/monolith/survey.js';
 import { NO_RULES, type Rules } from '../../src/rules/model.js';
 import { readState } from '../../src/state/read.js';
 import { engineIn, type Files, managedInstances, writeFiles, writeRoot } from '../support/index.js';

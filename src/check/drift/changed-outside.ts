@@ -1,7 +1,6 @@
 import { globMatcher } from '../../catalog/glob.js';
-import type { Severity } from '../../rules/model.js';
+import type { Finding, Severity } from '../../diagnostics/findings.js';
 import { abridged, matchesAddress } from '../finding-list.js';
-import type { Finding } from '../model.js';
 import { formatPath, overlaps, type ValuePath } from '../value-path.js';
 import type { DriftContext } from './context.js';
 import { type Difference, describeDifference, differencesOf } from './differences.js';

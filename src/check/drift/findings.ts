@@ -1,5 +1,5 @@
+import type { Finding } from '../../diagnostics/findings.js';
 import { abridged } from '../finding-list.js';
-import type { Finding } from '../model.js';
 import { overlaps } from '../value-path.js';
 import { changedFindings, driftSeverity, goneFinding } from './changed-outside.js';
 import { type DriftContext, type DriftInputs, driftContext } from './context.js';

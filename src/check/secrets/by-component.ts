@@ -1,9 +1,9 @@
 import { formatKeyless, formatModule, formatResource } from '../../address/address.js';
+import type { Findings } from '../../diagnostics/findings.js';
 import type { SplitPlan } from '../../plan/model.js';
 import type { State, StateResource } from '../../state/model.js';
 import { getOrCreate, sum } from '../../util/collections.js';
 import { abridged } from '../finding-list.js';
-import type { Findings } from '../model.js';
 import { isRemoteState, type StateSecrets } from './in-state.js';
 
 /** Which states of a planned split will hold secrets. */

@@ -1,7 +1,7 @@
 import { formatKeyless, formatResource } from '../../address/address.js';
+import type { Finding } from '../../diagnostics/findings.js';
 import { groupBy, unique } from '../../util/collections.js';
 import { abridged, type Outcome, passed } from '../finding-list.js';
-import type { Finding } from '../model.js';
 import { formatPath } from '../value-path.js';
 import { type InstanceSecrets, isRemoteState, type OutputSecrets, type StateSecrets } from './in-state.js';
 import { secretShape } from './patterns.js';

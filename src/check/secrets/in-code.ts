@@ -1,11 +1,11 @@
 import { writtenSecrets } from '../../backend/encryption.js';
 import { effectiveBody, isSet } from '../../config/merge.js';
 import type { Configuration, Declaration } from '../../config/model.js';
+import type { Finding } from '../../diagnostics/findings.js';
 import type { Body, Expression, FileBlock, HclFile } from '../../hcl/ast.js';
 import { literalValue } from '../../hcl/literal.js';
 import { whereIs } from '../../hcl/position.js';
 import { unwrap } from '../../hcl/query.js';
-import type { Finding } from '../model.js';
 import type { Subject } from '../subject.js';
 import { isBlank } from '../value-path.js';
 import { couldBeSecret, isSecretName, secretShape } from './patterns.js';

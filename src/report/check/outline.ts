@@ -1,8 +1,8 @@
 // What the text and the Markdown of a check both say.
 
 import { isAtLeast } from '../../check/finding-list.js';
-import { type CheckReport, type ComponentSecrets, type NotChecked, SEVERITIES } from '../../check/model.js';
-import type { Severity } from '../../rules/model.js';
+import type { Severity } from '../../diagnostics/findings.js';
+import { type CheckReport, type ComponentSecrets, type NotChecked, SEVERITIES } from '../../diagnostics/findings.js';
 import { groupBy, required, unique } from '../../util/collections.js';
 import { counted, listed } from '../../util/quote.js';
 import { cut, figure } from '../words.js';

@@ -1,4 +1,4 @@
-import type { CheckReport } from '../../check/model.js';
+import type { CheckReport } from '../../diagnostics/findings.js';
 import { checkAsMarkdown } from './markdown.js';
 import { checkAsText } from './text.js';
 

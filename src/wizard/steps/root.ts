@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import { describeLocation } from '../../backend/location.js';
+import { DEFAULT_WORKSPACE } from '../../backend/model.js';
 import { StatesplitError } from '../../diagnostics/diagnostic.js';
-import { DEFAULT_WORKSPACE } from '../../engine/workspace.js';
 import type { TerminalPage } from '../../report/terminal.js';
 import { sum } from '../../util/collections.js';
 import { counted } from '../../util/quote.js';
