@@ -42,7 +42,7 @@ export class Code {
     this.root = config.root;
     this.facts = facts;
     this.resolve = rootResolver(config);
-    this.shapes = new Shapes(this.root, { ...facts, resolve: this.resolve, depth: 0 });
+    this.shapes = new Shapes(this.root, { ...facts, resolve: this.resolve, latestByType: new Map(), depth: 0 });
   }
 
   isUnit(address: string): boolean {

@@ -1,3 +1,5 @@
+import { getOrCreate } from '../util/collections.js';
+
 /** Which parts of a value its readers look at. */
 export interface Demand {
   readonly all: boolean;
@@ -18,8 +20,16 @@ export const ALL: Demand = { all: true, keys: NO_KEYS, optional: false };
 /** The value must exist, but nobody looks inside it. */
 export const NOTHING: Demand = { all: false, keys: NO_KEYS, optional: false };
 
+/** Most references want one whole attribute, and few names occur. */
+const WHOLE_KEYS = new Map<string, Demand>();
+const MOST_WHOLE_KEYS = 10_000;
+
 export function ofKey(key: string | number, inner: Demand, optional: boolean): Demand {
-  return { all: false, keys: new Map<string, Demand>().set(String(key), inner), optional };
+  const name = String(key);
+  const create = (): Demand => ({ all: false, keys: new Map<string, Demand>().set(name, inner), optional });
+  if (inner !== ALL || optional) return create();
+  if (WHOLE_KEYS.size >= MOST_WHOLE_KEYS) WHOLE_KEYS.clear();
+  return getOrCreate(WHOLE_KEYS, name, create);
 }
 
 export function ofEach(each: Demand): Demand {

@@ -78,7 +78,8 @@ function tracerInto(found: Reference[], file: HclFile, argument: string, scope: 
       const target = addressOfTraversal(root, traversal.steps);
       if (!target) return;
       const span = { start: traversal.start, end: traversal.steps[target.steps - 1]?.end ?? traversal.end };
-      const [rest, demand] = [traversal.steps.slice(target.steps), demands[target.steps] ?? ALL];
+      const rest = traversal.steps.slice(target.steps);
+      const demand = demands[target.steps] ?? ALL;
       found.push({ kind: 'value', address: target.address, file, span, argument, demand, rest });
     },
     onCall(call): void {

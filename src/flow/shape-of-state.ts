@@ -30,8 +30,17 @@ function withMark(shape: Shape, path: readonly PathStep[], type: unknown): Shape
   return { ...shape, nullable: false, container, keys: new Map(shape.keys).set(String(key), inner) };
 }
 
-/** The shape of one object in the state. Its keys are all of its attributes. */
-export function shapeOfInstance(type: string, instance: StateInstance): Shape {
+function sameKeys(a: Shape['keys'], b: Shape['keys']): boolean {
+  if (a.size !== b.size) return false;
+  for (const name of a.keys()) if (a.get(name) !== b.get(name)) return false;
+  return true;
+}
+
+/**
+ * The shape of one object in the state. Its keys are all of its attributes. Objects of one type mostly
+ * have the same shape, and share it through `latestByType`.
+ */
+export function shapeOfInstance(type: string, instance: StateInstance, latestByType: Map<string, Shape>): Shape {
   const attributes = instance.attributes();
   const keys = new Map<string, Shape>();
   for (const name in attributes) {
@@ -49,5 +58,9 @@ export function shapeOfInstance(type: string, instance: StateInstance): Shape {
   // terraform_data copies its input to its output and drops the marks, but the secrets stay secrets.
   const input = type === 'terraform_data' ? keys.get('input') : undefined;
   if (input) keys.set('output', unmarked(input));
-  return { ...PRESENT, container: 'object', keys };
+  const latest = latestByType.get(type);
+  if (latest && sameKeys(latest.keys, keys)) return latest;
+  const shape: Shape = { ...PRESENT, container: 'object', keys };
+  latestByType.set(type, shape);
+  return shape;
 }

@@ -51,6 +51,7 @@ export class Shapes {
       readonly instancesOf: InstanceLookup;
       readonly hasState: boolean;
       readonly resolve: Resolver;
+      readonly latestByType: Map<string, Shape>;
       depth: number;
     },
     private readonly caller?: { readonly shapes: Shapes; readonly call: ModuleCall; readonly prefix: string },
@@ -163,7 +164,7 @@ export class Shapes {
     const shapes = groups.map((group) =>
       group
         .slice(0, 8)
-        .map((instance) => shapeOfInstance(type, instance))
+        .map((instance) => shapeOfInstance(type, instance, this.shared.latestByType))
         .reduce(either),
     );
     const joined = shapes.reduce(either);

@@ -62,11 +62,15 @@ export function unitFromCode(
   if (!declaration) return stored;
   const call = code.root.calls.get(address);
   const { file, block } = declaration.parts[0];
-  const declared = call ? call.module && typesIn(call.module) : new Map([[block.labels[0] ?? '', 1]]);
+  const declared = (): Unit['types'] | undefined =>
+    call ? call.module && typesIn(call.module) : new Map([[block.labels[0] ?? '', 1]]);
   return {
-    ...stored,
+    address,
+    formerAddress,
+    kind,
+    instances: stored.instances,
     // A module's code also lists what its variables switch off, so the state is the better witness.
-    types: stored.types.size > 0 ? stored.types : (declared ?? stored.types),
+    types: stored.types.size > 0 ? stored.types : (declared() ?? stored.types),
     source: call?.source,
     place: placeOf(file, block),
     tag: (key) => (stored.instances > 0 ? stored.tag(key) : tagInCode(code, declaration, key)),

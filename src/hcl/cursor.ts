@@ -36,7 +36,7 @@ export class Cursor {
   }
 
   sees(token: string): boolean {
-    return this.text.startsWith(token, this.position);
+    return this.text[this.position] === token[0] && (token.length === 1 || this.text.startsWith(token, this.position));
   }
 
   /** Consumes a sticky pattern at the very position, skipping nothing. */

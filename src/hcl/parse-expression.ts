@@ -4,6 +4,7 @@ import { parseTemplate, readLoopHead } from './parse-template.js';
 
 const NUMBER = /\d+(?:\.\d*(?=\d|[eE][+-]?\d))?\d*(?:[eE][+-]?\d+)?/y;
 const BINARY_OPERATOR = /\|\||&&|==|!=|<=|>=|<(?!<)|[>+\-*/%]/y;
+const ENDS_OPERATION: ReadonlySet<string> = new Set('\n,)]}');
 const HEREDOC_OPENER = /<<-?[\p{ID_Start}_][\p{ID_Continue}-]*\r?\n/uy;
 const KEYWORDS: ReadonlyMap<string, boolean | null> = new Map([
   ['true', true],
@@ -24,6 +25,7 @@ export function parseExpression(cursor: Cursor): Expression {
 
 function parseOperation(cursor: Cursor): Expression {
   const first = parseOperand(cursor);
+  if (ENDS_OPERATION.has(cursor.peek())) return first;
   const operands = [first];
   const operators: string[] = [];
   for (;;) {
@@ -49,7 +51,8 @@ function parseOperand(cursor: Cursor): Expression {
   const steps: Step[] = [];
   for (let step = parseStep(cursor, steps); step; step = parseStep(cursor, steps)) steps.push(step);
   const last = steps.at(-1);
-  return last ? { kind: 'traversal', base, steps, start, end: last.end } : base;
+  // A copy takes its exact size, where a list built by `push` has room for 16 more.
+  return last ? { kind: 'traversal', base, steps: steps.slice(), start, end: last.end } : base;
 }
 
 function parseStep(cursor: Cursor, earlier: readonly Step[]): Step | undefined {

@@ -48,7 +48,7 @@ function parseBlock(cursor: Cursor, type: string, start: number): Block {
   const body = cursor.nested(false, () =>
     cursor.peek() === '\n' ? parseBody(cursor, open) : parseOneLineBody(cursor, open),
   );
-  return { type, labels, labelSpans, body, start, end: body.end };
+  return { type, labels: labels.slice(), labelSpans: labelSpans.slice(), body, start, end: body.end };
 }
 
 /** `open` is the offset of the opening brace; the file's own body has none. */
@@ -67,7 +67,7 @@ function parseBody(cursor: Cursor, open?: number): Body {
     }
   }
   if (open !== undefined) cursor.position++;
-  return { attributes: [...attributes.values()], blocks, start: open ?? 0, end: cursor.position };
+  return { attributes: [...attributes.values()], blocks: blocks.slice(), start: open ?? 0, end: cursor.position };
 }
 
 export function parseNative(path: string, text: string): HclFile {

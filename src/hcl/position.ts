@@ -17,7 +17,8 @@ function lineStarts(file: Source): number[] {
 
 export function placeOf(file: Source, { start }: Pick<Span, 'start'>): Place {
   const starts = lineStarts(file);
-  let [low, high] = [0, starts.length];
+  let low = 0;
+  let high = starts.length;
   while (high - low > 1) {
     const middle = (low + high) >> 1;
     if ((starts[middle] ?? 0) <= start) low = middle;

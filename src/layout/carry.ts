@@ -47,8 +47,7 @@ function scanContents({ code }: CodeSurvey, config: Configuration, { held, block
 function carryFilesOfOthers({ holdings }: CodeSurvey, carrier: Carrier, { held, references }: Contents): void {
   for (const reference of references) {
     const { address, file, span, kind } = reference;
-    const readsPath = kind === 'value' && /file|path/.test(attributeRead(reference) ?? 'path');
-    if (held.has(address) || !readsPath) continue;
+    if (kind !== 'value' || held.has(address) || !/file|path/.test(attributeRead(reference) ?? 'path')) continue;
     for (const { path } of filesWrittenBy(holdings.get(address) ?? [])) {
       carrier.carry(path, whereIs(file, span));
       const message = `${path} is written by ${address} in another root. This root has a copy, which no apply updates.`;

@@ -7,10 +7,13 @@ export interface WrittenFile {
   readonly secret: boolean;
 }
 
+function writesFile({ stored: { address } }: Holding): boolean {
+  return address.mode === 'managed' && (address.type === 'local_file' || address.type === 'local_sensitive_file');
+}
+
 /** Files that the local provider wrote. It plans to create one again unless it finds it in the new root. */
 export function filesWrittenBy(held: readonly Holding[]): WrittenFile[] {
-  return held.flatMap(({ stored: { address }, instances }) => {
-    if (address.mode !== 'managed' || !/^local_(sensitive_)?file$/.test(address.type)) return [];
+  return held.filter(writesFile).flatMap(({ stored: { address }, instances }) => {
     return instances.flatMap((instance) => {
       const attributes = instance.attributes();
       const { filename } = attributes;

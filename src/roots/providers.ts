@@ -21,9 +21,9 @@ export function providersNeeded(
   { held, references }: Contents,
 ): NeedsProvider {
   const sources = new Set<string>();
-  for (const { kind, address } of references) {
-    if (kind === 'provider' || kind === 'function') sources.add(sourceOf(root, address.split('.')[1] ?? ''));
-  }
+  const uses = references.filter(({ kind }) => kind === 'provider' || kind === 'function');
+  for (const address of new Set(uses.map((use) => use.address)))
+    sources.add(sourceOf(root, address.split('.')[1] ?? ''));
   for (const address of held.keys()) {
     const call = root.calls.get(address);
     const needs = call && needsOfCall(call);

@@ -50,7 +50,8 @@ export class ResourceTable {
   private readonly names = new Map<string, string>();
 
   add(entry: ResourceEntry): void {
-    const [first, last] = [entry.instances[0], entry.instances.at(-1)];
+    const first = entry.instances[0];
+    const last = entry.instances.at(-1);
     if (!first || !last) return;
     const address = this.addressOf(entry);
     const instances = { start: first.start, end: last.end, count: entry.instances.length };
