@@ -48,7 +48,7 @@ function filesOfMethod(monolith: Monolith, split: Split, out: string): OutputFil
 /** Every file of a split, in memory. `out` is absolute, with symbolic links resolved. */
 export async function generateSplit(monolith: Monolith, out: string, placement?: Placement): Promise<Generated> {
   refuseUncarvable(monolith);
-  const split = splitAt(monolith, placement ?? (await place(monolith.estate, monolith.rules)), out);
+  const split = await splitAt(monolith, placement ?? (await place(monolith.estate, monolith.rules)), out);
   const { plan, built } = split;
   throwIfAny(built.problems);
   const files: OutputFile[] = [

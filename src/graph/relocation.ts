@@ -29,7 +29,8 @@ export function movesOf(module: Module): ReadonlyMap<string, readonly Move[]> {
 
 const movesWithin = new WeakMap<Module, boolean>();
 
-function hasMoves(module: Module): boolean {
+/** Whether the module, or any that it calls, has a `moved` block. */
+export function hasMoves(module: Module): boolean {
   const inChild = (): boolean => [...module.calls.values()].some((call) => call.module && hasMoves(call.module));
   return getOrCreate(movesWithin, module, () => module.moved.length > 0 || inChild());
 }

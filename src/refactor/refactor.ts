@@ -5,7 +5,7 @@ import { collecting, type Diagnostic, throwIfAny } from '../diagnostics/diagnost
 import { Code } from '../flow/code.js';
 import { undeclaredReferences } from '../flow/undeclared.js';
 import { factsOf } from '../graph/holdings.js';
-import { relocate } from '../graph/relocation.js';
+import { hasMoves, relocate } from '../graph/relocation.js';
 import type { Rules } from '../rules/model.js';
 import type { State } from '../state/model.js';
 import { compareText, unique } from '../util/collections.js';
@@ -28,9 +28,8 @@ export function withHolders(calls: readonly string[]): string[] {
 
 function occupiedIn({ root }: Configuration, state: State | undefined): string[] {
   const managed = (state?.resources ?? []).filter(({ address }) => address.mode === 'managed');
-  return unique(
-    managed.map(({ address, instances }) => unitOf(relocate(root, instanceAddress(address, instances[0]?.key)))),
-  );
+  const stored = managed.map(({ address, instances }) => instanceAddress(address, instances[0]?.key));
+  return unique((hasMoves(root) ? stored.map((address) => relocate(root, address)) : stored).map(unitOf));
 }
 
 function openAll(start: Draft, calls: readonly string[]): Draft {
