@@ -1,6 +1,6 @@
 import { Command } from '@oclif/core';
 import { Progress } from './progress.js';
-import { tuneForOneRun } from './tuning.js';
+import { tuneForNextStep } from './tuning.js';
 
 /** Exit codes follow the engine's: 0 done, 1 error or bad usage, 2 a negative verdict. */
 export const NEGATIVE_VERDICT = 2;
@@ -10,7 +10,7 @@ export abstract class StatesplitCommand extends Command {
 
   /** Does work that may be slow, while a terminal shows what it is. The work prints only through `note`. */
   protected async step<T>(label: string, work: () => T | Promise<T>): Promise<T> {
-    tuneForOneRun();
+    tuneForNextStep();
     this.progress.show(label);
     try {
       return await work();

@@ -49,6 +49,13 @@ export function unite(a: Demand, b: Demand): Demand {
   return { all: false, keys, each, splat, optional: a.optional || b.optional };
 }
 
+/** In halves, since each `unite` copies the keys gathered so far. */
+export function uniteAll(demands: readonly Demand[]): Demand {
+  if (demands.length < 2) return demands[0] ?? NOTHING;
+  const half = demands.length >> 1;
+  return unite(uniteAll(demands.slice(0, half)), uniteAll(demands.slice(half)));
+}
+
 /** For a demand that is spread over values of which only some may meet it. */
 export function asOptional(demand: Demand): Demand {
   if (demand.all || demand === NOTHING) return demand;
@@ -65,7 +72,7 @@ export function asSingle(demand: Demand): Demand {
 /** The demand on whichever element of a collection. */
 export function ofAnyElement(demand: Demand): Demand {
   if (demand.all) return ALL;
-  return [...demand.keys.values(), demand.each ?? NOTHING, demand.splat ?? NOTHING].reduce(unite);
+  return uniteAll([...demand.keys.values(), demand.each ?? NOTHING, demand.splat ?? NOTHING]);
 }
 
 /** The demand on one field of an object; `undefined` when the object would do without it. */

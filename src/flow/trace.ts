@@ -1,6 +1,7 @@
 import type { Call, Expression, For, ObjectEntry, ObjectLiteral, Step, Traversal } from '../hcl/ast.js';
 import { staticKey } from '../hcl/literal.js';
 import { childrenOf, unwrap } from '../hcl/query.js';
+import { getOrCreate, groupBy } from '../util/collections.js';
 import {
   ALL,
   asOptional,
@@ -180,8 +181,20 @@ export function trace(expression: Expression, demand: Demand, tracer: Tracer): v
 export interface Fields {
   /** The values that stay, each with the demand on it. */
   readonly kept: { readonly value: Expression; readonly demand: Demand }[];
-  /** The fields that nobody reads, by the object that holds them. */
-  readonly unread: { readonly object: ObjectLiteral; readonly entries: ReadonlySet<ObjectEntry> }[];
+  /** The objects with fields that nobody reads, each with the fields that are read. */
+  readonly unread: { readonly object: ObjectLiteral; readonly read: ReadonlySet<ObjectEntry> }[];
+}
+
+const entriesByKey = new WeakMap<ObjectLiteral, Map<string | undefined, ObjectEntry[]>>();
+
+/** The entries that a demand may concern. An object can have thousands, and as many readers of one each. */
+function entriesFor(object: ObjectLiteral, demand: Demand): readonly ObjectEntry[] {
+  if (demand.all || demand.each || demand.keys.size === 0) return object.entries;
+  const byKey = getOrCreate(entriesByKey, object, () =>
+    groupBy(object.entries, ({ key }) => (key.kind === 'literal' ? String(key.value) : undefined)),
+  );
+  const found = [...demand.keys.keys(), undefined].flatMap((key) => byKey.get(key) ?? []);
+  return found.sort((a, b) => a.key.start - b.key.start);
 }
 
 /** Splits a local's value field by field, as deep as it is written as object literals. */
@@ -192,15 +205,14 @@ export function fieldsOf(written: Expression, demand: Demand, fields: Fields = {
     return fields;
   }
   const single = asSingle(demand);
-  const entries = new Set<ObjectEntry>();
-  for (const entry of object.entries) {
+  const read = new Set<ObjectEntry>();
+  for (const entry of entriesFor(object, single)) {
     const inner = demandOnEntry(entry, single);
-    if (!inner) entries.add(entry);
-    else {
-      fields.kept.push({ value: entry.key, demand: ALL });
-      fieldsOf(entry.value, inner, fields);
-    }
+    if (!inner) continue;
+    read.add(entry);
+    fields.kept.push({ value: entry.key, demand: ALL });
+    fieldsOf(entry.value, inner, fields);
   }
-  if (entries.size > 0) fields.unread.push({ object, entries });
+  if (read.size < object.entries.length) fields.unread.push({ object, read });
   return fields;
 }

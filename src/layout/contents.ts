@@ -1,13 +1,13 @@
 import { effectiveBody } from '../config/merge.js';
 import type { Code } from '../flow/code.js';
-import { ALL, type Demand, unite } from '../flow/demand.js';
+import { ALL, type Demand, signatureOf, uniteAll } from '../flow/demand.js';
 import type { Reference } from '../flow/references.js';
 import { referencesOfUnit } from '../graph/companions.js';
 import type { CodeSurvey } from '../graph/from-code.js';
 import { readsSecret } from '../graph/from-code-edges.js';
 import type { FileBlock } from '../hcl/ast.js';
 import type { Placement } from '../placement/model.js';
-import { required } from '../util/collections.js';
+import { getOrCreate, required } from '../util/collections.js';
 
 /** The part of the monolith's code that one root holds. */
 export interface Contents {
@@ -55,16 +55,21 @@ export function distribute({ code, companions }: CodeSurvey, placement: Placemen
   const lastRead = (references: readonly Reference[]): Contents =>
     rootAt([...code.unitsReachedFrom(references)].reduce((last, unit) => Math.max(last, positionOf(unit)), 0));
 
+  // What each root asks of each local, by signature. It is united once all is known.
+  const asked = new Map(roots.map((contents) => [contents, new Map<string, Map<string, Demand>>()]));
+
   function take(contents: Contents, references: readonly Reference[]): void {
     for (const reference of references) contents.references.push(reference);
     code.walk(references, ({ address, demand, kind }) => {
       const isLocal = root.locals.has(address);
       if (homes.has(address) || (!isLocal && !code.declarationOf(address))) return false;
       if (kind === 'function' && address.split('.').length < 3) return false;
-      const before = contents.held.get(address);
-      const after = isLocal ? unite(before ?? demand, demand) : ALL;
-      contents.held.set(address, after);
-      return after !== before;
+      const isNew = !contents.held.has(address);
+      contents.held.set(address, ALL);
+      if (!isLocal) return isNew;
+      const demands = getOrCreate(required(asked.get(contents), 'root'), address, () => new Map<string, Demand>());
+      const known = demands.size;
+      return demands.set(signatureOf(demand), demand).size > known;
     });
   }
   function settle(contents: Contents, address: string): void {
@@ -110,7 +115,8 @@ export function distribute({ code, companions }: CodeSurvey, placement: Placemen
   for (const { address } of [...[...root.readers.values()].reverse(), ...guards]) {
     if (!isHeld(address)) settle(lastRead(code.referencesOf(address)), address);
   }
-  for (const contents of roots) {
+  for (const [contents, locals] of asked) {
+    for (const [address, demands] of locals) contents.held.set(address, uniteAll([...demands.values()]));
     for (const [address, demand] of contents.held) {
       if (!homes.has(address))
         for (const reference of code.referencesOf(address, demand)) contents.references.push(reference);

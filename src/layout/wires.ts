@@ -1,6 +1,6 @@
 import { argumentOf, effectiveBody, isSet, repetitionOf } from '../config/merge.js';
 import type { Code } from '../flow/code.js';
-import { ALL, type Demand, NOTHING, ofAnyElement, unite } from '../flow/demand.js';
+import { ALL, type Demand, ofAnyElement, uniteAll } from '../flow/demand.js';
 import type { ValueReference } from '../flow/references.js';
 import { givesPublicData } from '../flow/sensitive-attributes.js';
 import { either, fieldOf, hasSecrets, type Shape } from '../flow/shape.js';
@@ -72,7 +72,7 @@ function crossingsOf(code: Code, { roots, homes }: Distribution): Map<string, Cr
 
 function narrow(code: Code, subject: string, { address, attribute, uses }: Crossing): Narrowed {
   const { shapes } = code;
-  const demand = uses.reduce((all, use) => unite(all, use.demand), NOTHING);
+  const demand = uniteAll(uses.map((use) => use.demand));
   if (attribute !== undefined)
     return narrowAttribute(subject, fieldOf(shapes.of(address, attribute), attribute), demand);
   const complete = shapes.isComplete(address);

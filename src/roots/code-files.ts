@@ -26,8 +26,8 @@ export function shareOf(code: Code, { held, blocks: unnamed }: Contents, needs: 
     const local = root.locals.get(address)?.parts.at(-1);
     if (!local) continue;
     const { file } = local;
-    for (const { object, entries } of fieldsOf(local.attribute.value, demand).unread) {
-      for (const edit of removeItems(file, object, object.entries, (entry) => entries.has(entry)))
+    for (const { object, read } of fieldsOf(local.attribute.value, demand).unread) {
+      for (const edit of removeItems(file, object, object.entries, (entry) => !read.has(entry)))
         edits.push({ file, edit });
     }
   }
