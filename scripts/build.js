@@ -5,6 +5,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
+const COMPILER = path.join('node_modules', 'typescript', 'bin', 'tsc');
 
 function step(command, args, options) {
   const { status, error } = spawnSync(command, args, { stdio: 'inherit', ...options });
@@ -37,8 +38,16 @@ async function writeManifest() {
 }
 
 process.chdir(ROOT);
+if (!fs.existsSync(COMPILER)) {
+  // npm hands --global on to the install that should prepare its clone, which then installs no compiler.
+  const isGlobal = process.env.npm_config_global === 'true';
+  const twoSteps =
+    'npm cannot build statesplit in a global install. Run `npm pack URL`, then `npm install -g` that file.';
+  console.error(isGlobal ? twoSteps : 'TypeScript is not installed. Run `npm ci`.');
+  process.exit(1);
+}
 // A command whose source is gone would otherwise live on.
 fs.rmSync('dist', { recursive: true, force: true });
-step(process.execPath, [path.join('node_modules', 'typescript', 'bin', 'tsc')]);
+step(process.execPath, [COMPILER]);
 pruneDeclarations();
 await writeManifest();

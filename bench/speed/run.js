@@ -62,7 +62,7 @@ function measureSize(scratch, size) {
       return run('to', options.engine, 'state', 'mv', ...files, 'aws_vpc.platform_0', 'aws_vpc.platform_0');
     };
   }
-  const figures = medians(jobs, Number(options.rounds));
+  const figures = medians(jobs, size <= REFERENCE_SIZE ? Number(options.rounds) : 1);
   requireEveryInstance(at('states'), instances);
   const { summary } = JSON.parse(fs.readFileSync(at('split/migration/plan.json'), 'utf8'));
   const bytes = fs.statSync(at(STATE)).size;
