@@ -18,7 +18,19 @@ const INTRODUCTION = `# Commands
 | 1 | An error, or bad usage |
 | 2 | A negative verdict of \`check\` or \`verify\` |`;
 
-const CLOSING = `## Shell completion
+const CLOSING = `## Installing
+
+statesplit needs Node 20.17 or later. \`URL\` stands for the address of its git repository.
+
+| To get | Run |
+|---|---|
+| The command, from a clone | \`npm ci && npm install --global .\` |
+| The command, from git | \`npm install --global "./$(npm pack --silent git+URL)"\` |
+| A dependency of a project | \`npm install git+URL\` |
+
+\`npm install --global git+URL\` fails, because npm installs no compiler for a global build.
+
+## Shell completion
 
 \`statesplit autocomplete bash\` prints the line to add to your profile, and so do \`zsh\` and \`powershell\`. After an upgrade, run \`statesplit autocomplete --refresh-cache\`.
 
