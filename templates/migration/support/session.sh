@@ -107,7 +107,9 @@ take_option() {
       GIVEN_VARIABLES+=("-var-file=$(absolute "$2")")
       ;;
     --lock-timeout)
-      [[ $2 =~ ^([0-9]+(ms|s|m|h))+$ ]] || bad_usage "--lock-timeout takes a duration, such as 90s or 5m."
+      # Early bash 3.2 cannot parse parentheses in a pattern that is written in place.
+      local duration='^([0-9]+(ms|s|m|h))+$'
+      [[ $2 =~ $duration ]] || bad_usage "--lock-timeout takes a duration, such as 90s or 5m."
       LOCK_TIMEOUT=$2
       ;;
     --workspace) GIVEN_WORKSPACE=$2 ;;
