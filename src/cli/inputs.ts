@@ -33,7 +33,7 @@ export const engineFlags = {
 };
 
 /** Where a monolith and its rules are. */
-export const inputFlags = {
+const inputFlags = {
   ...engineFlags,
   state: Flags.string({
     ...input,
@@ -50,7 +50,7 @@ export const inputFlags = {
 };
 
 /** How to split it. Each has a key in the rules file, which it overrides. */
-export const splitFlags = {
+const splitFlags = {
   pin: Flags.string({
     ...cut,
     ...repeatable,

@@ -123,7 +123,7 @@ function isEmpty(written: Expression): boolean {
   return (value.kind === 'tuple' || value.kind === 'object') && childrenOf(value).length === 0;
 }
 
-export function demandOnEntry({ key }: ObjectEntry, demand: Demand): Demand | undefined {
+function demandOnEntry({ key }: ObjectEntry, demand: Demand): Demand | undefined {
   return key.kind === 'literal' ? ofField(demand, String(key.value)) : asOptional(ofAnyElement(demand));
 }
 

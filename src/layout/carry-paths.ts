@@ -26,7 +26,7 @@ function isVague(path: string): boolean {
 const namesByTree = new WeakMap<SourceTree, ReadonlySet<string>>();
 
 /** Any string may name a file, as a whole or in one of its words, as in a command. Only the disk can tell. */
-export function pathsInText(tree: SourceTree, { patterns, argument }: PathUse): string[] {
+function pathsInText(tree: SourceTree, { patterns, argument }: PathUse): string[] {
   const names = namesByTree.get(tree) ?? new Set(['.', '..', ...tree.list('.')]);
   namesByTree.set(tree, names);
   const words = patterns.flatMap((text) =>

@@ -22,7 +22,7 @@ interface Changes {
   readonly lines: Map<Block, string[]>;
 }
 
-export function indentAt({ text }: Pick<HclFile, 'text'>, offset: number): string {
+function indentAt({ text }: Pick<HclFile, 'text'>, offset: number): string {
   return /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset - 1) + 1, offset))?.[0] ?? '';
 }
 

@@ -8,7 +8,7 @@ import { attributeOf, blocksOf, childrenOf, expressionsIn, segmentsOf, unquote, 
 import { getOrCreate } from '../util/collections.js';
 import { hclString } from '../util/quote.js';
 
-export function topLevelBlocks(module: Module): FileBlock[] {
+function topLevelBlocks(module: Module): FileBlock[] {
   return module.files.flatMap((file) => file.body.blocks.map((block) => ({ file, block })));
 }
 

@@ -37,7 +37,7 @@ export function changeOf(before: Cut, after: Cut): string {
   return `cross-edges ${figure(before.crossEdges)} → ${figure(after.crossEdges)} (${signed})${secrets}`;
 }
 
-export function crossEdgesOf({ estate, draft: { assignment } }: Session): Edge[] {
+function crossEdgesOf({ estate, draft: { assignment } }: Session): Edge[] {
   return estate.edges.filter(({ from, to }) => assignment.get(from) !== assignment.get(to));
 }
 
