@@ -7,6 +7,9 @@ export const MAX_NESTING = 200;
 
 const IDENTIFIER = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
 
+/** Pasted from a web page or a terminal, and hard to find by eye. */
+const INVISIBLE = /(?![ \t\r\n])[\p{Z}\p{Cc}\p{Cf}]/u;
+
 export function isIdentifier(text: string): boolean {
   IDENTIFIER.lastIndex = 0;
   return IDENTIFIER.exec(text)?.[0] === text;
@@ -32,7 +35,15 @@ export class Cursor {
   }
 
   fail(cause: string, remedy: string, offset: number = this.position): never {
-    throw new StatesplitError({ code: 'syntax', where: this.locate(offset), cause, remedy });
+    const unseen = INVISIBLE.exec(this.text[offset] ?? '')?.[0]
+      .charCodeAt(0)
+      .toString(16)
+      .toUpperCase()
+      .padStart(4, '0');
+    const fault = unseen
+      ? { cause: `There is an invisible character here (U+${unseen}).`, remedy: 'Delete it, or type a plain space.' }
+      : { cause, remedy };
+    throw new StatesplitError({ code: 'syntax', where: this.locate(offset), ...fault });
   }
 
   sees(token: string): boolean {

@@ -72,6 +72,9 @@ function parseBody(cursor: Cursor, open?: number): Body {
 
 export function parseNative(path: string, text: string): HclFile {
   const cursor = new Cursor(path, text);
+  // The engine would take the rest of such a file for part of its first comment.
+  if (!text.includes('\n') && /\r./.test(text))
+    cursor.fail('The lines end in a carriage return alone.', 'Save the file with LF or CRLF line ends.');
   if (text.startsWith(BOM)) cursor.position = 1;
   return { path, text, syntax: 'native', body: parseBody(cursor), comments: cursor.comments };
 }

@@ -100,6 +100,11 @@ describe('the parser', () => {
     ['x.tf.json', '['.repeat(100_000)],
   ])('refuses deep nesting (%#)', (name, text) => expect(() => parseHcl(name, text)).toThrow(/200 levels/));
 
+  it.each([
+    ['# note\ra = 1\r', /carriage return alone/],
+    ['a = 1\nb\u00a0= 2\n', /^x\.tfvars:2: There is an invisible character here \(U\+00A0\)/],
+  ])('names what an editor hides (%#)', (text, message) => expect(() => parseHcl('x.tfvars', text)).toThrow(message));
+
   it('refuses a huge file', () => {
     expect(() => parseHcl('x.tf', ' '.repeat(MAX_FILE_BYTES + 1))).toThrow(/larger than 64 MB/);
   });
