@@ -126,6 +126,18 @@ describe('values', () => {
   });
 });
 
+describe('git', () => {
+  it('ignores in each root what it ignored in the monolith', async () => {
+    const { files } = await generated({
+      'main.tf': reading('file("deploy.pem")'),
+      'deploy.pem': 'key',
+      '.gitignore': '*.pem\r\n',
+    });
+    expect(files['second/deploy.pem']).toMatchObject({ copyOf: 'deploy.pem' });
+    expect(files['second/.gitignore'].split('\n')).toEqual(expect.arrayContaining(['*.pem', '*.tfstate']));
+  });
+});
+
 describe('providers', () => {
   it('are cut down in required_providers and in the lock file', async () => {
     const main =
