@@ -32,7 +32,9 @@ export function exportedCode({ code, shape }: Wire): string {
 /** Inside brackets, a reference may run over several lines with comments between its parts. */
 function commentsWithin(file: HclFile, span: Span): string {
   const texts = commentsIn(file, span).map((comment) => textOf(file, comment));
-  return texts.map((text) => text + (text.startsWith('/*') ? ' ' : lineEndOf(file.text))).join('');
+  if (texts.length === 0) return '';
+  const indent = /^[ \t]*/.exec(file.text.slice(file.text.lastIndexOf('\n', span.start) + 1, span.start))?.[0] ?? '';
+  return texts.map((text) => text + (text.startsWith('/*') ? ' ' : lineEndOf(file.text) + indent)).join('');
 }
 
 /** `read` gives the expression for a wire's output in this root. */

@@ -70,7 +70,6 @@ resource "terraform_data" "app_functions" {
     looked  = lookup(random_id.net_map, "a", null).hex
     either  = (var.which == "b" ? random_id.net_list[0] : random_id.db_list[0]).hex
     legacy  = random_id.net_list.*.hex[1]
-    spaced  = (random_pet /* KEEP: inside a reference. */.db_one.id)
     prefix  = resource.random_pet.net_one.id
     mixed   = [for one in values(local.both) : try(one.hex, one.id)]
     grouped = { for one in random_id.net_list : "all" => one... }["all"][1].hex
@@ -78,6 +77,11 @@ resource "terraform_data" "app_functions" {
     encoded = provider::terraform::encode_expr(-random_pet.net_one.length + 1)
 
     (random_pet.db_one.id) = "a computed key"
+
+    spaced = (
+      random_pet # KEEP: inside a reference.
+      .db_one.id
+    )
   }
 
   depends_on = [
