@@ -12,9 +12,8 @@ import { seededRandom } from '../../dist/partition/coarsen.js';
 import { solve } from '../../dist/partition/solve.js';
 import { problemOf } from '../../dist/placement/assign.js';
 import { numberGraph } from '../../dist/placement/graph.js';
-import { place, wishesOf } from '../../dist/placement/place.js';
+import { place, propose } from '../../dist/placement/place.js';
 import { groupByType } from '../../dist/placement/summary.js';
-import { termsOf } from '../../dist/placement/terms.js';
 import { costOf, PRICE } from '../../dist/placement/wishes.js';
 import { NO_RULES } from '../../dist/rules/model.js';
 import { generateEstate } from './estate.js';
@@ -70,8 +69,7 @@ const METHODS = {
   },
   /** The problem that `layer` solves, with no budget. */
   async exact() {
-    const terms = termsOf(estate, NO_RULES);
-    const { wishes } = await wishesOf(terms);
+    const { terms, wishes } = (await propose(estate, NO_RULES)).outcome;
     const { problem, names } = problemOf(terms, wishes);
     const { partOf, optimal } = await solve(problem, { steps: Infinity, largestTable: 1000, largestProgram: Infinity });
     const components = Array.from(partOf, (part) => names[part]);

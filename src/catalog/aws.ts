@@ -29,13 +29,14 @@ export const AWS: ProviderCatalog = {
   },
   leanings: {
     network: `security_group default_security_group eip vpc_*
-      ec2_managed_prefix_list networkfirewall_* globalaccelerator_* vpclattice_* route53_resolver_* ram_*`,
+      ec2_managed_prefix_list networkfirewall_* vpclattice_* route53_resolver_* ram_*`,
     database: `db_* rds_* elasticache_* memorydb_* docdb_* neptune_* redshift* opensearch* elasticsearch_* dax_* dms_*
       keyspaces_* timestream* athena_* glue_catalog_* lakeformation_*`,
-    compute: `lb alb elb lb_target_group alb_target_group launch_template launch_configuration key_pair placement_group
+    compute: `launch_template launch_configuration key_pair placement_group
       ami* ebs_* ecs_* ecr_* ecrpublic_* eks_* lambda_* batch_* apprunner_* elastic_beanstalk_* emr_* sagemaker_*
-      api_gateway_* apigatewayv2_* appsync_* cloudfront_* codebuild_* codedeploy_* codepipeline* imagebuilder_*
+      appsync_* codebuild_* codedeploy_* codepipeline* imagebuilder_*
       service_discovery_* appmesh_* scheduler_* transfer_* glue_*`,
+    ingress: 'lb alb elb lb_* alb_* api_gateway_* apigatewayv2_* cloudfront_* globalaccelerator_*',
     monitoring: `cloudwatch_log_* cloudwatch_query_definition cloudwatch_metric_stream cloudtrail* xray_* oam_*
       prometheus_* grafana_* route53_health_check chatbot_* budgets_* ce_anomaly_* config_* ssmincidents_*
       db_event_subscription`,
@@ -76,6 +77,9 @@ export const AWS: ProviderCatalog = {
     ['lb_listener alb_listener', 'lb alb'],
     ['lb_listener_* alb_listener_*', 'lb_listener alb_listener'],
     ['lb_target_group_attachment alb_target_group_attachment', 'lb_target_group alb_target_group'],
+    ['load_balancer_* lb_cookie_stickiness_policy lb_ssl_negotiation_policy', 'elb'],
+    ['globalaccelerator_listener', 'globalaccelerator_accelerator'],
+    ['globalaccelerator_endpoint_group', 'globalaccelerator_listener'],
     ['autoscaling_*', 'autoscaling_group'],
     ['appautoscaling_target', 'ecs_service dynamodb_table rds_cluster lambda_function'],
     ['appautoscaling_*', 'appautoscaling_target'],

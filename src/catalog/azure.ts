@@ -26,11 +26,12 @@ export const AZURE: ProviderCatalog = {
   leanings: {
     network: `network_security_group application_security_group public_ip public_ip_prefix network_watcher*
       network_ddos_protection_plan firewall_* virtual_network_* virtual_hub_* express_route_* vpn_* ip_group
-      private_link_service private_dns_resolver_* traffic_manager_*`,
+      private_link_service private_dns_resolver_*`,
     database: 'mssql_* sql_* postgresql_* mysql_* mariadb_* cosmosdb_* redis_* kusto_* synapse_* data_factory*',
     compute: `network_interface managed_disk availability_set image shared_image* ssh_public_key service_plan
-      app_service_* container_* lb application_gateway api_management* cdn_* frontdoor* logic_app_* batch_*
+      app_service_* container_* logic_app_* batch_*
       automation_* spring_cloud_* cognitive_* machine_learning_*`,
+    ingress: 'lb application_gateway api_management* cdn_* frontdoor* traffic_manager_*',
     monitoring: 'log_analytics_* application_insights* monitor_* consumption_budget_*',
     security: `role_definition key_vault_* disk_encryption_set web_application_firewall_policy
       policy_* *_policy_assignment`,

@@ -9,6 +9,8 @@ import { classifyWords } from './words.js';
 
 const PROVIDERS: readonly ProviderCatalog[] = [AWS, AZURE, ENTRA, GOOGLE, ...Object.values(others)];
 
+const ALWAYS_FIRM: ReadonlySet<string> = new Set(['compute', 'ingress', 'database']);
+
 export interface CatalogEntry extends Classification {
   /** A glob over whole resource types. */
   readonly pattern: string;
@@ -33,7 +35,7 @@ function entriesOf(provider: ProviderCatalog, prefix: string): CatalogEntry[] {
     ...byCategory('leaning', provider.firmLeanings).map((entry) => ({ ...entry, firm: true, parents: [] })),
     ...byCategory('leaning', provider.leanings).map((entry) => ({
       ...entry,
-      firm: entry.category === 'compute' || entry.category === 'database',
+      firm: ALWAYS_FIRM.has(entry.category ?? ''),
     })),
     ...patterns(provider.foundations).map((pattern): CatalogEntry => ({ pattern, role: 'foundation' })),
     ...patterns(provider.free).map((pattern): CatalogEntry => ({ pattern, role: 'free' })),

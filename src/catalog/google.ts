@@ -23,10 +23,13 @@ export const GOOGLE: ProviderCatalog = {
       network_security_* network_services_*`,
     database: 'sql_* alloydb_* spanner_* bigtable_* firestore_* datastore_* bigquery_* datastream_*',
     compute: `compute_* container_* gke_* cloud_run_* app_engine_* cloud_scheduler_job cloudbuild* clouddeploy_*
-      artifact_registry_* api_gateway_* apigee_* endpoints_* eventarc_* dataproc_* vertex_ai_*`,
+      artifact_registry_* eventarc_* dataproc_* vertex_ai_*`,
+    ingress: `compute_*forwarding_rule compute_*target_*_proxy compute_*url_map compute_*backend_service
+      compute_backend_bucket compute_*network_endpoint_group compute_*ssl_certificate compute_*ssl_policy
+      compute_*security_policy compute_target_pool api_gateway_* apigee_* endpoints_*`,
     monitoring: 'monitoring_* logging_* billing_budget',
     security: `*_iam_custom_role iam_* kms_* secret_manager_* privateca_* certificate_manager_*
-      binary_authorization_* compute_security_policy iap_* org_policy_*`,
+      binary_authorization_* container_analysis_* iap_* org_policy_*`,
     dns: 'dns_*',
     storage: 'storage_* filestore_*',
     messaging: 'pubsub_*',

@@ -9,6 +9,7 @@ export const CATEGORIES = [
   'database',
   'messaging',
   'compute',
+  'ingress',
   'monitoring',
 ] as const;
 export type Category = (typeof CATEGORIES)[number];
@@ -20,6 +21,7 @@ export const COARSER: ReadonlyMap<string, string> = new Map([
   ['dns', 'network'],
   ['storage', 'database'],
   ['messaging', 'compute'],
+  ['ingress', 'compute'],
 ]);
 
 /** Resource types separated by white space, without the provider's prefix. `*` matches any run of characters. */
@@ -32,7 +34,7 @@ export interface ProviderCatalog {
   readonly anchors?: Partial<Record<Category, Types>>;
   /** These belong to a category, but follow their users when enough edges pull. */
   readonly leanings?: Partial<Record<Category, Types>>;
-  /** Leanings that are plainly part of their category, as all those of compute and database are. */
+  /** Leanings that are plainly part of their category, as all those of compute, ingress and database are. */
   readonly firmLeanings?: Partial<Record<Category, Types>>;
   /** Each entry holds attachments, then the types of their parent, the likeliest first. */
   readonly attachments?: readonly (readonly [attachments: Types, parents: Types])[];

@@ -21,8 +21,9 @@ const VOCABULARY: Readonly<Record<Category, Partial<Record<Strength, string>>>> 
     strong: `app application web api frontend backend worker compute vm ec2 ecs eks aks gke k8s kubernetes fargate
       lambda function droplet container asg autoscaling bastion workload`,
     vague: 'instance server service svc cluster machine node host job task deployment',
-    weak: 'lb alb nlb elb loadbalancer balancer listener ingress cdn cloudfront image registry ecr keypair pool volume',
+    weak: 'image registry ecr keypair pool volume',
   },
+  ingress: { weak: 'lb alb nlb elb loadbalancer balancer listener ingress cdn cloudfront frontdoor appgateway' },
   monitoring: {
     strong: `alarm alert alerting mon monitor monitoring dashboard observability uptime slo oncall pager prometheus grafana
       datadog pagerduty newrelic loki`,
@@ -53,7 +54,7 @@ export function wordsOf(name: string): string[] {
 
 /** What the words of a type, name or source suggest. An alarm on anything is an alarm; otherwise the last word leads. */
 export function classifyWords(name: string): Classification | undefined {
-  const meanings = wordsOf(name).flatMap(
+  const meanings = wordsOf(name.replace(/security[_-]?group/gi, '_sg_')).flatMap(
     (word) => MEANINGS.get(word) ?? MEANINGS.get(word.replace(/(s|\d+)$/, '')) ?? [],
   );
   const found =

@@ -41,9 +41,13 @@ export function problemOf(terms: Terms, wishes: Wishes): { problem: Problem; nam
     const pin = terms.pins[unit];
     if (pin) return { pin: part(pin.component), anchors: [], leanings: [] };
     const pulls = wish ? [{ part: part(wish.component), weight: wish.weight }] : [];
+    if (wish?.anchor) {
+      const leanings = wish.settled ? [{ part: part(wish.component), weight: PRICE.settledAnchor }] : [];
+      return { anchors: pulls, leanings };
+    }
     const avoided = partOf.get(wish?.avoids ?? '');
     const aversions = avoided === undefined ? [] : [{ part: avoided, weight: -PRICE.amongObservers }];
-    return wish?.anchor ? { anchors: pulls, leanings: [] } : { anchors: [], leanings: [...pulls, ...aversions] };
+    return { anchors: [], leanings: [...pulls, ...aversions] };
   });
   const ties = terms.ties.map((tie) => tie.units);
   return {

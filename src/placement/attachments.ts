@@ -1,7 +1,7 @@
 import type { Catalog } from '../catalog/catalog.js';
 import { globMatcher } from '../catalog/glob.js';
 import { at } from '../partition/digraph.js';
-import { getOrCreate } from '../util/collections.js';
+import { getOrCreate, unique } from '../util/collections.js';
 import { type Arc, type NumberedGraph, typeOf } from './graph.js';
 
 /** Whether a reference flows into the argument named for `type`: `security_group_id`, not `source_security_group_id`. */
@@ -22,32 +22,50 @@ function parentTests(type: string, catalog: Catalog): ((parent: string) => boole
   return role === 'foundation' || (role === 'anchor' && !guessed) ? [] : [namedAfter];
 }
 
-/**
- * For each attachment, the unit that it is a part of. One that could belong to several has none,
- * and goes where the cut is least.
- */
-export function findParents(graph: NumberedGraph, catalog: Catalog): (number | undefined)[] {
+interface Candidate {
+  readonly arc: Arc;
+  readonly type: string;
+  readonly inModule: boolean;
+}
+
+function likeliest(candidates: readonly Candidate[]): number[] {
+  const score = ({ arc, type, inModule }: Candidate): number =>
+    (namesParent(arc, type) ? 2000 : 0) + (inModule ? 0 : 1000) + type.length;
+  const best = candidates.reduce((most, candidate) => Math.max(most, score(candidate)), 0);
+  return unique(candidates.filter((candidate) => score(candidate) === best).map(({ arc }) => arc.to));
+}
+
+/** For each unit, those that it is equally likely to be a part of. */
+function possibleParents(graph: NumberedGraph, catalog: Catalog): number[][] {
   const testsOf = new Map<string, ((parent: string) => boolean)[]>();
   return graph.units.map((unit, index) => {
     const type = typeOf(unit);
-    if (type === undefined) return undefined;
+    if (type === undefined) return [];
+    const arcs = at(graph.reads, index).filter(({ edge }) => !edge.orderOnly);
+    const listed = catalog(type).parents ?? [];
     for (const fits of getOrCreate(testsOf, type, () => parentTests(type, catalog))) {
-      const candidates: { arc: Arc; type: string; inModule: boolean }[] = [];
-      for (const arc of at(graph.reads, index)) {
+      const candidates: Candidate[] = [];
+      for (const arc of arcs) {
         const { types, kind } = at(graph.units, arc.to);
-        if (arc.edge.orderOnly) continue;
-        for (const held of types.keys())
-          if (fits(held)) candidates.push({ arc, type: held, inModule: kind === 'module' });
+        const inModule = kind === 'module';
+        // A call whose contents are unknown holds a bucket if it fills the argument `bucket`.
+        const held = inModule && types.size === 0 ? listed.filter((parent) => namesParent(arc, parent)) : types.keys();
+        for (const parent of held) if (fits(parent)) candidates.push({ arc, type: parent, inModule });
       }
-      if (candidates.length === 0) continue;
-      const score = (candidate: (typeof candidates)[number]): number =>
-        (namesParent(candidate.arc, candidate.type) ? 2000 : 0) +
-        (candidate.inModule ? 0 : 1000) +
-        candidate.type.length;
-      const best = candidates.reduce((most, candidate) => Math.max(most, score(candidate)), 0);
-      const winners = new Set(candidates.filter((candidate) => score(candidate) === best).map(({ arc }) => arc.to));
-      return winners.size === 1 ? [...winners][0] : undefined;
+      if (candidates.length > 0) return likeliest(candidates);
     }
-    return undefined;
+    return [];
   });
+}
+
+/**
+ * For each attachment, the unit that it is a part of. One that could belong to several has none, and goes where
+ * the cut is least, unless those are parts of one thing, as two listeners of a load balancer are.
+ */
+export function findParents(graph: NumberedGraph, catalog: Catalog): (number | undefined)[] {
+  const possible = possibleParents(graph, catalog);
+  const wholeOf = (unit: number): number => (at(possible, unit).length === 1 ? at(at(possible, unit), 0) : unit);
+  return possible.map((units) =>
+    units.length === 1 || unique(units.map(wholeOf)).length === 1 ? units[0] : undefined,
+  );
 }

@@ -2,15 +2,21 @@ import { COARSER, DEFAULT_LAYERS } from '../catalog/model.js';
 import type { Unit } from '../graph/model.js';
 import { at } from '../partition/digraph.js';
 import type { Rules } from '../rules/model.js';
+import { unique } from '../util/collections.js';
 import { addressOf, typeOf } from './graph.js';
 import { type Nature, natureOf, natureOfName } from './nature.js';
 import { SHARED, type Terms } from './terms.js';
 import { PRICE, type Wish, type Wishes } from './wishes.js';
 
+/** The categories that may become components under their own names. */
+export function layersOf({ by, layers, catalog }: Rules): readonly string[] {
+  if (by === 'layer' && layers) return layers;
+  return unique([...DEFAULT_LAYERS, ...catalog.flatMap(({ category }) => category ?? [])]);
+}
+
 /** The component that each category goes to. A category that is absent has no component of its own. */
 export function homesOfCategories(rules: Rules): Map<string, string> {
-  const own = rules.catalog.flatMap(({ category }) => category ?? []);
-  const homes = new Map([SHARED, ...(rules.layers ?? [...DEFAULT_LAYERS, ...own])].map((layer) => [layer, layer]));
+  const homes = new Map([SHARED, ...layersOf(rules)].map((layer) => [layer, layer]));
   for (const { name, categories } of rules.components) for (const category of categories) homes.set(category, name);
   return homes;
 }
@@ -30,8 +36,10 @@ export function wishOfNature(nature: Nature | undefined, homes: ReadonlyMap<stri
   if (component === undefined) return undefined;
   const evidence = EVIDENCE[nature.from];
   if (nature.role === 'foundation') return { component, anchor: true, weight: 1, reason: `a foundation${evidence}` };
-  if (nature.role === 'anchor' && home)
-    return { component, anchor: true, weight: 1, reason: `anchor of ${category}${evidence}` };
+  if (nature.role === 'anchor' && home) {
+    const settled = category === 'database' || category === 'network';
+    return { component, anchor: true, settled, weight: 1, reason: `anchor of ${category}${evidence}` };
+  }
   return {
     component,
     anchor: false,
@@ -70,6 +78,21 @@ function componentsAnchored(wishes: readonly (Wish | undefined)[]): Set<string> 
   return new Set(wishes.flatMap((wish) => (wish?.anchor ? wish.component : [])));
 }
 
+/**
+ * With fewer than two layers anchored, leanings must found them. Zones and buckets do if that is enough,
+ * so that their records and policies cannot outvote them.
+ */
+function withLeaningsAnchored(wishes: Wishes, natures: readonly (Nature | undefined)[]): Wishes {
+  const anchoring = (chosen: (index: number) => boolean): Wishes =>
+    wishes.map((wish, index) =>
+      wish && wish.weight >= PRICE.leaning && chosen(index) ? { ...wish, anchor: true, weight: 1 } : wish,
+    );
+  const chief = anchoring((index) => natures[index]?.role === 'anchor');
+  const founded = componentsAnchored(chief);
+  if (founded.size < 2) return anchoring(() => true);
+  return chief.map((wish) => (wish && founded.has(wish.component) ? wish : undefined));
+}
+
 /** Each unit's wish under the catalog. */
 export function wishesByLayer(terms: Terms, spelt: (name: string) => string): Wishes {
   const { graph, rules, catalog, parents, pins } = terms;
@@ -87,27 +110,35 @@ export function wishesByLayer(terms: Terms, spelt: (name: string) => string): Wi
   const namesLead = [...componentsAnchored(byType)].filter((component) => component !== homes.get(SHARED)).length < 2;
   const wishes = byType.map((wish, index) => {
     if (wish || parents[index] !== undefined) return wish;
+    // A key or a policy serves any layer. What else has a category is not of another for being named after it.
+    if ((natures[index]?.category ?? 'security') !== 'security') return undefined;
     const named = wishOfNature(natureOfName(at(graph.units, index)), homes);
     if (!named || (namesLead && !natures[index])) return named;
     return { ...named, anchor: false, weight: PRICE.hint, reason: `leans to ${named.component}${EVIDENCE.name}` };
   });
 
   // A leaning alone founds no component, or one log group would make a root of its own.
-  const founded = componentsAnchored(wishes.filter((_, index) => !pins[index]));
-  for (const pin of pins) if (pin) founded.add(pin.component);
-  if (founded.size < 2 && !pins.some((pin) => pin)) {
-    return wishes.map((wish) => (wish && wish.weight >= PRICE.leaning ? { ...wish, anchor: true, weight: 1 } : wish));
-  }
+  const anchored = componentsAnchored(wishes.filter((_, index) => !pins[index]));
+  const founded = new Set([...anchored, ...pins.flatMap((pin) => pin?.component ?? [])]);
   for (const layer of rules.layers ?? []) founded.add(homes.get(layer) ?? layer);
   for (const { name, categories } of rules.components) if (categories.length > 0) founded.add(name);
+  if (founded.size < 2 && !pins.some((pin) => pin)) return withLeaningsAnchored(wishes, natures);
+
   const observers = homes.get('monitoring');
   const onlyObserves = [...homes].every(([category, home]) => home !== observers || category === 'monitoring');
   return wishes.map((wish, index) => {
     if (!wish || wish.anchor) return wish;
-    const watched =
-      onlyObserves && byType[index] && wish.component !== observers && !servesMonitoring(at(graph.units, index));
-    if (founded.has(wish.component)) return watched ? { ...wish, avoids: observers } : wish;
-    return undefined;
+    if (!founded.has(wish.component)) return undefined;
+    if (!byType[index]) return wish;
+    const category = natures[index]?.category ?? '';
+    const isListed = homes.get(category) === wish.component && rules.layers?.includes(category);
+    const needsHolding = isListed && !(DEFAULT_LAYERS.includes(category) && anchored.has(wish.component));
+    const watched = onlyObserves && wish.component !== observers && !servesMonitoring(at(graph.units, index));
+    return {
+      ...wish,
+      weight: needsHolding ? Math.max(wish.weight, PRICE.listedLeaning) : wish.weight,
+      avoids: watched ? observers : undefined,
+    };
   });
 }
 

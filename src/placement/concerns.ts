@@ -6,13 +6,13 @@ import { groupBy, sum } from '../util/collections.js';
 import { counted, listed } from '../util/quote.js';
 import { findChains, formatStep } from './chain.js';
 import { addressOf } from './graph.js';
-import { gotWish, type Outcome } from './reasons.js';
+import { drawnAwayBy, gotWish, type Outcome } from './reasons.js';
+import { LARGE_ROOT, largestCrowd, type Relief } from './relieve.js';
 
 /** Up to this many get a notice each. More are counted by component. */
 const MOST_DETAILED = 6;
 const LONGEST_CHAIN = 8;
-/** In a root of at least so many units, a component with this share of them is worth a word. */
-const LARGE_ROOT = 40;
+/** In a large root, a component with this share of the units is worth a warning. */
 const LOPSIDED = 0.8;
 
 function whereIs({ terms }: Outcome, unit: number): string {
@@ -62,14 +62,30 @@ function movedAnchors(outcome: Outcome): Notice[] {
   });
 }
 
-function partedAttachments({ terms: { graph, parents, pins }, components }: Outcome): Notice[] {
-  const parted = [...components.keys()].filter(
-    (unit) => !pins[unit] && components[parents[unit] ?? unit] !== components[unit],
-  );
-  if (parted.length === 0) return [];
-  const names = parted.map((unit) => `${addressOf(graph, unit)} (from ${addressOf(graph, parents[unit] as number)})`);
-  const message = `${counted(parted.length, 'attachment')} could not stay with a parent without a cycle or a broken rule: ${listed(names, 3)}.`;
-  return [{ kind: 'placement', level: 'info', message }];
+function partedAttachments(outcome: Outcome): Notice[] {
+  const { terms, components } = outcome;
+  const { graph, parents, pins } = terms;
+  const parted = [...components.keys()].flatMap((unit) => {
+    const parent = parents[unit] ?? unit;
+    return pins[unit] || components[parent] === components[unit] ? [] : [{ unit, parent }];
+  });
+  const remedy = 'To have others give way instead, list the two under together in the rules.';
+  if (parted.length > MOST_DETAILED) {
+    const names = parted.map(({ unit, parent }) => `${addressOf(graph, unit)} (from ${addressOf(graph, parent)})`);
+    const message = `${counted(parted.length, 'attachment')} could not stay with a parent without a cycle or a broken rule: ${listed(names, 3)}.`;
+    return [{ kind: 'placement', level: 'info', message, remedy }];
+  }
+  return parted.map(({ unit, parent }) => {
+    const why = drawnAwayBy(outcome, unit, parent) ?? 'the rules allow no other place';
+    return {
+      kind: 'placement',
+      level: 'info',
+      where: whereIs(outcome, unit),
+      component: components[unit],
+      message: `${addressOf(graph, unit)} is in ${components[unit]}, apart from ${addressOf(graph, parent)} in ${components[parent]}: ${why}.`,
+      remedy,
+    };
+  });
 }
 
 function singleComponent({ terms: { graph, rules, inseparable }, components }: Outcome): Notice[] {
@@ -92,14 +108,11 @@ function singleComponent({ terms: { graph, rules, inseparable }, components }: O
   ];
 }
 
-function lopsided({ terms: { graph, rules, pins }, components }: Outcome): Notice[] {
-  const [largest] = [...groupBy(components.keys(), (unit) => at(components, unit))].sort(
-    (a, b) => b[1].length - a[1].length,
-  );
-  if (!largest || rules.by !== 'layer' || components.length < LARGE_ROOT) return [];
-  const [component, units] = largest;
-  if (units.length === components.length || units.filter((unit) => !pins[unit]).length <= LOPSIDED * components.length)
-    return [];
+function lopsided({ terms, components }: Outcome): Notice[] {
+  const { graph, rules } = terms;
+  if (rules.by !== 'layer' || components.length < LARGE_ROOT) return [];
+  const { component, units } = largestCrowd(terms, components);
+  if (components.every((name) => name === component) || units.length <= LOPSIDED * components.length) return [];
   const ways = [
     ...(graph.units.some((unit) => unit.place) ? ['--by file'] : []),
     '--by cluster',
@@ -111,7 +124,7 @@ function lopsided({ terms: { graph, rules, pins }, components }: Outcome): Notic
       level: 'warning',
       component,
       message: `${component} holds ${units.length} of ${components.length} units: most of this root is one layer.`,
-      remedy: `To cut it further, add security, storage or messaging to --components, or try ${ways.join(', ')}. --compare shows the ways side by side.`,
+      remedy: `To cut it further, try ${ways.join(', ')}. --compare shows the ways side by side.`,
     },
   ];
 }
@@ -142,6 +155,20 @@ function idleRules({ terms: { graph, rules }, components }: Outcome): Notice[] {
     });
   }
   return notices;
+}
+
+export function reliefNotices({ arrangement: { terms }, added }: Relief): Notice[] {
+  if (!added) return [];
+  const { layers, crowd } = added;
+  const components = layers.length > 1 ? 'components of their own' : 'a component of its own';
+  return [
+    {
+      kind: 'placement',
+      level: 'info',
+      message: `${crowd.component} would hold ${crowd.units.length} of ${terms.graph.units.length} units, so ${listed(layers, layers.length)} became ${components}.`,
+      remedy: `To choose the layers yourself, edit --components ${terms.rules.layers?.join(',')}.`,
+    },
+  ];
 }
 
 /** What the operator should know about a placement before signing it. */

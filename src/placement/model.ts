@@ -16,5 +16,7 @@ export interface Placement {
   readonly optimal: boolean;
   /** What plain grouping by resource type would give. */
   readonly byType: { readonly crossEdges: number; readonly cycles: readonly (readonly string[])[] };
+  /** The layers of a root that the usual ones left lopsided, as `--components` would list them. */
+  readonly chosenLayers?: readonly string[] | undefined;
   readonly notices: readonly Notice[];
 }

@@ -1,5 +1,5 @@
 import type { Catalog } from '../catalog/catalog.js';
-import type { Classification } from '../catalog/model.js';
+import { type Classification, DEFAULT_LAYERS, type Role } from '../catalog/model.js';
 import { classifyWords } from '../catalog/words.js';
 import type { Unit } from '../graph/model.js';
 import { nameOf, typeOf } from './graph.js';
@@ -20,6 +20,12 @@ const SAY_OF_ANCHOR: ReadonlyMap<string, number> = new Map([
   ['monitoring', 2],
   ['security', 1],
 ]);
+/** For the anchors that a module often holds on the side, the categories that it is then really about. */
+const SERVES: ReadonlyMap<string, readonly string[]> = new Map([
+  ['monitoring', ['compute', 'ingress', 'dns', 'network']],
+  ['storage', ['ingress']],
+  ['security', ['ingress']],
+]);
 const USUAL_SAY = 5;
 const SAY_OF_NAME = 4;
 
@@ -34,24 +40,50 @@ function sourceHint({ source = '' }: Unit): Classification | undefined {
   return classifyWords(path.split('/').slice(-3).join(' '));
 }
 
+/** The category that a type counts for. An attachment counts for that of its likeliest parent. */
+function categoryOf(type: string, catalog: Catalog): string | undefined {
+  const { role, category, parents } = catalog(type);
+  return role === 'attachment' ? catalog(parents?.[0]?.replaceAll('*', '') ?? type).category : category;
+}
+
+interface Holding {
+  readonly role: Role;
+  readonly category: string | undefined;
+  readonly count: number;
+}
+
+function leadingCategory(held: readonly Holding[], hinted: string | undefined): string | undefined {
+  const votes = new Map<string, number>();
+  for (const { category, count } of held) {
+    if (category === undefined) continue;
+    // A second resource of a type says less than the first.
+    const say = (SAY_OF_ANCHOR.get(category) ?? USUAL_SAY) * Math.min(2, 0.75 + count / 4);
+    votes.set(category, (votes.get(category) ?? 0) + say * (category === hinted ? SAY_OF_NAME : 1));
+  }
+  return [...votes].sort((a, b) => b[1] - a[1])[0]?.[0];
+}
+
 function natureOfContents(unit: Unit, catalog: Catalog): Nature | undefined {
-  const held = Array.from(unit.types, ([type, count]) => ({ ...catalog(type), count }));
+  const held = Array.from(unit.types, ([type, count]) => ({
+    role: catalog(type).role,
+    category: categoryOf(type, catalog),
+    count,
+  }));
   const hinted = (classifyWords(nameOf(unit)) ?? sourceHint(unit))?.category;
-  const leading = (role: 'anchor' | 'leaning'): Nature | undefined => {
-    const votes = new Map<string, number>();
-    for (const { category, count } of held.filter((entry) => entry.role === role)) {
-      if (category === undefined) continue;
-      // A second resource of a type says less than the first.
-      const say = (SAY_OF_ANCHOR.get(category) ?? USUAL_SAY) * Math.min(2, 0.75 + count / 4);
-      votes.set(category, (votes.get(category) ?? 0) + say * (category === hinted ? SAY_OF_NAME : 1));
-    }
-    const [winner] = [...votes].sort((a, b) => b[1] - a[1]);
-    return winner && { role, category: winner[0], from: 'contents' };
-  };
-  const anchor = leading('anchor');
+  const leading = (counts: (holding: Holding) => boolean): string | undefined =>
+    leadingCategory(held.filter(counts), hinted);
+  const leaningTo = (category: string | undefined): Nature | undefined =>
+    category === undefined ? undefined : { role: 'leaning', category, firm: category === 'ingress', from: 'contents' };
+
+  const anchor = leading(({ role }) => role === 'anchor');
   const isFoundation = held.some(({ role }) => role === 'foundation');
-  if (anchor && !(isFoundation && (anchor.category === 'security' || anchor.category === 'storage'))) return anchor;
-  return isFoundation ? { role: 'foundation', from: 'contents' } : leading('leaning');
+  if (isFoundation && (anchor === undefined || anchor === 'security' || anchor === 'storage'))
+    return { role: 'foundation', from: 'contents' };
+  if (anchor === undefined) return leaningTo(leading(({ role }) => role === 'leaning'));
+  // A load balancer with a bucket for its logs is not storage, and a record with an alarm on it is not monitoring.
+  const served = [...(SERVES.get(anchor) ?? []), ...(hinted && !DEFAULT_LAYERS.includes(anchor) ? [hinted] : [])];
+  const subject = anchor === hinted ? undefined : leading(({ category = '' }) => served.includes(category));
+  return leaningTo(subject) ?? { role: 'anchor', category: anchor, from: 'contents' };
 }
 
 function natureOfModule(unit: Unit, catalog: Catalog): Nature | undefined {
@@ -77,7 +109,7 @@ export function natureOf(unit: Unit, catalog: Catalog): Nature | undefined {
   }
   if (found.role !== 'attachment') return asNature(found, 'type');
   // An attachment whose parent is not in this root leans where that parent would be.
-  const { category } = catalog(found.parents?.[0]?.replaceAll('*', '') ?? type);
+  const category = categoryOf(type, catalog);
   return category === undefined ? undefined : { role: 'leaning', category, from: 'type' };
 }
 

@@ -40,6 +40,19 @@ function company({ terms: { graph }, components }: Outcome, unit: number): strin
   return reads ? `reads ${reads}` : 'where the cut is least and makes no cycle';
 }
 
+/** The reference that holds an attachment in another component than its parent's, if one does. */
+export function drawnAwayBy(
+  { terms: { graph }, components }: Outcome,
+  unit: number,
+  parent: number,
+): string | undefined {
+  const beside = (other: number): boolean => other !== parent && components[other] === components[unit];
+  const read = at(graph.reads, unit).find(({ to }) => beside(to));
+  if (read) return `it also reads ${addressOf(graph, read.to)}`;
+  const reader = at(graph.readers, unit).find(({ from }) => beside(from));
+  return reader && `${addressOf(graph, reader.from)} reads it`;
+}
+
 /** One short phrase for each unit. */
 export function reasonsOf(outcome: Outcome): string[] {
   const { terms, wishes, components } = outcome;
@@ -54,6 +67,7 @@ export function reasonsOf(outcome: Outcome): string[] {
     if (leader !== undefined) return `cannot be parted from ${addressOf(terms.graph, leader)}`;
     if (wish && gotWish(outcome, unit)) return wish.reason;
     if (wish?.anchor) return `left ${wish.component} to break a cycle`;
-    return company(outcome, unit);
+    const drawn = parent === undefined ? undefined : drawnAwayBy(outcome, unit, parent);
+    return drawn ? `left its parent: ${drawn}` : company(outcome, unit);
   });
 }

@@ -9,9 +9,14 @@ export const PRICE = {
   leaning: 3,
   /** For what is plainly part of a database or a workload: a parameter group, a load balancer, a service's role. */
   firmLeaning: 12,
+  /** For a layer that no anchor founds, which the least cut would empty. A secret still outweighs it. */
+  listedLeaning: 8,
   /** A leaning that only a name suggests. */
   hint: 1,
-  /** These three are given up only for a pin or an anchor, and are no part of the reported cost. */
+
+  // The rest are given up only for a pin or an anchor, and are no part of the reported cost.
+  /** Of two anchors that could leave, the one that holds data or the network stays. */
+  settledAnchor: 400,
   partedAttachment: 200,
   amongObservers: 100,
   unmetApart: 60,
@@ -26,6 +31,8 @@ export interface Wish {
   readonly reason: string;
   /** A component that the unit keeps out of, however many edges pull it there. */
   readonly avoids?: string | undefined;
+  /** An anchor that is the last to leave, when as few could leave in its stead. */
+  readonly settled?: boolean | undefined;
 }
 
 export type Wishes = readonly (Wish | undefined)[];

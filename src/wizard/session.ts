@@ -30,6 +30,11 @@ function placed(placement: Placement): Pick<Draft, 'assignment' | 'reasons'> {
   return { assignment: assignmentOf(placement), reasons };
 }
 
+/** Layers that the solver added are written down, or a few moves could make it drop one and reshuffle the rest. */
+function withChosenLayers(rules: Rules, { chosenLayers }: Placement): Rules {
+  return chosenLayers ? { ...rules, layers: chosenLayers } : rules;
+}
+
 export function someUnits(addresses: readonly string[]): string {
   return addresses.length === 1 ? addresses.join('') : counted(addresses.length, 'unit');
 }
@@ -47,7 +52,7 @@ export class Session {
 
   /** `placement` is what `rules` give. `held` are the units that an earlier sitting listed only to hold them. */
   static start(estate: Estate, rules: Rules, placement: Placement, held: ReadonlySet<string> = new Set()): Session {
-    const chosen = withoutPatterns(rules, (pattern) => held.has(pattern));
+    const chosen = withoutPatterns(withChosenLayers(rules, placement), (pattern) => held.has(pattern));
     return new Session(estate, { rules: withPinsFolded(estate, chosen), ...placed(placement), renamed: new Map() }, []);
   }
 
@@ -103,7 +108,7 @@ export class Session {
 
   /** Takes the solver's answer to new rules, such as another way to cut. */
   adopt(label: string, rules: Rules, placement: Placement): Session {
-    return this.after(label, { ...this.draft, rules, ...placed(placement) });
+    return this.after(label, { ...this.draft, rules: withChosenLayers(rules, placement), ...placed(placement) });
   }
 
   /** For rules that move no unit: the method, the wiring, the backends. */

@@ -129,6 +129,70 @@ describe('by layer', () => {
     ).toEqual({ network: ['module.a'], database: ['module.b'], compute: ['module.c'], monitoring: ['module.alerts'] });
   });
 
+  test('a module is not monitoring for an alarm on its record, nor storage for the logs of its balancer', async () => {
+    const found = await placed({
+      ...STACK,
+      'module.a': { holds: ['aws_route53_record', 'aws_cloudwatch_metric_alarm'], reads: ['aws_vpc.main'] },
+      'module.b': { holds: ['aws_lb', 'aws_lb_listener', 'aws_s3_bucket'], reads: ['aws_vpc.main'] },
+    });
+    expect(found.network).toContain('module.a');
+    expect(found.compute).toContain('module.b');
+  });
+
+  test('an attachment stays with the unread module that fills its parent argument', async () => {
+    const { units } = await place(
+      estateOf({
+        ...STACK,
+        'module.files': { source: 'acme/s3-bucket/aws' },
+        'aws_s3_bucket_policy.files': ['bucket=module.files', 'aws_instance.web', 'aws_iam_role.task'],
+      }),
+      pins(),
+    );
+    expect(units.get('aws_s3_bucket_policy.files')).toMatchObject({
+      component: units.get('module.files').component,
+      reason: 'attached to module.files',
+    });
+  });
+
+  describe('when a database and the service that reads it are also tied the other way', () => {
+    const looped = {
+      'azurerm_redis_cache.main': [],
+      'azurerm_container_app.web': ['azurerm_redis_cache.main'],
+      'azurerm_redis_firewall_rule.web': ['redis_cache_name=azurerm_redis_cache.main', 'azurerm_container_app.web'],
+    };
+
+    test('the rule between them leaves its parent, and the notice names the reference', async () => {
+      const placement = await place(estateOf(looped), pins());
+      expect(contents(placement).database).toEqual(['azurerm_redis_cache.main']);
+      expect(placement.units.get('azurerm_redis_firewall_rule.web').reason).toBe(
+        'left its parent: it also reads azurerm_container_app.web',
+      );
+      expect(placement.notices).toMatchObject([{ where: 'main.tf:3', remedy: expect.stringContaining('together') }]);
+    });
+
+    test('together keeps the rule with its parent, and the database is the last anchor to leave', async () => {
+      const estate = estateOf({ ...looped, 'azurerm_container_app.other': ['azurerm_redis_cache.main'] });
+      const yaml = 'together: [[azurerm_redis_firewall_rule.web, azurerm_redis_cache.main]]';
+      expect(contents(await place(estate, rulesOf(yaml))).database).toEqual(Object.keys(looped));
+    });
+  });
+
+  test('a layer whose only anchor had to leave is not kept for a bucket', async () => {
+    const placement = await place(
+      estateOf({
+        'aws_instance.a': [],
+        'aws_instance.b': [],
+        'aws_db_instance.main': ['aws_instance.a', 'aws_instance.b'],
+        'aws_instance.c': ['aws_db_instance.main'],
+        'aws_instance.d': ['aws_db_instance.main', 'aws_s3_bucket.files'],
+        'aws_s3_bucket.files': [],
+        'aws_cloudwatch_metric_alarm.cpu': ['aws_instance.a'],
+      }),
+      pins(),
+    );
+    expect(placement.components).toEqual(['compute', 'monitoring']);
+  });
+
   test('where types say nothing, names lead', async () => {
     expect(
       await placed({

@@ -102,7 +102,7 @@ export async function chooseCut(sitting: Sitting): Promise<void> {
         {
           value: askLayers,
           label: 'Other layers…',
-          detail: 'Add security, dns, storage or messaging, or drop a layer.',
+          detail: 'Add ingress, security, dns, storage or messaging, or drop a layer.',
         },
         { value: askParts, label: 'Another number of clusters…' },
         { value: askTag, label: 'Another tag…' },
