@@ -10,7 +10,7 @@ import type { Terms } from './terms.js';
 
 /** Below this many units, one layer that holds most of them is still a small root. */
 export const LARGE_ROOT = 40;
-const CROWDED_SHARE = 2 / 3;
+const CROWDED_SHARE = 3 / 4;
 /** A layer is worth a root of its own when it takes this share of all units off the crowded component. */
 const WORTHWHILE_SHARE = 1 / 20;
 const MOST_EDGES_FOR_A_UNIT = 2;

@@ -53,7 +53,10 @@ test('things are where anyone would look, and every attachment is with its paren
 });
 
 test('from its state alone the anchors land the same', async () => {
-  expect(Object.fromEntries(assignmentOf(await place(estateFromState(state), pins())))).toMatchObject(LANDMARKS);
+  const alone = await place(estateFromState(state), pins());
+  expect(Object.fromEntries(assignmentOf(alone))).toMatchObject(LANDMARKS);
+  // The alarms have no instances, so the state knows of no monitoring.
+  expect(alone.components).toEqual(['network', 'database', 'compute']);
 });
 
 describe('explain', () => {
