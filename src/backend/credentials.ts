@@ -1,4 +1,5 @@
 import type { SettingValue } from '../rules/model.js';
+import { isCredentialName, isCredentialParameter } from '../util/secret-names.js';
 import type { Backend, Settings } from './model.js';
 import { isSettings, mapSettings, sameSetting } from './settings.js';
 
@@ -45,13 +46,10 @@ const CREDENTIALS: Readonly<Record<string, Readonly<Record<string, string>>>> = 
 /** For a password inside a URL or a connection string. */
 const EMBEDDED: Readonly<Record<string, string>> = { pg: 'PGPASSWORD', http: 'TF_HTTP_PASSWORD' };
 
-const SECRET_NAME = /(^|_)(password|passphrase|token|secret|secret_key|access_key|private_key|api_key)$/;
-const SECRET_PARAMETER = /^(.*(password|token|secret|signature|credential|api_?key)|sig|auth|code)=/i;
-
 export function isCredential(type: string, name: string, value: SettingValue | undefined): boolean {
   // Google's `credentials` is a key, or the path of a file that holds one.
   if (name === 'credentials' && typeof value === 'string') return value.includes('{');
-  return Object.hasOwn(CREDENTIALS[type] ?? {}, name) || SECRET_NAME.test(name);
+  return Object.hasOwn(CREDENTIALS[type] ?? {}, name) || isCredentialName(name);
 }
 
 function withoutEmbedded(name: string, text: string): string {
@@ -63,7 +61,8 @@ function withoutEmbedded(name: string, text: string): string {
   const [, scheme, userinfo, place, query] = url;
   // PostgreSQL needs its user name here. In an HTTP URL a user name alone is often a token.
   const user = name === 'conn_str' && userinfo ? `${userinfo.split(':')[0]}@` : '';
-  const parameters = query?.split('&').filter((parameter) => !SECRET_PARAMETER.test(parameter)) ?? [];
+  const parameters =
+    query?.split('&').filter((parameter) => !isCredentialParameter(parameter.replace(/=.*/s, ''))) ?? [];
   return `${scheme}${user}${place}${parameters.length > 0 ? `?${parameters.join('&')}` : ''}`;
 }
 

@@ -29,6 +29,4 @@ export interface Backend {
   readonly encrypted?: boolean;
 }
 
-export const DEFAULT_BACKEND: Backend = { type: 'local', settings: {}, declared: undefined };
-
 export const DEFAULT_WORKSPACE = 'default';

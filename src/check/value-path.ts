@@ -1,6 +1,6 @@
 import { isObject } from '../state/values.js';
 import { hclString } from '../util/quote.js';
-import { secretShape } from './secrets/patterns.js';
+import { secretShape } from '../util/secret-shapes.js';
 
 /** Attribute names, map keys and list indexes, from the top of a resource. */
 export type ValuePath = readonly (string | number)[];

@@ -1,10 +1,9 @@
 import type { Environment } from '../config/engine.js';
+import { hintsAtSecret } from '../util/secret-names.js';
 
 const HIDDEN = '(hidden)';
 /** Hiding anything shorter would garble the message, and the gaps would give it away. */
 const SHORTEST_SECRET = 5;
-export const SECRET_NAME =
-  /secret|passw|token|credential|private|(access|api|account|encryption|customer|client)_?key|conn(ection)?_str|passphrase|auth/i;
 
 const SHAPES: readonly (readonly [RegExp, string])[] = [
   [/-----BEGIN [^-]*-----[\s\S]*?(-----END [^-]*-----|$)/g, HIDDEN],
@@ -16,12 +15,12 @@ const SHAPES: readonly (readonly [RegExp, string])[] = [
 export function secretsOfCall(args: readonly string[], env: Environment): string[] {
   const secrets: string[] = [];
   for (const [name, value] of Object.entries(env)) {
-    if (value && (SECRET_NAME.test(name) || /^TF_(VAR_|ENCRYPTION$)/.test(name))) secrets.push(value);
+    if (value && (hintsAtSecret(name) || /^TF_(VAR_|ENCRYPTION$)/.test(name))) secrets.push(value);
   }
   args.forEach((arg, index) => {
     const option = /^-(var|backend-config)$/.test(args[index - 1] ?? '') ? `${args[index - 1]}=${arg}` : arg;
     const [, flag, name = '', value] = /^-(var|backend-config)=([^=]+)=(.*)$/s.exec(option) ?? [];
-    if (value && (flag === 'var' || SECRET_NAME.test(name))) secrets.push(value);
+    if (value && (flag === 'var' || hintsAtSecret(name))) secrets.push(value);
   });
   return secrets;
 }

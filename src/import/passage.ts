@@ -1,6 +1,5 @@
 import { formatKeyless, formatResource, type ResourceAddress } from '../address/address.js';
 import { importFactsOf } from '../catalog/import-ids.js';
-import { secretShape } from '../check/secrets/patterns.js';
 import { argumentOf, isSet } from '../config/merge.js';
 import type { Declaration, Module } from '../config/model.js';
 import { type Holding, isManaged } from '../graph/holdings.js';
@@ -10,6 +9,7 @@ import type { State, StateInstance } from '../state/model.js';
 import { allSecretValues, secretValues } from '../state/secret-values.js';
 import { forEachString, type JsonObject } from '../state/values.js';
 import { required } from '../util/collections.js';
+import { secretShape } from '../util/secret-shapes.js';
 import { type FilledId, fillIdForm, unreadArguments } from './id-form.js';
 import { isAtLeast } from './versions.js';
 

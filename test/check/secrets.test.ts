@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { DEFAULT_BACKEND } from '../../src/backend/model.js';
 import { addressOf, describeSpot } from '../../src/check/secrets/findings.js';
 import { secretsInState } from '../../src/check/secrets/in-state.js';
 import { type StaticInputs, staticFindings } from '../../src/check/static.js';
@@ -18,7 +17,12 @@ function spotsOf(...resources: object[]): string[] {
 }
 
 function findingsOf(state: StaticInputs['state'], more: Partial<StaticInputs> = {}) {
-  return staticFindings({ state, backend: DEFAULT_BACKEND, rules: NO_RULES, ...more });
+  return staticFindings({
+    state,
+    backend: { type: 'local', settings: {}, declared: undefined },
+    rules: NO_RULES,
+    ...more,
+  });
 }
 
 describe('with no mark', () => {
@@ -30,6 +34,7 @@ describe('with no mark', () => {
     ],
     [{ env: [{ name: 'stripeApiKey', value: 'abc' }] }, 'env[0].value (named like a secret)'],
     [{ input: { value: { token: 'abc' }, type: ['map', 'string'] } }, 'input.token (named like a secret)'],
+    [{ kube_config_raw: 'abc' }, 'kube_config_raw (named like a secret)'],
     [{ content: KEY }, 'content (a private key)'],
     [{ content: btoa(KEY) }, 'content (a private key)'],
     [{ content: btoa(KEY.replaceAll('RSA ', '')) }, 'content (a private key)'],

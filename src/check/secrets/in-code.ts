@@ -6,13 +6,10 @@ import type { Body, Expression, FileBlock, HclFile } from '../../hcl/ast.js';
 import { literalValue } from '../../hcl/literal.js';
 import { whereIs } from '../../hcl/position.js';
 import { unwrap } from '../../hcl/query.js';
+import { isCredentialName } from '../../util/secret-names.js';
+import { couldBeSecret, secretShape } from '../../util/secret-shapes.js';
 import type { Subject } from '../subject.js';
 import { isBlank } from '../value-path.js';
-import { couldBeSecret, isSecretName, secretShape } from './patterns.js';
-
-/** Credentials of backends and providers whose names, elsewhere, say nothing. */
-const CREDENTIALS =
-  /^(access_key|encryption_key|sse_customer_key|customer_provided_key|http_auth|client_certificate_password)$/;
 
 function holdsLiteralSecret(name: string, written: Expression): boolean {
   const expression = unwrap(written);
@@ -22,7 +19,7 @@ function holdsLiteralSecret(name: string, written: Expression): boolean {
   }
   const value = literalValue(expression);
   if (typeof value !== 'string') return false;
-  return secretShape(value) !== undefined || ((isSecretName(name) || CREDENTIALS.test(name)) && couldBeSecret(value));
+  return secretShape(value) !== undefined || (isCredentialName(name) && couldBeSecret(value));
 }
 
 function literalSecrets(body: Body): Body['attributes'] {

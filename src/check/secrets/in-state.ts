@@ -1,7 +1,7 @@
 import type { State, StateInstance, StateResource } from '../../state/model.js';
 import { type JsonObject, objectOrEmpty, unwrapDynamic, valueAt } from '../../state/values.js';
 import { isBlank } from '../value-path.js';
-import { secretAttributes } from './patterns.js';
+import { secretAttributes } from './known-attributes.js';
 import { SecretScanner, type SecretSpot } from './scanner.js';
 
 export interface InstanceSecrets {

@@ -1,6 +1,7 @@
 import { type JsonObject, unwrapDynamic } from '../../state/values.js';
+import { isSecretName } from '../../util/secret-names.js';
+import { couldBeSecret, secretShape } from '../../util/secret-shapes.js';
 import type { ValuePath } from '../value-path.js';
-import { couldBeSecret, isSecretName, secretShape } from './patterns.js';
 
 export interface SecretSpot {
   readonly path: ValuePath;
