@@ -1,12 +1,13 @@
 import { formatKeyless, formatResource, type ResourceAddress } from '../address/address.js';
 import { importFactsOf } from '../catalog/import-ids.js';
+import { SecretScanner } from '../check/secrets/scanner.js';
+import { secretsOfInstance, secretsOfState } from '../check/secrets/values.js';
 import { argumentOf, isSet } from '../config/merge.js';
 import type { Declaration, Module } from '../config/model.js';
 import { type Holding, isManaged } from '../graph/holdings.js';
 import type { Value } from '../hcl/literal.js';
 import type { Monolith } from '../monolith/model.js';
 import type { State, StateInstance } from '../state/model.js';
-import { allSecretValues, secretValues } from '../state/secret-values.js';
 import { forEachString, type JsonObject } from '../state/values.js';
 import { required } from '../util/collections.js';
 import { secretShape } from '../util/secret-shapes.js';
@@ -33,6 +34,7 @@ export interface Passage {
 interface Context {
   readonly root: Module | undefined;
   readonly secrets: ReadonlySet<string>;
+  readonly scanner: SecretScanner;
   readonly takesIdentity: boolean;
 }
 
@@ -105,7 +107,7 @@ function passageOf({ settled }: Holding, instance: StateInstance, context: Conte
   const found = targetOf(type, instance, attributes, declaration, context);
   if (!found) return { loss: 'no import id is known for it' };
   if (accepted?.test(found.shown.id) === false) return { loss: 'its provider would refuse its id in an import' };
-  if (showsSecret(found.shown, secretValues(settled, instance, attributes), context))
+  if (showsSecret(found.shown, secretsOfInstance(settled, instance, attributes, context.scanner), context))
     return { loss: 'its import id would show a secret' };
   const lost = unreadArguments(unread, attributes);
   if (lost.length === 0) return { target: found.target };
@@ -117,7 +119,8 @@ function passageOf({ settled }: Holding, instance: StateInstance, context: Conte
 export function passagesOf({ holdings, config, engine }: Monolith, state: State): Passage[] {
   const context: Context = {
     root: config?.root,
-    secrets: allSecretValues(state),
+    secrets: secretsOfState(state),
+    scanner: new SecretScanner(),
     takesIdentity: engine.kind === 'terraform' && isAtLeast(state, 'terraform', 12) !== false,
   };
   return [...holdings].flatMap(([unit, held]) =>

@@ -5,13 +5,12 @@ import { driftFindings } from '../check/drift/findings.js';
 import { combined, type Outcome, unseen } from '../check/finding-list.js';
 import { addressOf } from '../check/secrets/findings.js';
 import type { StateSecrets } from '../check/secrets/in-state.js';
+import { secretsOfState } from '../check/secrets/values.js';
 import { readOffSubject } from '../check/static.js';
 import type { Subject } from '../check/subject.js';
 import { StatesplitError } from '../diagnostics/diagnostic.js';
 import type { CheckRules } from '../rules/model.js';
 import { isFence } from '../state/fence.js';
-import type { State } from '../state/model.js';
-import { forEachString, valueAt } from '../state/values.js';
 import { lookAtFiles } from './look-at-files.js';
 import { lockInFailure, lookAtLock } from './look-at-lock.js';
 import { makePlans } from './make-plans.js';
@@ -89,7 +88,9 @@ async function driftOutcome(root: OpenRoot, check: RootCheck): Promise<Outcome> 
     );
   }
   check.progress(`Planning ${name}`);
-  const plans = await makePlans(access, root, () => secretValues(check.secrets, state));
+  // A copy in remote state has lost its mark, which only the state that it came from still has.
+  const states = [state, ...check.others.flatMap((other) => other.state ?? [])];
+  const plans = await makePlans(access, root, () => states.flatMap((one) => [...secretsOfState(one)]));
   const findings = driftFindings({ ...plans, state, rules: check.rules, readersElsewhere: check.readersElsewhere });
   const none = (prefix: string, sentence: string): string[] =>
     findings.some(({ code }) => code.startsWith(prefix)) ? [] : [sentence];
@@ -101,22 +102,4 @@ async function driftOutcome(root: OpenRoot, check: RootCheck): Promise<Outcome> 
       "Compare the states with your cloud's inventory.",
     ),
   ]);
-}
-
-function secretValues(secrets: StateSecrets | undefined, state: State): string[] {
-  const values: string[] = [];
-  const keep = (value: unknown): void => forEachString(value, (text) => values.push(text));
-  for (const { instance, spots } of secrets?.instances ?? []) {
-    const attributes = instance.attributes();
-    for (const { path } of spots)
-      keep(
-        valueAt(
-          attributes,
-          path.map((index) => ({ index })),
-        ),
-      );
-  }
-  for (const output of state.outputs)
-    if (secrets?.outputs.some(({ name }) => name === output.name)) keep(output.value());
-  return values;
 }

@@ -1,5 +1,5 @@
 import { soundsSecret } from '../util/secret-names.js';
-import type { State, StateInstance, StateResource } from './model.js';
+import type { StateInstance, StateResource } from './model.js';
 import { forEachString, type JsonObject, valueAt } from './values.js';
 
 /** The strings of an instance that must not be shown, by the state's marks or the attribute's name. */
@@ -13,16 +13,4 @@ export function secretValues({ address }: StateResource, instance: StateInstance
   }
   if (address.type === 'random_password') forEachString(attributes.result, add);
   return [...secrets];
-}
-
-/** Every secret string of a state, to hide in what an engine prints about it. */
-export function allSecretValues({ resources, outputs }: State): Set<string> {
-  const secrets = new Set<string>();
-  for (const resource of resources) {
-    for (const instance of resource.instances) {
-      for (const secret of secretValues(resource, instance, instance.attributes())) secrets.add(secret);
-    }
-  }
-  for (const output of outputs) if (output.sensitive) forEachString(output.value(), (secret) => secrets.add(secret));
-  return secrets;
 }

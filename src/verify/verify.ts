@@ -1,11 +1,11 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { secretsOfState } from '../check/secrets/values.js';
 import { findEngine } from '../engine/find.js';
 import { withScratch } from '../engine/scratch.js';
 import { dataDirectory } from '../engine/workspace.js';
 import { type GeneratedSplit, loadSplit } from '../load/split.js';
 import { carveState, requireMonolithState } from '../state/carve.js';
-import { allSecretValues } from '../state/secret-values.js';
 import { countInstances } from '../state/values.js';
 import { required } from '../util/collections.js';
 import { counted } from '../util/quote.js';
@@ -56,7 +56,7 @@ export async function verifySplit(out: string, given: VerifyOptions = {}): Promi
           assignments: options.assignments ?? [],
           install: providerInstaller(installed, cache),
           engines: gate(Math.min(MOST_ENGINES, availableParallelism())),
-          secrets: () => allSecretValues(state),
+          secrets: () => secretsOfState(state),
         };
         return rehearse(roots, roots.length === all.length, split, stage, options);
       },

@@ -114,9 +114,11 @@ describe('import ids', () => {
       { type: 'random_id', attributes: { id: 'hunter2-four', hex: 'c0ffee00' } },
       { type: 'acme_user', attributes: { password: 'c0ffee00' } },
       { type: 'random_string', attributes: { id: 'hunter2-five' } },
+      { type: 'acme_key', attributes: { id: 'hunter2-six', api_key: 'hunter2-six' } },
+      { type: 'acme_login', attributes: { id: 'u/hunter2-seven', auth: [{ password: 'hunter2-seven' }] } },
     ]);
     expect(imports).toBe('');
-    expect(listed.match(/would show a secret/g)).toHaveLength(4);
+    expect(listed.match(/would show a secret/g)).toHaveLength(6);
     expect(everything).not.toContain('hunter2');
   });
 });

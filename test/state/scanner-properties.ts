@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
+import { secretsOfState } from '../../src/check/secrets/values.js';
 import { StatesplitError } from '../../src/diagnostics/diagnostic.js';
 import { estateFromState } from '../../src/graph/from-state.js';
 import { JsonCursor, JsonFault } from '../../src/state/json-cursor.js';
 import { readState } from '../../src/state/read.js';
-import { allSecretValues } from '../../src/state/secret-values.js';
 import { parseExactly } from '../../src/state/values.js';
 import { writeState } from '../../src/state/write.js';
 import { resource, stateText } from './samples.js';
@@ -85,7 +85,7 @@ function withValue(text, position, value) {
 function readsOrRefuses(text) {
   try {
     const state = readState(Buffer.from(text), 'f');
-    allSecretValues(state);
+    secretsOfState(state);
     for (const unit of estateFromState(state).units) unit.tag('a');
     if (state.form !== 'v4') return;
     const again = readState(writeState(state, { lineage: 'l', serial: 1 }, state.resources), 'f');
