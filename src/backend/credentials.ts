@@ -1,5 +1,6 @@
 import type { SettingValue } from '../rules/model.js';
 import { isCredentialName, isCredentialParameter } from '../util/secret-names.js';
+import { couldBeSecret } from '../util/secret-shapes.js';
 import type { Backend, Settings } from './model.js';
 import { isSettings, mapSettings, sameSetting } from './settings.js';
 
@@ -66,9 +67,22 @@ function withoutEmbedded(name: string, text: string): string {
   return `${scheme}${user}${place}${parameters.length > 0 ? `?${parameters.join('&')}` : ''}`;
 }
 
+/** The words of a command, such as a kubernetes `exec`, less `--client-secret VALUE` and `--token=VALUE`. */
+export function withoutSecretOptions(words: readonly SettingValue[]): SettingValue[] {
+  const dropped = new Set<number>();
+  for (const [at, word] of words.entries()) {
+    const [, name = '', joined] = /^--?([\w-]+)(?:=(.*))?$/s.exec(String(word)) ?? [];
+    const value = joined ?? String(words[at + 1] ?? '').replace(/^--.*/s, '');
+    if (!isCredentialName(name) || !couldBeSecret(value.trim())) continue;
+    dropped.add(at).add(joined === undefined ? at + 1 : at);
+  }
+  return words.filter((_, at) => !dropped.has(at));
+}
+
 function scrub(type: string, name: string, value: SettingValue): SettingValue | undefined {
   if (isCredential(type, name, value)) return undefined;
   if (typeof value === 'string') return withoutEmbedded(name, value);
+  if (Array.isArray(value)) return withoutSecretOptions(value);
   return isSettings(value) ? publicSettings(type, value) : value;
 }
 

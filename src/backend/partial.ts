@@ -1,4 +1,5 @@
 import { collecting, StatesplitError } from '../diagnostics/diagnostic.js';
+import { isIdentifier } from '../hcl/cursor.js';
 import { literalValue } from '../hcl/literal.js';
 import { parseStandalone } from '../hcl/parse.js';
 import { printValue } from '../hcl/print.js';
@@ -16,15 +17,16 @@ function parseValue(text: string): SettingValue {
 /** Reads `-backend-config=name=value`. The engine takes a list or an object as HCL, and all else as it stands. */
 export function parsePair(pair: string): Settings {
   const cut = pair.indexOf('=');
-  if (cut < 1) {
+  const [name, text] = [pair.slice(0, cut).trim(), pair.slice(cut + 1)];
+  // What stands there is not repeated: it may be a connection string.
+  if (cut < 1 || !isIdentifier(name)) {
     throw new StatesplitError({
       code: 'bad-backend-config',
       where: '--backend-config',
-      cause: 'A setting has no name.',
+      cause: 'A setting does not start with a name.',
       remedy: 'Give a file, or NAME=VALUE.',
     });
   }
-  const [name, text] = [pair.slice(0, cut).trim(), pair.slice(cut + 1)];
   return { [name]: name === 'credentials' ? text : parseValue(text) };
 }
 

@@ -2,13 +2,16 @@
 import { posix } from 'node:path';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Notice } from '../diagnostics/notice.js';
+import { isIdentifier } from '../hcl/cursor.js';
 import { whereIs } from '../hcl/position.js';
-import { credentialsLeftOut } from './credentials.js';
+import { credentialsLeftOut, isCredential } from './credentials.js';
 import { LOCK_ADDRESSES } from './derive.js';
 import { writtenSecrets } from './encryption.js';
+import { kindOf } from './kinds.js';
+import { literalSecrets } from './literal-secrets.js';
 import { describeLocation } from './location.js';
 import { type Backend, DEFAULT_WORKSPACE } from './model.js';
-import { textSetting } from './settings.js';
+import { nestedSettings, textSetting } from './settings.js';
 import type { BackendRequest, ComponentBackend } from './split-model.js';
 import { INDISPENSABLE, missingSettings, unknownInAny, variableFor } from './unknown.js';
 
@@ -79,10 +82,41 @@ function unusableSettings({ backend }: BackendRequest, name: string, own: Compon
   ];
 }
 
+/** A credential is taken out of a setting's value. Where the value is unknown, the code would be copied as it stands. */
+function inseparableCredentials({ type, declared, settings }: Backend): Diagnostic[] {
+  if (declared?.file.syntax !== 'native') return [];
+  const known = [settings, ...(kindOf(type).blocks ?? []).map((name) => nestedSettings(settings, name))];
+  return literalSecrets(declared.block.body)
+    .filter(({ name }) => !isCredential(type, name, undefined) && !known.some((level) => name in level))
+    .map((attribute) => ({
+      code: 'backend-credential-in-expression',
+      where: whereIs(declared.file, attribute),
+      cause: `The backend's ${attribute.name} has a credential written into an expression, and would take it to every root.`,
+      remedy: 'Give the credential through a variable or the environment.',
+    }));
+}
+
+/** These names are written as code, which cannot quote them. */
+function misnamedSettings({ backend, components }: BackendRequest): Diagnostic[] {
+  return components.flatMap(({ name, backend: rule }) =>
+    [rule, ...(kindOf(backend.type).blocks ?? []).map((block) => nestedSettings(rule, block))]
+      .flatMap((level) => Object.keys(level))
+      .filter((setting) => !isIdentifier(setting))
+      .map((setting) => ({
+        code: 'backend-setting-name',
+        where: name,
+        cause: `${JSON.stringify(setting)} cannot be the name of a backend setting.`,
+        remedy: `Correct it under \`backend\` for ${name} in the rules. Write a nested setting as a mapping.`,
+      })),
+  );
+}
+
 export function backendProblems(request: BackendRequest, components: Components): Diagnostic[] {
   const missing = underivable(request, components);
   if (missing.length > 0) return missing;
   return [
+    ...inseparableCredentials(request.backend),
+    ...misnamedSettings(request),
     ...sharedLocations(request, components),
     ...[...components].flatMap(([name, own]) => unusableSettings(request, name, own)),
   ];

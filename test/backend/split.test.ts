@@ -88,6 +88,30 @@ describe('the block', () => {
   });
 });
 
+describe('a credential', () => {
+  it('among the options of a command is left out', () => {
+    const args = `["get-token", "--client-secret", "${SECRET}", "--password=${SECRET}", "--token", "--env", "prod"]`;
+    const exec = `exec {\ncommand = "kubelogin"\nargs = ${args}\n}`;
+    const { root, notices } = splitSample(block('backend "kubernetes"', 'secret_suffix = "s"', exec));
+    expect(root('compute')['main.tf']).toContain('["get-token", "--token", "--env", "prod"]');
+    expect(JSON.stringify(root('compute'))).not.toContain(SECRET);
+    expect(notices[0].message).toContain("backend's args is left out");
+  });
+
+  it.each([
+    [`"postgres://u:${SECRET}@\${module.db.host}/d"`, ['backend-credential-in-expression']],
+    [`format("host=%s password=${SECRET}", var.host)`, ['backend-credential-in-expression']],
+    ['"postgres://u:${var.password}@h/d"', []],
+  ])('inside the expression %s', (code, problems) => {
+    expect(codes(splitSample(block('backend "pg"', `conn_str = ${code}`)))).toEqual(problems);
+  });
+
+  it('is not taken for the name of a setting', () => {
+    const given = () => withoutCredentials('pg', [`postgres://u:${SECRET}@h/d?sslmode=disable`]);
+    expect(given).toThrow(/^--backend-config: A setting does not start with a name.\n[^:]*$/);
+  });
+});
+
 describe('partial configuration', () => {
   const empty = 'terraform {\n  backend "s3" {}\n}\n';
   const saved = JSON.stringify({
@@ -166,6 +190,11 @@ describe('rules', () => {
     ['a new location while kept', { network: { keep: true, backend: { key: 'other' } } }],
   ])('cannot give a component %s', (_, options) => {
     expect(codes(splitSample(s3(), options))).toEqual(['backend-location-shared']);
+  });
+
+  it('cannot name a setting with what is not a name', () => {
+    const backend = { 'assume_role.role_arn': 'net' };
+    expect(codes(splitSample(s3(), { network: { backend } }))).toEqual(['backend-setting-name']);
   });
 
   it('are needed where names would collide, a lock cannot be derived, or the backend is unknown', () => {

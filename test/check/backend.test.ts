@@ -45,6 +45,8 @@ test.each([
 test.each([
   [backendBlock('azurerm', 'access_key = "hunter2"'), 'critical', 3],
   [backendBlock('pg', 'conn_str = "postgres://me:hunter2@db/x"'), 'critical', 3],
+  [backendBlock('pg', 'conn_str = "postgres://me:hunter2@${var.host}/x"'), 'critical', 3],
+  ['provider "helm" {\n exec {\n args = ["--client-secret", "hunter2", var.id]\n }\n}', 'critical', 3],
   [backendBlock('gcs', 'bucket = "b"', 'encryption_key = "hunter2"'), 'critical', 4],
   ['provider "aws" {\n region = "x"\n secret_key = "hunter2"\n}', 'critical', 3],
   ['provider "helm" {\n kubernetes {\n token = "hunter2"\n }\n}', 'critical', 3],
@@ -58,7 +60,8 @@ test.each([
 
 test('credentials that come from a variable are not in the code', () => {
   const code = 'variable "key" {\n sensitive = true\n default = null\n}\nprovider "aws" {\n secret_key = var.key\n}';
-  expect(codes(findingsOfCode(code).findings)).toEqual(['backend-local']);
+  const computed = 'provider "helm" {\n url = "https://me:${var.key}@h"\n args = ["--token", var.key]\n}';
+  expect(codes(findingsOfCode(`${code}\n${computed}`).findings)).toEqual(['backend-local']);
 });
 
 describe('the state bucket', () => {

@@ -1,31 +1,13 @@
 import { writtenSecrets } from '../../backend/encryption.js';
+import { holdsLiteralSecret, literalSecrets } from '../../backend/literal-secrets.js';
 import { effectiveBody, isSet } from '../../config/merge.js';
 import type { Configuration, Declaration } from '../../config/model.js';
 import type { Finding } from '../../diagnostics/findings.js';
-import type { Body, Expression, FileBlock, HclFile } from '../../hcl/ast.js';
+import type { Expression, FileBlock, HclFile } from '../../hcl/ast.js';
 import { literalValue } from '../../hcl/literal.js';
 import { whereIs } from '../../hcl/position.js';
-import { unwrap } from '../../hcl/query.js';
-import { isCredentialName } from '../../util/secret-names.js';
-import { couldBeSecret, secretShape } from '../../util/secret-shapes.js';
 import type { Subject } from '../subject.js';
 import { isBlank } from '../value-path.js';
-
-function holdsLiteralSecret(name: string, written: Expression): boolean {
-  const expression = unwrap(written);
-  if (expression.kind === 'tuple') return expression.items.some((item) => holdsLiteralSecret('', item));
-  if (expression.kind === 'object') {
-    return expression.entries.some(({ key, value }) => holdsLiteralSecret(String(literalValue(key)), value));
-  }
-  const value = literalValue(expression);
-  if (typeof value !== 'string') return false;
-  return secretShape(value) !== undefined || (isCredentialName(name) && couldBeSecret(value));
-}
-
-function literalSecrets(body: Body): Body['attributes'] {
-  const own = body.attributes.filter(({ name, value }) => holdsLiteralSecret(name, value));
-  return [...own, ...body.blocks.flatMap((block) => literalSecrets(block.body))];
-}
 
 function credentialFinding(what: string, { file, block }: FileBlock): Finding[] {
   const attributes = literalSecrets(block.body);
