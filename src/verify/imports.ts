@@ -1,6 +1,7 @@
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { formatKeyless } from '../address/address.js';
+import { keyless } from '../check/drift/engine-plan.js';
 import { isCodeFile } from '../config/files.js';
 import { StatesplitError, throwIfAny } from '../diagnostics/diagnostic.js';
 import { didYouMean } from '../diagnostics/suggest.js';
@@ -10,6 +11,7 @@ import { parseRetirement, RETIRED_CODE, RETIREMENT_FILE } from '../import/retire
 import { readCodeFiles } from '../load/backend-stub.js';
 import type { GeneratedSplit } from '../load/split.js';
 import type { StoredState } from '../state/read.js';
+import { required } from '../util/collections.js';
 import { decodeText } from '../util/text.js';
 import { copyMonolith } from './copy.js';
 import type { Stage } from './rehearsal.js';
@@ -50,10 +52,13 @@ export function importingRoots(split: GeneratedSplit, state: StoredState, roots:
   const { out, monolithDirectory: monolith, migration } = split;
   const listed = handedOver(out, state);
   const importing = roots.map(
-    (root): RootToPlan => ({
+    (root, at): RootToPlan => ({
       ...root,
       stored: root.resources.filter(({ address }) => listed.has(formatKeyless(address))),
       expects: 'import',
+      imports: required(migration.components[at], root.name)
+        .instances.filter(({ before }) => !listed.has(keyless(before)))
+        .map(({ after }) => after),
     }),
   );
   if (monolith === undefined) return importing;

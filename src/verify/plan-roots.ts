@@ -1,4 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
+import { formatAddress } from '../address/address.js';
+import { parseAddress } from '../address/parse.js';
 import { withScratch } from '../engine/scratch.js';
 import type { HclFile } from '../hcl/ast.js';
 import { readCodeFiles } from '../load/backend-stub.js';
@@ -111,7 +113,21 @@ async function planRoot(
     await rehearsal.publish(published);
     return plan;
   });
-  return 'plan' in outcome ? { ...withoutExpected(outcome.plan, root), published } : outcome;
+  return 'plan' in outcome ? { ...withoutExpected(withLost(outcome.plan, root), root), published } : outcome;
+}
+
+/** An instance that a root neither declares nor imports is in no plan, and the monolith would forget it all the same. */
+function withLost(plan: EnginePlan, { imports = [] }: RootToPlan): EnginePlan {
+  // Engines differ in which characters of a key they escape.
+  const asWeSpell = ({ address }: PlannedChange): string => {
+    const parsed = parseAddress(address);
+    return parsed ? formatAddress(parsed) : address;
+  };
+  const planned = new Set(plan.changes.map(asWeSpell));
+  const lost = imports
+    .filter((address) => !planned.has(address))
+    .map((address): PlannedChange => ({ address, storedAs: address, action: 'lost', attributes: [], digest: '' }));
+  return { ...plan, changes: [...plan.changes, ...lost] };
 }
 
 /** An import does not know which values the code marks, and the engine calls adding a mark an update. */

@@ -19,6 +19,8 @@ export interface RootToPlan
   readonly stored?: readonly StoredResource[];
   /** An action that its plan is meant to have, and that changes no infrastructure. */
   readonly expects?: 'import' | 'forget';
+  /** The instances that its plan must import, since no state but the monolith's holds them. */
+  readonly imports?: readonly string[];
   /** Makes the directory to plan in, when that is not a copy of `directory`. */
   assemble?(stage: Stage): string;
   /** Top-level names that stay out of its temporary copy. */

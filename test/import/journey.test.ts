@@ -123,7 +123,7 @@ it.each(['terraform', 'tofu'])(
   },
 );
 
-it('finds a wrong id and a missing removed block, and never overwrites a state', async () => {
+it('finds a wrong id, a dropped import and a missing removed block, and never overwrites a state', async () => {
   const monolith = await applyMonolith({
     'main.tf': `
 resource "random_integer" "net_port" {
@@ -132,6 +132,8 @@ resource "random_integer" "net_port" {
 }
 
 resource "random_pet" "app_name" {}
+
+resource "random_uuid" "app_id" {}
 `,
   });
   const split = await generate(monolith, { flags });
@@ -139,7 +141,10 @@ resource "random_pet" "app_name" {}
     writeFiles(split.out, { [name]: split.written[name].replace(from, to) });
   edit('network/imports.tf', ',1,9', ',0,9');
   edit('migration/monolith/removed.tf', 'random_pet.app_name', 'random_pet.other');
+  edit('compute/main.tf', /resource "random_uuid".*/, '');
+  edit('compute/imports.tf', /import \{[^}]*\}/, '');
   const { stdout } = await exits(2, runCli(['verify', split.out]));
+  expect(stdout).toContain('lost     random_uuid.app_id');
   expect(stdout).toContain('replace  random_integer.net_port (min)');
   expect(stdout).toContain('destroy  random_pet.app_name');
 
