@@ -54,7 +54,7 @@ function monolithChanges(
   state: State,
   retired: RetiredCode | undefined,
   lineEnd: string,
-): Pick<Imports, 'monolithFiles' | 'obsolete'> {
+): Pick<Imports, 'monolithFiles' | 'obsolete' | 'replaced'> {
   const { kept = [], added = [], holdsCredentials = false } = retired ?? {};
   const tree = monolith.config?.tree;
   const changed = kept
@@ -66,10 +66,13 @@ function monolithChanges(
     );
   const generated = besideUsersFiles([removedFile(monolith, state), ...added], kept, lineEnd);
   const staying = new Set([...kept, ...generated].map(({ path }) => path));
-  const obsolete = (tree?.list('.') ?? []).filter(
-    (name) => isCodeFile(name) && tree?.kind(name) === 'file' && !staying.has(name),
-  );
-  return { monolithFiles: [...changed, ...generated], obsolete };
+  const present = (tree?.list('.') ?? []).filter((name) => isCodeFile(name) && tree?.kind(name) === 'file');
+  const monolithFiles = [...changed, ...generated];
+  return {
+    monolithFiles,
+    obsolete: present.filter((name) => !staying.has(name)),
+    replaced: present.filter((name) => monolithFiles.some(({ path }) => path === name)),
+  };
 }
 
 /** The new roots with their `import` blocks, and the code by which the monolith forgets. `out` is absolute. */

@@ -10,6 +10,8 @@ export interface Imports extends Retirement {
   readonly counts: readonly { readonly imported: number; readonly copied: number }[];
   /** To be put into the monolith. Paths are relative to it. */
   readonly monolithFiles: readonly OutputFile[];
+  /** The monolith's files that those replace. They are deleted first, since `cp` writes through a link to a shared file. */
+  readonly replaced: readonly string[];
   readonly modulesWithProviders: readonly string[];
 }
 

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import type { Migration } from '../migration/model.js';
+import { DEFAULT_WORKSPACE } from '../backend/model.js';
+import type { Migration, MigrationComponent } from '../migration/model.js';
 import { renderMigration, renderWithMigration } from '../migration/render.js';
 import { sum } from '../util/collections.js';
 import type { OutputFile } from '../util/output-file.js';
@@ -16,17 +17,33 @@ function fileWords(names: readonly string[]): string {
   return names.map((name) => shellWord(name.startsWith('-') ? `./${name}` : name)).join(' ');
 }
 
+/** What applies one root in its own workspace and with its own values. Terragrunt is told both by its unit file. */
+function applyCommand({ engine, wiring, monolith }: Migration, { workspace, varFiles }: MigrationComponent): string {
+  if (wiring === 'terragrunt') return 'terragrunt apply';
+  // A `cloud` block names its workspace itself.
+  const selects = workspace !== DEFAULT_WORKSPACE && monolith.backendType !== 'cloud';
+  const commands = [
+    ['init'],
+    ...(selects ? [['workspace', 'select', '-or-create', workspace]] : []),
+    ['apply', ...varFiles.map((file) => `-var-file=${file}`)],
+  ];
+  return commands.map((words) => [engine.kind, ...words].map(shellWord).join(' ')).join(' && ');
+}
+
 function runbook(migration: Migration, imports: Imports): string {
-  const { components, monolith, wiring, engine } = migration;
+  const { components, monolith } = migration;
   const inMonolith = (path: string): string => posix.join(monolith.directory ?? '', path);
   const copied = sum(imports.counts, (count) => count.copied);
   const view = {
     ...imports,
-    rows: components.map((component, at) => ({ ...component, ...imports.counts[at], number: at + 1 })),
+    rows: components.map((component, at) => ({
+      ...component,
+      ...imports.counts[at],
+      number: at + 1,
+      apply: applyCommand(migration, component),
+    })),
     copied: copied > 0 && counted(copied, 'object'),
-    terragrunt: wiring === 'terragrunt',
-    runner: wiring === 'terragrunt' ? 'terragrunt' : engine.kind,
-    removal: fileWords(imports.obsolete.map(inMonolith)),
+    removal: fileWords([...imports.obsolete, ...imports.replaced].map(inMonolith)),
     monolithWord: fileWords([inMonolith('.')]),
     modulesWithProviders: imports.modulesWithProviders.map(shellWord).join(' '),
     private: imports.monolithFiles.filter((file) => 'mode' in file && file.mode === 0o600).map(({ path }) => path),

@@ -1,7 +1,9 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { generateSplit } from '../../src/generate/generate.js';
 import { loadMonolith } from '../../src/load/monolith.js';
-import { writeRoot } from '../support/index.js';
+import { exits, run, writeFiles, writeRoot } from '../support/index.js';
 
 interface Resource {
   type: string;
@@ -164,5 +166,40 @@ describe('the monolith', () => {
 
   it('cannot be kept', async () => {
     await expect(split(vpc, { rules: '    keep: true\n' })).rejects.toThrow('all is marked keep');
+  });
+});
+
+describe('the runbook', () => {
+  async function written(workspace: string) {
+    const provider = 'provider["registry.terraform.io/hashicorp/aws"]';
+    const vpc = { mode: 'managed', type: 'aws_vpc', name: 'a', provider, instances: [{ attributes: { id: 'vpc-1' } }] };
+    const shared = 'variable "cidr" {}\n\nresource "aws_vpc" "a" {\n  cidr_block = var.cidr\n}\n';
+    const directory = writeRoot({
+      'common/vpc.tf': shared,
+      'my values.tfvars': 'cidr = "10.0.0.0/16"\n',
+      'pulled.json': JSON.stringify({ version: 4, serial: 1, lineage: 'one', resources: [vpc] }),
+    });
+    fs.symlinkSync('common/vpc.tf', path.join(directory, 'vpc.tf'));
+    const inputs = { state: path.join(directory, 'pulled.json'), assignments: [{ file: 'my values.tfvars' }] };
+    const monolith = await loadMonolith({ directory, workspace, engine: 'tofu', method: 'import', ...inputs });
+    const { files } = await generateSplit(monolith, `${directory}-split`);
+    const texts = Object.fromEntries(files.map((file) => [file.path, 'text' in file ? file.text : '']));
+    return { directory, shared, texts, runbook: texts['migration/RUNBOOK.md'] };
+  }
+
+  it('applies each root in the workspace that was split, with its values', async () => {
+    expect((await written('default')).runbook).toContain('(cd ../network && tofu init && tofu apply)');
+    expect((await written('prod')).runbook).toMatch(
+      /tofu init && tofu workspace select -or-create prod && tofu apply '?-var-file=my.values\.tfvars'?\)/,
+    );
+  });
+
+  it('replaces a linked file, and leaves what it links to', async () => {
+    const { directory, shared, texts, runbook } = await written('default');
+    const [, commands] = /## 5\..*?```sh\n(.*?)```/s.exec(runbook) ?? [];
+    const out = writeFiles(`${directory}-split`, texts);
+    await exits(0, run('bash', ['-ec', commands], { cwd: path.join(out, 'migration') }));
+    const read = (name: string): string => fs.readFileSync(path.join(directory, name), 'utf8');
+    expect([read('vpc.tf'), read('common/vpc.tf')]).toEqual(['variable "cidr" {}\n', shared]);
   });
 });
