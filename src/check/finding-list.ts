@@ -6,6 +6,7 @@ import { type Finding, type NotChecked, SEVERITIES } from '../diagnostics/findin
 import type { CheckRules } from '../rules/model.js';
 import { compareText, groupBy } from '../util/collections.js';
 import { counted } from '../util/quote.js';
+import { withoutSecretKeys } from '../util/secret-shapes.js';
 
 const MOST_DETAILS = 20;
 
@@ -52,13 +53,14 @@ export function matchesAddress(glob: string, where: string): boolean {
   return wider.some((name) => globMatcher(glob)(name));
 }
 
-/** Gives the severities that the rules ask for, and puts the most severe first. */
+/** Gives the severities that the rules ask for, hides the keys that hold a secret, and puts the most severe first. */
 export function ranked<F extends Finding>(findings: readonly F[], rules: CheckRules): F[] {
   return findings
     .map((finding) => {
-      const { code, where } = finding;
+      const { code, where, details } = finding;
       const rule = rules.severities.find(({ match }) => globMatcher(match)(code) || matchesAddress(match, where));
-      return { ...finding, severity: rule?.severity ?? finding.severity };
+      const severity = rule?.severity ?? finding.severity;
+      return { ...finding, severity, where: withoutSecretKeys(where), details: details.map(withoutSecretKeys) };
     })
     .sort(
       (a, b) =>

@@ -7,6 +7,7 @@ import type { Placement } from '../placement/model.js';
 import type { State } from '../state/model.js';
 import { groupBy, unique } from '../util/collections.js';
 import { counted } from '../util/quote.js';
+import { withoutSecretKeys } from '../util/secret-shapes.js';
 import { HAND_OVER_LIST } from './hand-over.js';
 import type { Passage } from './passage.js';
 import { isAtLeast } from './versions.js';
@@ -66,7 +67,7 @@ function ofPassages(passages: readonly Passage[], placement: Placement): Notice[
     }),
     ...Array.from(guessed, ([type, group]) =>
       warning(
-        group[0]?.to,
+        withoutSecretKeys(group[0]?.to ?? ''),
         `The import id of ${type} is not known, so its id attribute stands in (${counted(group.length, 'instance')}, marked UNCHECKED in imports.tf).`,
         'Run verify, which tries each id.',
       ),

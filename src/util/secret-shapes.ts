@@ -35,3 +35,8 @@ export function secretShape(text: string): string | undefined {
   if (text.length < SHORTEST_SHAPE || !HINT.test(text)) return undefined;
   return SHAPES.find(([, shape]) => shape.test(text))?.[0];
 }
+
+/** A `for_each` over URLs puts their passwords into the addresses. */
+export function withoutSecretKeys(text: string): string {
+  return text.replace(/\["(?:[^"\\]|\\.)*"\]/g, (key) => (secretShape(key) ? '[(hidden key)]' : key));
+}

@@ -3,6 +3,7 @@ import { formatDiagnostic } from '../diagnostics/diagnostic.js';
 import { printable } from '../report/printable.js';
 import { sum } from '../util/collections.js';
 import { counted, shellWord } from '../util/quote.js';
+import { withoutSecretKeys } from '../util/secret-shapes.js';
 import type { Difference, RootVerdict, Verdict } from './model.js';
 
 /** The verdict as text. It names addresses and attributes, and never a value. */
@@ -39,7 +40,7 @@ export function formatVerdict(verdict: Verdict, out: string): string {
   ];
   return paragraphs
     .filter((lines) => lines.length > 0)
-    .map((lines) => lines.map(printable).join('\n'))
+    .map((lines) => lines.map(withoutSecretKeys).map(printable).join('\n'))
     .join('\n\n');
 }
 

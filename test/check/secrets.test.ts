@@ -81,8 +81,12 @@ test('a mark counts only where there is a value, and hides the keys below it', (
 
 test('a secret in an instance key or a map key is not shown', () => {
   const url = 'https://me:hunter2@example.com';
-  const { findings } = findingsOf(stateOf([resource('a_thing.a', { hooks: { [url]: url } }, { index_key: url })]));
-  expect(findings).toHaveLength(1);
+  const tainted = { index_key: url, status: 'tainted' };
+  const { findings } = findingsOf(stateOf([resource('a_thing.a', { hooks: { [url]: url } }, tainted)]));
+  expect(brief(findings)).toEqual([
+    'high object-tainted a_thing.a[(hidden key)]',
+    'medium secret-in-state a_thing.a[(hidden key)]',
+  ]);
   expect(JSON.stringify(findings)).not.toContain('hunter2');
 });
 

@@ -124,14 +124,16 @@ describe.runIf(needs(...ENGINES)).each(ENGINES)('on %s', (engine) => {
     const { work } = stage(monolith, {
       'split/network/main.tf': (text) => text.replace('net.output.big }', 'net.output.big - 1 }'),
       'split/compute/main.tf': (text) =>
-        text.replace('sensitive(', '(').replace(/module.*/, 'resource "terraform_data" "new" {}'),
+        text
+          .replace('sensitive(', '(')
+          .replace(/module.*/, `resource "terraform_data" "new" { for_each = toset(["https://u:${SECRET}@h"]) }`),
     });
     const { all } = await exits(
       2,
       runCli(['verify', 'split', '--var', vars[0], '--allow-existing-changes'], { cwd: work }),
     );
     expect(all).toMatch(/update +terraform_data\.login \(.*(input|output)/);
-    expect(all).toMatch(/create +terraform_data\.new\n/);
+    expect(all).toMatch(/create +terraform_data\.new\[\(hidden key\)\]\n/);
     expect(all).toMatch(/destroy +module\.leaf\.terraform_data\.x\n/);
     expect(all).toMatch(/update +output\.big \(value\)\n/);
     expect(all).toContain('Not verified: 4 addresses would change.');

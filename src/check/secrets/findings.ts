@@ -1,7 +1,6 @@
 import { formatKeyless, formatResource } from '../../address/address.js';
 import type { Finding } from '../../diagnostics/findings.js';
 import { groupBy, unique } from '../../util/collections.js';
-import { secretShape } from '../../util/secret-shapes.js';
 import { abridged, type Outcome, passed } from '../finding-list.js';
 import { formatPath } from '../value-path.js';
 import { type InstanceSecrets, isRemoteState, type OutputSecrets, type StateSecrets } from './in-state.js';
@@ -23,10 +22,8 @@ export function secretFindings({ instances, outputs }: StateSecrets, inClear: bo
   return findings.length > 0 ? { findings } : passed('No secret was found in the state.');
 }
 
-/** A `for_each` over URLs puts their passwords into the addresses. */
 export function addressOf({ resource, instance }: InstanceSecrets): string {
-  const address = formatResource(resource.address, instance.key);
-  return secretShape(address) ? `${formatKeyless(resource.address)}[(hidden key)]` : address;
+  return formatResource(resource.address, instance.key);
 }
 
 function resourceFinding(block: string, holders: readonly InstanceSecrets[], inClear: boolean): Finding {
