@@ -1,4 +1,5 @@
 import { Command } from '@oclif/core';
+import { printable } from '../report/printable.js';
 import { Progress } from './progress.js';
 import { tuneForNextStep } from './tuning.js';
 
@@ -21,6 +22,6 @@ export abstract class StatesplitCommand extends Command {
 
   /** A line for stderr that stays. */
   protected note(line: string): void {
-    this.progress.aside(() => this.logToStderr(line));
+    this.progress.aside(() => this.logToStderr(printable(line)));
   }
 }

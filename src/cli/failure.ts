@@ -1,6 +1,7 @@
 import { inspect, stripVTControlCharacters } from 'node:util';
 import { type Diagnostic, formatDiagnostic, StatesplitError } from '../diagnostics/diagnostic.js';
 import { didYouMean } from '../diagnostics/suggest.js';
+import { printable } from '../report/printable.js';
 
 const FRAMES_SHOWN = 3;
 
@@ -14,11 +15,12 @@ interface UsageError extends Error {
 
 function usageProblem({ message, flags, parse }: UsageError, command: string | undefined): Diagnostic {
   const known = Object.keys(parse?.input?.flags ?? {}).map((name) => `--${name}`);
-  // Only the name is repeated, since the value of a mistyped `-var=` may be a secret.
+  // Only the name is repeated, since the value of a mistyped `-var=`, or of a stray `NAME=VALUE`, may be a secret.
   const unknown = flags?.map((flag) => flag.replace(/=.*/s, ''));
   const said = stripVTControlCharacters(message)
     .replace(/\s*See more help with --help$/, '')
     .replace(/^The following errors? occurred:\s*/, '')
+    .replace(/(?<=^Unexpected arguments?: [^=]*=).*/s, '...')
     // Untrue here: a repeatable flag takes one value at a time.
     .replace(/\s*Note: .* allows? multiple values.*/s, '')
     .replaceAll('\n', '\n  ');
@@ -63,6 +65,8 @@ function problemsOf(error: unknown, command: string | undefined): readonly Diagn
 
 /** The text for stderr, whatever was thrown. */
 export function describeFailure(error: unknown, command: string | undefined, debug: boolean): string {
-  const told = problemsOf(error, command).map((problem) => `Error: ${formatDiagnostic(problem)}`);
+  const told = problemsOf(error, command).map((problem) =>
+    `Error: ${formatDiagnostic(problem)}`.replaceAll('\t', ' ').replace(/[^\n]+/g, printable),
+  );
   return [...told, ...(debug ? [error instanceof Error ? error.stack : inspect(error)] : [])].join('\n\n');
 }

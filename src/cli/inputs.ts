@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { Args, Flags, type Interfaces } from '@oclif/core';
 import type { Assignment } from '../config/value-files.js';
+import { StatesplitError } from '../diagnostics/diagnostic.js';
 import type { LoadOptions } from '../load/monolith.js';
 
 const repeatable = { multiple: true, multipleNonGreedy: true } as const;
@@ -107,12 +109,24 @@ export function assignmentsOf({ raw }: Pick<Parsed, 'raw'>): Assignment[] {
   );
 }
 
+/** In `--var a=1 password=x` the second pair stands where DIR does, and an error about DIR would repeat its value. */
+function directoryOf({ args: { dir } }: Parsed): string | undefined {
+  const name = /^[\w-]+(?==)/.exec(dir ?? '')?.[0];
+  if (name === undefined || existsSync(dir ?? '')) return dir;
+  throw new StatesplitError({
+    code: 'bad-usage',
+    where: `${name}=...`,
+    cause: 'This is not a directory, and no flag stands before it.',
+    remedy: 'Repeat --var, --backend-config or --pin for each value.',
+  });
+}
+
 export function loadOptionsOf(parsed: Parsed): LoadOptions {
   const { engine, workspace, rules, pin, by, components, parts, open, method, wiring, workspaces, ...flags } =
     parsed.flags;
   return {
     ...{ engine, workspace, rules, pin, by, components, parts, open, method, wiring, workspaces },
-    directory: parsed.args.dir,
+    directory: directoryOf(parsed),
     state: flags['no-state'] ? false : flags.state,
     assignments: assignmentsOf(parsed),
     backendConfig: flags['backend-config'],

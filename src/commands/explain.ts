@@ -2,6 +2,7 @@ import { Args, Flags } from '@oclif/core';
 import { directoryArgument, monolithFlags } from '../cli/inputs.js';
 import { SplitCommand } from '../cli/split-command.js';
 import { wantsColor } from '../report/color.js';
+import { renderJson } from '../report/json.js';
 
 export default class Explain extends SplitCommand {
   static override summary = 'Tell why a unit is where it is, and what moving it would cost.';
@@ -39,7 +40,9 @@ export default class Explain extends SplitCommand {
       import('../explain/text.js'),
     ]);
     const explanation = await this.step('Weighing the moves', () => explain(estate, rules, parsed.args.address));
-    if (parsed.flags.format === 'json') this.log(JSON.stringify(explanation, null, 2));
-    else this.log(renderExplanation(explanation, wantsColor(process.stdout.isTTY, process.env)).trimEnd());
+    const color = wantsColor(process.stdout.isTTY, process.env);
+    process.stdout.write(
+      parsed.flags.format === 'json' ? renderJson(explanation) : renderExplanation(explanation, color),
+    );
   }
 }

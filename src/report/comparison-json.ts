@@ -1,4 +1,5 @@
 import type { Comparison } from '../placement/compare.js';
+import { renderJson } from './json.js';
 
 /** `plan --compare --format json`. */
 export function renderComparisonJson(comparisons: readonly Comparison[]): string {
@@ -7,5 +8,5 @@ export function renderComparisonJson(comparisons: readonly Comparison[]): string
     const { by, components, crossEdges, secrets, largest, placement } = comparison;
     return { by, components, crossEdges, secrets, largest: largest.name, optimal: placement.optimal };
   });
-  return `${JSON.stringify({ formatVersion: 1, strategies }, null, 2)}\n`;
+  return renderJson({ formatVersion: 1, strategies });
 }

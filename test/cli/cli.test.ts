@@ -41,6 +41,9 @@ describe('bad usage', () => {
     [['genrate', '--help'], 'Did you mean generate?'],
     [['plan', '--formt', 'json'], 'Did you mean --format?'],
     [['plan', '-var=password=hunter2'], 'There is no flag -var.\n  Did you mean --var?'],
+    [['plan', '.', '--var', 'a=1', 'password=hunter2'], 'Unexpected argument: password=...'],
+    [['check', '--var', 'a=1', 'password=hunter2'], 'Repeat --var'],
+    [['plan', 'no\u001b[2Jwhere'], 'no\\u001b[2Jwhere: There is no such'],
     [['generate'], 'Missing required flag out'],
     [['plan', '--format', 'pdf'], 'one of: text, json'],
   ])('%j exits 1 and says what to do', async (args, said) => {

@@ -1,8 +1,9 @@
 import type { CheckReport } from '../../diagnostics/findings.js';
+import { renderJson } from '../json.js';
 import { checkAsMarkdown } from './markdown.js';
 import { checkAsText } from './text.js';
 
 export function renderCheck(report: CheckReport, format: 'text' | 'json' | 'markdown', color: boolean): string {
-  if (format === 'json') return `${JSON.stringify(report, null, 2)}\n`;
+  if (format === 'json') return renderJson(report);
   return format === 'markdown' ? checkAsMarkdown(report) : checkAsText(report, color);
 }
