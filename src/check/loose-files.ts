@@ -5,7 +5,7 @@ import type { Finding } from '../diagnostics/findings.js';
 import { parseHcl } from '../hcl/parse.js';
 import { MAX_STATE_BYTES } from '../state/problems.js';
 import { readState } from '../state/read.js';
-import { objectOrEmpty } from '../state/values.js';
+import { type JsonObject, objectOrEmpty } from '../state/values.js';
 import { unique } from '../util/collections.js';
 import { decodeCode, decodeText } from '../util/text.js';
 import { abridged } from './finding-list.js';
@@ -63,9 +63,7 @@ function savedPlan(bytes: Buffer, path: string): LooseFile | undefined {
   return { path, kind: 'plan', secrets: state && placesInState(state, path) };
 }
 
-function jsonPlan(bytes: Buffer, path: string): LooseFile | undefined {
-  const plan = objectOrEmpty(attempt(() => JSON.parse(decodeText(bytes, path))));
-  if (!('format_version' in plan && 'planned_values' in plan)) return undefined;
+function placesInPlan(plan: JsonObject, path: string): string[] {
   // Both parts have the form that `show -json` gives a state.
   const states = [objectOrEmpty(plan.prior_state).values, plan.planned_values].map((values = {}) =>
     Buffer.from(JSON.stringify({ format_version: plan.format_version, values })),
@@ -76,7 +74,14 @@ function jsonPlan(bytes: Buffer, path: string): LooseFile | undefined {
   ]);
   const inVariables = new SecretScanner().scan(Object.fromEntries(variables)).map(({ path }) => `var.${path[0]}`);
   const inStates = states.flatMap((state) => placesInState(state, path) ?? []);
-  return { path, kind: 'plan', secrets: unique([...inStates, ...inVariables]) };
+  return unique([...inStates, ...inVariables]);
+}
+
+function jsonPlan(bytes: Buffer, path: string): LooseFile | undefined {
+  const plan = objectOrEmpty(attempt(() => JSON.parse(decodeText(bytes, path))));
+  if (!('format_version' in plan && 'planned_values' in plan)) return undefined;
+  // It may nest too deep to walk, and then counts as not read.
+  return { path, kind: 'plan', secrets: attempt(() => placesInPlan(plan, path)) };
 }
 
 /** `undefined` for a file that turns out to hold nothing of the kind. */

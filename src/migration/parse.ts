@@ -1,18 +1,19 @@
 import { StatesplitError } from '../diagnostics/diagnostic.js';
+import { METHODS, WIRINGS } from '../rules/model.js';
 import type { Migration } from './model.js';
 
 const FORMAT_VERSION = 1;
 
-/** A type's name, with `?` when optional; a list of one shape; or an object of shapes. Other fields may be present. */
-type Shape = string | readonly [Shape] | { readonly [field: string]: Shape };
+/** A type's name, with `?` when optional; a set of choices; a list of one shape; or an object, which may hold more. */
+type Shape = string | ReadonlySet<unknown> | readonly [Shape] | { readonly [field: string]: Shape };
 
 const INVOCATION = { workspace: 'string', varFiles: ['string'], backendConfig: ['string'] } as const;
 const RENAME = { before: 'string', after: 'string' } as const;
 
 const SHAPE: Shape = {
-  method: 'string',
-  wiring: 'string',
-  engine: { kind: 'string', command: 'string' },
+  method: new Set(METHODS),
+  wiring: new Set(WIRINGS),
+  engine: { kind: new Set(['terraform', 'tofu']), command: 'string' },
   monolith: {
     ...INVOCATION,
     directory: 'string?',
@@ -32,6 +33,7 @@ const SHAPE: Shape = {
       dependsOn: ['string'],
       remoteStates: [{ name: 'string', component: 'string' }],
       variables: ['string'],
+      ownSettings: ['string'],
       units: [RENAME],
       moves: ['string'],
       instances: [RENAME],
@@ -45,6 +47,7 @@ function misfit(value: unknown, shape: Shape, path: string): string | undefined 
   if (typeof shape === 'string') {
     return typeof value === shape.replace('?', '') || (value === undefined && shape.endsWith('?')) ? undefined : path;
   }
+  if (shape instanceof Set) return shape.has(value) ? undefined : path;
   if (typeof value !== 'object' || value === null || Array.isArray(value) !== Array.isArray(shape)) return path;
   const fields = Array.isArray(value) ? value.keys() : Object.keys(shape);
   for (const field of fields) {
@@ -81,10 +84,13 @@ export function parseMigration(text: string, where: string = 'migration/migratio
     });
   }
   const field = version === FORMAT_VERSION ? misfit(parsed, SHAPE, '') : 'formatVersion';
-  if (field !== undefined) throw damaged(where, `The field ${field} is missing or has the wrong type.`);
+  if (field !== undefined) throw damaged(where, `The field ${field} is missing or has a wrong value.`);
   const migration = parsed as Migration;
   // A name becomes a path under OUT.
   const unsafe = migration.components.find(({ name }) => /^\.{0,2}$|[/\\]/.test(name));
   if (unsafe) throw damaged(where, `The component ${JSON.stringify(unsafe.name)} is not the name of a directory.`);
+  const names = new Set(migration.components.map(({ name }) => name));
+  if (names.size === 0) throw damaged(where, 'It lists no component.');
+  if (names.size < migration.components.length) throw damaged(where, 'It lists a component twice.');
   return migration;
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { readLooseFile } from '../../src/check/loose-files.js';
 import { addressOf, describeSpot } from '../../src/check/secrets/findings.js';
 import { secretsInState } from '../../src/check/secrets/in-state.js';
 import { type StaticInputs, staticFindings } from '../../src/check/static.js';
@@ -88,6 +89,12 @@ test('a secret in an instance key or a map key is not shown', () => {
     'medium secret-in-state a_thing.a[(hidden key)]',
   ]);
   expect(JSON.stringify(findings)).not.toContain('hunter2');
+});
+
+test('a plan in JSON that nests without end counts as not read', () => {
+  const deep = `${'['.repeat(50_000)}${']'.repeat(50_000)}`;
+  const plan = Buffer.from(`{"format_version":"1.2","planned_values":{},"variables":{"a":{"value":${deep}}}}`);
+  expect(readLooseFile('plan.json', plan, undefined)).toEqual({ path: 'plan.json', kind: 'plan', secrets: undefined });
 });
 
 test('outputs, and copies in remote state', () => {

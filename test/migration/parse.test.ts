@@ -57,6 +57,10 @@ describe('migration.json', () => {
     expect(changed({ components: [{ ...MIGRATION.components[0], name: '../x' }] })).toThrow(
       'not the name of a directory',
     );
+    expect(changed({ components: [{ ...MIGRATION.components[0], ownSettings: undefined }] })).toThrow('ownSettings');
+    expect(changed({ method: 'teleport' })).toThrow('The field method');
+    expect(changed({ components: [] })).toThrow('no component');
+    expect(changed({ components: [...MIGRATION.components, ...MIGRATION.components] })).toThrow('twice');
     expect(() => parseMigration('<<<<<<< HEAD')).toThrow('not valid JSON');
     expect(() => parseMigration('null')).toThrow('formatVersion');
   });

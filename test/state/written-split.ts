@@ -26,6 +26,7 @@ export function migrationFor(
     dependsOn: reads,
     remoteStates: reads.map((component) => ({ name: component, component })),
     variables: [],
+    ownSettings: [],
     units: [],
     moves,
     instances: addresses
