@@ -97,18 +97,16 @@ export function showBoard(page: TerminalPage, session: Session): void {
   });
 }
 
-export function componentChoices(session: Session, except?: string): Choice<string>[] {
-  return componentRows(session)
-    .filter(({ name }) => name !== except)
-    .map(({ name, units }) => ({
-      value: name,
-      label: name,
-      cells: [counted(units.length, 'unit')],
-      detail: () => {
-        const largest = units.toSorted((a, b) => b.instances - a.instances).map(({ address }) => address);
-        return `Holds ${listed(largest, 4)}.`;
-      },
-    }));
+export function componentChoices(session: Session): Choice<string>[] {
+  return componentRows(session).map(({ name, units }) => ({
+    value: name,
+    label: name,
+    cells: [counted(units.length, 'unit')],
+    detail: () => {
+      const largest = units.toSorted((a, b) => b.instances - a.instances).map(({ address }) => address);
+      return `Holds ${listed(largest, 4)}.`;
+    },
+  }));
 }
 
 /** Every unit, grouped by component. The one under the cursor says why it is there and what it is tied to. */

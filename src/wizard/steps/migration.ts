@@ -4,9 +4,10 @@ import { kindOf } from '../../backend/kinds.js';
 import { DEFAULT_WORKSPACE, type Settings } from '../../backend/model.js';
 import { isSettings, mergeSettings, sameSetting } from '../../backend/settings.js';
 import { type BackendSplit, splitBackend } from '../../backend/split.js';
+import { importProblems } from '../../import/notices.js';
 import type { TerminalPage } from '../../report/terminal.js';
 import { cut } from '../../report/words.js';
-import type { Rules } from '../../rules/model.js';
+import { NO_RULES, type Rules } from '../../rules/model.js';
 import { unique } from '../../util/collections.js';
 import { pathBetween } from '../../util/paths.js';
 import { counted } from '../../util/quote.js';
@@ -61,7 +62,11 @@ function chooseSetting(key: Setting): Action {
       choices: Object.entries(OPTIONS[key]).map(([name, detail]) => ({ value: name, label: name, detail })),
     });
     if (value === undefined || value === rules[key]) return;
-    sitting.decide(session.configure(`set ${key} to ${value}`, { ...rules, [key]: value }), `Set ${key} to ${value}`);
+    const changed = { ...rules, [key]: value };
+    // One root has nothing to wire, and `generate` would refuse Terragrunt.
+    const wiring = changed.method === 'moved' ? NO_RULES.wiring : changed.wiring;
+    const what = `${key} to ${value}${wiring === changed.wiring ? '' : `, and wiring to ${wiring}`}`;
+    sitting.decide(session.configure(`set ${what}`, { ...changed, wiring }), `Set ${what}`);
   };
 }
 
@@ -165,12 +170,14 @@ export async function planMigration(sitting: Sitting): Promise<'continue' | 'bac
         stepTitle(page, 'Plan the migration');
         if (oneState) page.paragraph('The state stays where it is, and each component becomes a child module.');
         else showLocations(page, backendsOf(sitting));
+        if (rules.method === 'import') showProblems(page, importProblems({ ...source.monolith, rules }));
       }),
       message: 'Is this how to migrate?',
       choices: [
         { value: 'continue', label: 'Yes, save and continue', detail: 'Writes the rules file, and nothing else yet.' },
         setting('method', 'Method'),
-        ...(oneState ? [] : [setting('wiring', 'Wiring'), { value: changeLocation, label: 'Locations of the states' }]),
+        ...(oneState && rules.wiring === NO_RULES.wiring ? [] : [setting('wiring', 'Wiring')]),
+        ...(oneState ? [] : [{ value: changeLocation, label: 'Locations of the states' }]),
         ...(named && !oneState ? [setting('workspaces', 'Workspace')] : []),
         { value: showReport, label: 'Report', detail: 'The dry run, as `statesplit plan` prints it.' },
         { value: 'back', label: 'Back to the split' },
