@@ -69,7 +69,8 @@ export function explainIssue(issue: z.core.$ZodIssue, root: Tree): LineFault[] {
 
 function unknownKey(key: string, path: IssuePath): Fault {
   const known = keysAt(path);
-  const cause = `${shown(key)} is not a key of ${nameOf(path)}.`;
+  // A file of variable values, given by mistake, can read as keys.
+  const cause = `${shown(key.replace(/=.*/s, '= ...'))} is not a key of ${nameOf(path)}.`;
   const synonym = SYNONYMS.get(key.toLowerCase());
   const meant = known.find((name) => name === synonym) ?? closest(key, known);
   const inComponent = path.length === 0 && KEYS.component.includes(key);

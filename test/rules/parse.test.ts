@@ -121,6 +121,7 @@ components:
     keep: yes
   db:
 max_instances: 3
+password = "hunter2: b"
 `;
     expect(problems(text)).toEqual([
       'r.yaml:1: "verison" is not a key of the rules. Did you mean version?',
@@ -131,6 +132,7 @@ max_instances: 3
       'r.yaml:9: components.db.keep must be true or false. Write it like this: keep: true',
       'r.yaml:10: "db" is already set on line 6. Join the two entries, or remove one.',
       'r.yaml:11: "max_instances" is not a key of the rules. Did you mean maxInstances?',
+      expect.stringMatching(/^r.yaml:12: "password = \.\.\." is not a key of the rules\. Use /),
     ]);
   });
 
