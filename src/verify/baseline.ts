@@ -17,7 +17,8 @@ export async function planMonolith(
   reuseModules(code, directory, [monolithDirectory]);
   const { workspace, varFiles } = migration.monolith;
   const rehearsal = new Rehearsal(stage, {
-    name: 'the monolith',
+    // Its state must lie apart from that of the retired monolith, which the import method plans too.
+    name: 'the baseline',
     directory,
     code,
     workspace,

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
+import { holdsMark } from '../check/drift/differences.js';
 import { type ByteSpan, JsonCursor, JsonFault } from '../state/json-cursor.js';
 import { readOutputs, type StoredOutput } from '../state/stored-instance.js';
 import { type JsonObject, objectOrEmpty, parseExactly, stringsIn } from '../state/values.js';
@@ -42,7 +43,7 @@ export function readPlan(json: Buffer): EnginePlan {
       });
     } else if (key === 'output_changes') {
       cursor.members(key, (name) => {
-        if (holdsTrue(objectOrEmpty(cursor.value()).after_unknown)) unknownOutputs.push(name);
+        if (holdsMark(objectOrEmpty(cursor.value()).after_unknown)) unknownOutputs.push(name);
       });
     } else if (key === 'resource_changes') {
       cursor.items(key, () => {
@@ -139,8 +140,4 @@ function attributesOf(action: string, change: JsonObject): string[] {
   const marks = (): string[] =>
     differing(change.before_sensitive, change.after_sensitive).map((name) => `sensitivity of ${name}`);
   return values.length > 0 ? values : marks();
-}
-
-function holdsTrue(marks: unknown): boolean {
-  return marks === true || (typeof marks === 'object' && marks !== null && Object.values(marks).some(holdsTrue));
 }

@@ -210,8 +210,12 @@ resource "tls_private_key" "key" {
 `,
   };
   const split = await generate(await applyMonolith(code, { engine: 'tofu' }), { flags });
-  await verify(split);
-  expect(split.printed[1]).toMatch(/the monolith .* 1 to forget/);
+  // A change that is already pending has the monolith planned twice: as it is, and as it will be.
+  const pending = (text: string): string => text.replace('= random_uuid.net_id.result', '= "other"');
+  writeFiles(split.monolith.directory, { 'main.tf': pending(code['main.tf']) });
+  writeFiles(split.out, { 'network/main.tf': pending(split.written['network/main.tf']) });
+  const { stdout } = await exits(0, runCli(['verify', split.out, '--allow-existing-changes']));
+  expect(stdout).toMatch(/the monolith .* 1 to forget.*output\.id \(value\), as in the monolith/s);
   expect(split.written['migration/RUNBOOK.md']).toContain('tofu state rm module.app_old');
   expect(fs.statSync(path.join(split.out, 'migration/monolith/main.tf')).mode & 0o077).toBe(0);
   expect(split.written['migration/monolith/.gitignore']).toMatch(/^\*$/m);

@@ -52,7 +52,8 @@ function compare(trees: readonly unknown[], path: ValuePath): Difference[] {
   return [added + removed > 0 ? { path, note: `${added} added, ${removed} removed` } : { path }];
 }
 
-function holdsMark(marks: unknown): boolean {
+/** Whether a plan's tree of marks, such as `after_unknown`, has any set. */
+export function holdsMark(marks: unknown): boolean {
   return marks === true || (typeof marks === 'object' && marks !== null && Object.values(marks).some(holdsMark));
 }
 
