@@ -27,6 +27,8 @@ interface RootCheck extends CheckDepth, Pick<DriftInputs, 'readersElsewhere'> {
   readonly rules: CheckRules;
   readonly secrets: StateSecrets | undefined;
   readonly others: readonly Subject[];
+  /** What Terragrunt would pass the root, as a JSON file of values. */
+  readonly inputs?: (() => string) | undefined;
 }
 
 export async function checkRoot(root: OpenRoot, check: RootCheck): Promise<RootOutcome> {
@@ -90,7 +92,9 @@ async function driftOutcome(root: OpenRoot, check: RootCheck): Promise<Outcome> 
   check.progress(`Planning ${name}`);
   // A copy in remote state has lost its mark, which only the state that it came from still has.
   const states = [state, ...check.others.flatMap((other) => other.state ?? [])];
-  const plans = await makePlans(access, root, () => states.flatMap((one) => [...secretsOfState(one)]));
+  const plans = await makePlans(access, { ...root, inputs: check.inputs?.() }, () =>
+    states.flatMap((one) => [...secretsOfState(one)]),
+  );
   const findings = driftFindings({ ...plans, state, rules: check.rules, readersElsewhere: check.readersElsewhere });
   const none = (prefix: string, sentence: string): string[] =>
     findings.some(({ code }) => code.startsWith(prefix)) ? [] : [sentence];

@@ -51,14 +51,14 @@ export async function checkSplit(directory: string, options: LoadOptions, depth:
   const readersElsewhere = crossReaders(out);
   const secretsByComponent: Checked['secretsByComponent'][number][] = [];
   for (const { name, dependsOn } of parts) {
-    const plain = opened.get(name);
-    if (!plain) continue;
-    const root = migration.wiring === 'terragrunt' && depth.drift ? withInputs(out, name, plain, opened) : plain;
+    const root = opened.get(name);
+    if (!root) continue;
+    const inputs = migration.wiring === 'terragrunt' ? (): string => inputValues(out, name, opened) : undefined;
     const producers = dependsOn.flatMap((producer) => opened.get(producer)?.state ?? []);
     const secrets = root.state && secretsInState(root.state, producers);
     if (secrets) secretsByComponent.push(heldSecrets(name, secrets));
-    const others = [...opened.values()].filter((other) => other !== plain);
-    roots.set(name, await checkRoot(root, { ...depth, rules: rules.check, secrets, others, readersElsewhere }));
+    const others = [...opened.values()].filter((other) => other !== root);
+    roots.set(name, await checkRoot(root, { ...depth, rules: rules.check, secrets, others, readersElsewhere, inputs }));
   }
   return {
     roots: parts.flatMap(({ name }) => roots.get(name) ?? []),
@@ -76,14 +76,14 @@ function rootsOf(out: string, { method, components }: Migration): Part[] {
   return [{ ...first, name: basename(out), directory: out, variables, dependsOn: [] }];
 }
 
-function withInputs(out: string, name: string, root: OpenRoot, opened: ReadonlyMap<string, OpenRoot>): OpenRoot {
+function inputValues(out: string, name: string, opened: ReadonlyMap<string, OpenRoot>): string {
   const published = new Map(
     Array.from(opened, ([other, { found }]) => [
       other,
       found ? rawOutputs(found.state.text(), found.state.outputs) : [],
     ]),
   );
-  return { ...root, inputs: printValues(valuesOf(inputsOf(out, name), published)) };
+  return printValues(valuesOf(inputsOf(out, name), published));
 }
 
 function componentOptions(component: Part, options: LoadOptions, rules: Rules): LoadOptions {

@@ -23,7 +23,7 @@ const QUIET = ['-no-color', '-input=false', '-lock=false'];
  */
 export function makePlans(
   root: RootAccess,
-  subject: Subject & { readonly inputs?: string },
+  subject: Subject & { readonly inputs: string | undefined },
   secrets: () => Iterable<string>,
 ): Promise<Plans> {
   const { directory, engine, workspace } = root;

@@ -15,8 +15,6 @@ export interface OpenRoot extends Subject {
   /** Why the state could not be read. */
   readonly stateFailure: StatesplitError | undefined;
   readonly found: FoundState | undefined;
-  /** What Terragrunt would pass it, as a JSON file of values. */
-  readonly inputs?: string;
 }
 
 /** A failed step becomes an entry of the report, so that the other steps and roots are still checked. */

@@ -141,9 +141,11 @@ resource "terraform_data" "app_node" {
 
   await migrate(split);
   await expectNoChanges(split);
-  const { stdout } = await runCli(['check', split.out, '--drift', '--format', 'json']);
-  const clean = { passed: expect.arrayContaining(['No change is pending.']) };
-  expect(JSON.parse(stdout).roots).toMatchObject([clean, clean]);
+  // The root that has lost its unit file is not checked for drift, and the other still is.
+  fs.rmSync(path.join(split.out, 'network', 'terragrunt.hcl'));
+  const { roots, notChecked } = JSON.parse((await runCli(['check', split.out, '--drift', '--format', 'json'])).stdout);
+  expect(roots[1].passed).toContain('No change is pending.');
+  expect(notChecked.filter(({ error }) => error)).toMatchObject([{ root: 'network', code: 'drift' }]);
   await exits(0, run('terragrunt', ['hcl', 'fmt', '--check'], { cwd: split.out }));
   await exits(0, run('shellcheck', ['-e', 'SC2154', 'support/inputs.sh'], { cwd: path.join(split.out, 'migration') }));
 });
