@@ -15,6 +15,7 @@ import type { RootAccess } from '../load/pull.js';
 type Plans = Pick<DriftInputs, 'refreshed' | 'unrefreshed'>;
 
 const QUIET = ['-no-color', '-input=false', '-lock=false'];
+const NARROWING = /(?:^|[\s"'])--?(target|exclude|destroy|replace|refresh-only|state)\b/;
 
 /**
  * Plans in the root itself, since a copy would change what `path.module` and `abspath` give. The plan
@@ -27,6 +28,7 @@ export function makePlans(
   secrets: () => Iterable<string>,
 ): Promise<Plans> {
   const { directory, engine, workspace } = root;
+  requireWholePlan();
   return withScratch(async (scratch) => {
     const initialised = existsSync(dataDirectory(directory));
     const env = { TF_WORKSPACE: workspace, ...(initialised ? {} : { TF_DATA_DIR: join(scratch, 'data') }) };
@@ -66,6 +68,16 @@ export function makePlans(
     const refreshed = await plan(true);
     return { refreshed, unrefreshed: mixesDriftAndChanges(refreshed) ? await plan(false) : refreshed };
   });
+}
+
+/** The environment may add values to a plan, but drift would pass unseen in one that it narrowed. */
+function requireWholePlan(): void {
+  for (const where of ['TF_CLI_ARGS', 'TF_CLI_ARGS_plan']) {
+    const option = NARROWING.exec(process.env[where] ?? '')?.[1];
+    if (option === undefined) continue;
+    const cause = `It holds -${option}, so the plan would not show how the code, the state and the objects differ.`;
+    throw new StatesplitError({ code: 'plan-narrowed', where, cause, remedy: 'Unset it for this run.' });
+  }
 }
 
 /** A plan goes where `init` last pointed the root, which need not be where `--backend-config` points. */

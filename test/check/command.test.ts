@@ -146,6 +146,14 @@ describe('exit codes', () => {
     expect(footprint(directory)).toEqual(before);
   });
 
+  test.runIf(needs('terraform'))('a plan that the environment narrows is never a pass', async () => {
+    const state = stateText([resource('terraform_data.a', { id: 'a' })]);
+    const directory = writeRoot({ 'main.tf': 'resource "terraform_data" "b" {}\n', 'terraform.tfstate': state });
+    const env = { TF_CLI_ARGS_plan: '-compact-warnings -target=terraform_data.b' };
+    const report = await checkJson(1, [directory, '--drift'], { env });
+    expect(report.notChecked.find(({ code }) => code === 'drift')?.error).toContain('It holds -target');
+  });
+
   test('a root that cannot be split is still checked', async () => {
     const directory = writeRoot({ 'main.tf': PASSWORD_CODE, 'terraform.tfstate': WITH_SECRET });
     const report = await checkJson(2, [directory, '--pin', 'nothing.here=x']);
