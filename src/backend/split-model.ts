@@ -28,7 +28,6 @@ export interface ComponentBackend {
   /** Its readers use whichever workspace they are in themselves. */
   readonly followsWorkspace: boolean;
   readonly keep: boolean;
-  readonly backendConfig: readonly string[];
   /** `name=value` for each setting that differs from the monolith's. */
   readonly ownSettings: readonly string[];
 }

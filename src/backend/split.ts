@@ -99,7 +99,6 @@ function splitOne(request: BackendRequest, { name, keep, backend: rule }: Compon
     ...selected,
     keep,
     location: type === 'local' && !/^(\/|[A-Za-z]:)/.test(location) ? posix.join(name, location) : location,
-    backendConfig: [],
     ownSettings: printPairs(own),
   };
 }

@@ -30,7 +30,7 @@ function componentsOf({ estate, holdings }: Monolith, { plan, built }: Split): M
   const ordered = groupBy(unitsInOrder(estate), (unit) => homes.get(unit));
   return built.roots.map(({ name, backend, remoteStates, variables, varFiles, secretFiles }, at) => {
     const { dependsOn, moves } = required(plan.components[at], name);
-    const { location, workspace, followsWorkspace, keep, backendConfig, ownSettings } = backend;
+    const { location, workspace, followsWorkspace, keep, ownSettings } = backend;
     const units = ordered.get(name) ?? [];
     return {
       ...{
@@ -41,7 +41,8 @@ function componentsOf({ estate, holdings }: Monolith, { plan, built }: Split): M
         workspace,
         followsWorkspace,
         varFiles,
-        backendConfig,
+        // A new root's block has the partial configuration written out.
+        backendConfig: [],
         ownSettings,
         remoteStates,
         variables,

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { DEFAULT_WORKSPACE } from '../backend/model.js';
-import type { Migration, MigrationComponent } from '../migration/model.js';
+import { commandByHand } from '../migration/by-hand.js';
+import type { Migration } from '../migration/model.js';
 import { renderMigration, renderWithMigration } from '../migration/render.js';
 import { sum } from '../util/collections.js';
 import type { OutputFile } from '../util/output-file.js';
@@ -17,19 +17,6 @@ function fileWords(names: readonly string[]): string {
   return names.map((name) => shellWord(name.startsWith('-') ? `./${name}` : name)).join(' ');
 }
 
-/** What applies one root in its own workspace and with its own values. Terragrunt is told both by its unit file. */
-function applyCommand({ engine, wiring, monolith }: Migration, { workspace, varFiles }: MigrationComponent): string {
-  if (wiring === 'terragrunt') return 'terragrunt apply';
-  // A `cloud` block names its workspace itself.
-  const selects = workspace !== DEFAULT_WORKSPACE && monolith.backendType !== 'cloud';
-  const commands = [
-    ['init'],
-    ...(selects ? [['workspace', 'select', '-or-create', workspace]] : []),
-    ['apply', ...varFiles.map((file) => `-var-file=${file}`)],
-  ];
-  return commands.map((words) => [engine.kind, ...words].map(shellWord).join(' ')).join(' && ');
-}
-
 function runbook(migration: Migration, imports: Imports): string {
   const { components, monolith } = migration;
   const inMonolith = (path: string): string => posix.join(monolith.directory ?? '', path);
@@ -40,7 +27,7 @@ function runbook(migration: Migration, imports: Imports): string {
       ...component,
       ...imports.counts[at],
       number: at + 1,
-      apply: applyCommand(migration, component),
+      apply: commandByHand(migration, component, 'apply'),
     })),
     copied: copied > 0 && counted(copied, 'object'),
     removal: fileWords([...imports.obsolete, ...imports.replaced].map(inMonolith)),

@@ -2,6 +2,7 @@ import { compareText, sum, unique } from '../util/collections.js';
 import type { OutputFile } from '../util/output-file.js';
 import { counted } from '../util/quote.js';
 import { readTemplate, renderTemplate } from '../util/templates.js';
+import { commandByHand } from './by-hand.js';
 import { estimateMoves } from './estimate.js';
 import { digest, keptFence } from './fence.js';
 import type { Migration } from './model.js';
@@ -65,6 +66,7 @@ function viewOf(migration: Migration): object {
     ...component,
     number: index + 1,
     title: component.name,
+    plan: commandByHand(migration, component, 'plan'),
     declared: ` ${component.variables.join(' ')} `,
   }));
   const leaving = components.filter(({ keep }) => !keep);

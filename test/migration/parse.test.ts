@@ -77,6 +77,15 @@ describe.runIf(needs('shellcheck'))("a user's text", () => {
   });
 });
 
+it('the runbook plans each root in its workspace, with its own files', () => {
+  const own = { workspace: 'prod', varFiles: ['prod values.tfvars'] };
+  const written = renderMigration({ ...MIGRATION, components: [{ ...MIGRATION.components[0], ...own }] });
+  const engine = MIGRATION.engine.kind;
+  expect(written.find(({ path }) => path.endsWith('RUNBOOK.md')).text).toContain(
+    `${engine} init && ${engine} workspace select prod && ${engine} plan '-var-file=prod values.tfvars'`,
+  );
+});
+
 it('recommends --fast only when the moves would take minutes', () => {
   expect([estimateMoves(60, 200_000), estimateMoves(200, 11e6)].map(({ recommended }) => recommended)).toEqual([
     'state-mv',
