@@ -3,7 +3,7 @@ import type { Attribute, Block, Expression, HclFile, Span, Step, Traversal } fro
 import { staticKey } from '../hcl/literal.js';
 import { attributeOf, blocksOf, segmentsOf, unquote, unwrap } from '../hcl/query.js';
 import { ALL, type Demand, NOTHING, ofEach, ofField } from './demand.js';
-import { type Binding, bind, type Tracer, trace } from './trace.js';
+import { type Binding, bind, bindingOf, type Tracer, trace } from './trace.js';
 
 interface Mention {
   /** `aws_vpc.main`, `module.vpc`, `data.aws_ami.x`, `local.name`, `var.env`, `path.module` and so on. */
@@ -20,6 +20,8 @@ export interface ValueReference extends Mention {
   readonly kind: 'value';
   /** The steps after the address. */
   readonly rest: readonly Step[];
+  /** The loops around it. */
+  readonly scope: Binding | undefined;
 }
 
 /** An item of `depends_on`. */
@@ -70,17 +72,22 @@ export function addressOfTraversal(
   return found && { address: found.address, steps: found.length - 1 };
 }
 
+/** Whether a loop's variable, as in `for data in`, would capture the first name of code put in this reference's place. */
+export function isHiddenAt(reference: Reference, code: string): boolean {
+  return reference.kind === 'value' && bindingOf(reference.scope, code.slice(0, code.indexOf('.'))) !== undefined;
+}
+
 function tracerInto(found: Reference[], file: HclFile, argument: string, scope: Binding | undefined): Tracer {
   return {
     scope,
     guarded: false,
-    onTraversal(traversal: Traversal, root: string, demands: readonly Demand[]): void {
+    onTraversal(traversal: Traversal, root: string, demands: readonly Demand[], within: Binding | undefined): void {
       const target = addressOfTraversal(root, traversal.steps);
       if (!target) return;
       const span = { start: traversal.start, end: traversal.steps[target.steps - 1]?.end ?? traversal.end };
       const rest = traversal.steps.slice(target.steps);
       const demand = demands[target.steps] ?? ALL;
-      found.push({ kind: 'value', address: target.address, file, span, argument, demand, rest });
+      found.push({ kind: 'value', address: target.address, file, span, argument, demand, rest, scope: within });
     },
     onCall(call): void {
       if (!call.name.startsWith('provider::')) return;

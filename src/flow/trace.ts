@@ -27,7 +27,7 @@ export interface Tracer {
   /** Inside `try` or `can`. */
   readonly guarded: boolean;
   /** A traversal from a name that nothing binds. `demands[n]` is the demand on its value after n steps. */
-  onTraversal(traversal: Traversal, root: string, demands: readonly Demand[]): void;
+  onTraversal(traversal: Traversal, root: string, demands: readonly Demand[], scope: Binding | undefined): void;
   onCall(call: Call): void;
 }
 
@@ -35,7 +35,7 @@ export function bind(name: string, outer: Binding | undefined): Binding {
   return { name, demand: NOTHING, outer };
 }
 
-function bindingOf(scope: Binding | undefined, name: string): Binding | undefined {
+export function bindingOf(scope: Binding | undefined, name: string): Binding | undefined {
   let binding = scope;
   while (binding && binding.name !== name) binding = binding.outer;
   return binding;
@@ -68,7 +68,7 @@ function traceTraversal(traversal: Traversal, demand: Demand, tracer: Tracer): v
   const { base, steps } = traversal;
   const demands = demandsAlong(steps, demand, tracer.guarded);
   if (base.kind === 'variable' && !bindingOf(tracer.scope, base.name))
-    tracer.onTraversal(traversal, base.name, demands);
+    tracer.onTraversal(traversal, base.name, demands, tracer.scope);
   else trace(base, demands[0] ?? ALL, tracer);
   for (const step of steps) if (step.kind === 'index') trace(step.key, ALL, tracer);
 }

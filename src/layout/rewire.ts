@@ -1,4 +1,5 @@
 import type { Code } from '../flow/code.js';
+import { isHiddenAt } from '../flow/references.js';
 import { exposes, hasMarks, partsOf } from '../flow/shape.js';
 import type { HclFile, Span } from '../hcl/ast.js';
 import { type FileEdit, replaceCode } from '../hcl/edit.js';
@@ -16,12 +17,18 @@ export interface Rewrite {
   readonly after: string;
 }
 
+/** A name for a wire whose parts need their marks back, or that is read where a loop's variable hides the way to it. */
+export interface WireLocal {
+  readonly name: string;
+  readonly code: string;
+  readonly remarks: boolean;
+}
+
 /** How one root reads its wires. */
 export interface Rewiring {
   readonly edits: readonly FileEdit[];
   readonly rewrites: readonly Rewrite[];
-  /** Values whose parts need their marks back. The expression is too long to repeat at every use. */
-  readonly locals: readonly { readonly name: string; readonly code: string }[];
+  readonly locals: readonly WireLocal[];
 }
 
 /** Remote state stores no null output, so a value that may be null travels inside an object. */
@@ -40,22 +47,28 @@ function commentsWithin(file: HclFile, span: Span): string {
 /** `read` gives the expression for a wire's output in this root. */
 export function rewire(code: Code, consumer: string, wires: readonly Wire[], read: (wire: Wire) => string): Rewiring {
   const names = new Names(namesUnder('local.', code.root.locals.keys()));
-  const locals = new Map<Wire, { name: string; code: string }>();
+  const locals = new Map<Wire, WireLocal>();
   const edits: FileEdit[] = [];
   const rewrites: Rewrite[] = [];
   for (const wire of wires) {
     const { shape } = wire;
     const received = shape.nullable ? `${read(wire)}.value` : read(wire);
+    const local = (): WireLocal => ({
+      name: names.claim(wire.output),
+      code: remark(received, shape),
+      remarks: hasMarks(shape),
+    });
     for (const { reference, span, demand } of wire.uses.filter((use) => use.consumer === consumer)) {
-      let after = received;
-      if (shape.marked && !partsOf(shape).some(hasMarks)) after = remark(received, shape);
-      else if (exposes(shape, demand, hasMarks)) {
-        const { name } = getOrCreate(locals, wire, () => ({
-          name: names.claim(wire.output),
-          code: remark(received, shape),
-        }));
-        after = `local.${name}`;
-      }
+      const isHidden = isHiddenAt(reference, received);
+      const isMarked = exposes(shape, demand, hasMarks);
+      // Putting the marks back on parts takes too much code to repeat at every use.
+      const isLong = isMarked && partsOf(shape).some(hasMarks);
+      const isNamed = (isHidden || isLong) && !isHiddenAt(reference, 'local.');
+      const after = isNamed
+        ? `local.${getOrCreate(locals, wire, local).name}`
+        : isMarked
+          ? remark(received, shape)
+          : received;
       edits.push({
         file: reference.file,
         edit: replaceCode(reference.file, span, commentsWithin(reference.file, span) + after),

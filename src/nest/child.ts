@@ -4,7 +4,7 @@ import type { Contents } from '../layout/contents.js';
 import { rewire } from '../layout/rewire.js';
 import type { Root } from '../roots/model.js';
 import { required, unique } from '../util/collections.js';
-import { type Family, generatedFile } from './family.js';
+import { type Family, generatedFile, wireLocals } from './family.js';
 import { crossingOrder, type Input, replaceAddress, type Signal, variablesPassedOn } from './interface.js';
 import { providersOfChild } from './providers.js';
 
@@ -28,7 +28,7 @@ export function childOf(family: Family, contents: Contents): Child {
   } = family;
   const { name, references } = contents;
   const incoming = wires.filter(({ uses }) => uses.some(({ consumer }) => consumer === name));
-  const { edits, rewrites } = rewire(code, name, incoming, ({ output }) => `var.${output}`);
+  const rewiring = rewire(code, name, incoming, ({ output }) => `var.${output}`);
   const waits = crossingOrder(distribution, name, references);
   const signalOf = ({ address }: { address: string }): Signal => required(signals.get(address), `signal of ${address}`);
   const awaited = unique(waits.map(signalOf));
@@ -52,7 +52,7 @@ export function childOf(family: Family, contents: Contents): Child {
   const { required: providers, passed, problems } = providersOfChild(code.root, contents);
   const ownPaths = references.filter(({ address }) => address === 'path.module');
   const allEdits = [
-    ...edits,
+    ...rewiring.edits,
     ...waits.map((wait) => ({ file: wait.file, edit: replaceAddress(wait, `var.${signalOf(wait).name}`) })),
     // The files stay beside the root, where `path.module` pointed in the monolith.
     ...ownPaths.map(({ file, span }) => ({ file, edit: replaceCode(file, span, 'path.root') })),
@@ -61,13 +61,14 @@ export function childOf(family: Family, contents: Contents): Child {
     ...(inputs.length > 0 ? [generatedFile('variables.tf', { inputs })] : []),
     ...(outputs.length + sent.length > 0 ? [generatedFile('outputs.tf', { outputs, signals: sent })] : []),
     ...(providers.length > 0 ? [generatedFile('versions.tf', { providers })] : []),
+    ...wireLocals(rewiring),
   ];
   return {
     name,
     call: callOf(name).slice('module.'.length),
     source: `./${family.home}/${name}`,
     files: family.filesOf(contents, allEdits, generated),
-    rewrites,
+    rewrites: rewiring.rewrites,
     inputs,
     providers: passed,
     after: unique([...incoming, ...awaited].map(({ producer }) => producer)),

@@ -7,6 +7,7 @@ import { formatHcl } from '../hcl/format.js';
 import { type CarriedFiles, carryFiles } from '../layout/carry.js';
 import { type Contents, type Distribution, distribute } from '../layout/contents.js';
 import { Names } from '../layout/names.js';
+import type { Rewiring } from '../layout/rewire.js';
 import { type Wire, wiresOf } from '../layout/wires.js';
 import { secretFilesIn } from '../layout/written-files.js';
 import type { Placement } from '../placement/model.js';
@@ -57,6 +58,10 @@ export function generatedFile(path: string, view: object): OutputFile {
   return { path, text: formatHcl(renderTemplate(`nest/${path}`, view)).replace(/^\n+/, '') };
 }
 
+export function wireLocals({ locals }: Rewiring): OutputFile[] {
+  return locals.length > 0 ? [generatedFile('wires.tf', { hidden: locals })] : [];
+}
+
 /** Files stay beside the root, whichever child reads them. */
 function carryAll(
   { config, survey, directory, out }: NestRequest,
@@ -103,7 +108,8 @@ export function familyOf(request: NestRequest): Family {
     callOf: (component) => `module.${calls.get(component)}`,
     filesOf(member, edits, generated): OutputFile[] {
       const share = required(shares[distribution.roots.indexOf(member)], 'share');
-      const users = codeFiles(fileNames, shares, share, [...edits, ...carried.edits]);
+      // Of two edits to one span the first wins, and a `path.module` that points back at the monolith must stay so.
+      const users = codeFiles(fileNames, shares, share, [...carried.edits, ...edits]);
       return [...users, ...besideUsersFiles(generated, users, lineEndOf(root.files[0]?.text ?? ''))];
     },
   };

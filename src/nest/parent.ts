@@ -11,19 +11,18 @@ import { lockFile } from '../roots/providers.js';
 import { valueFiles } from '../roots/value-files.js';
 import type { OutputFile } from '../util/output-file.js';
 import { retarget } from './addresses.js';
-import { everyProvider, type Family, PARENT } from './family.js';
+import { everyProvider, type Family, PARENT, wireLocals } from './family.js';
 import { crossingOrder, replaceAddress } from './interface.js';
 
-/** The root reads its children's outputs, and its `import` and `removed` blocks follow their targets. */
-function editsOfParent({ survey: { code }, distribution, parent, wires, callOf }: Family): FileEdit[] {
+/** The root's `depends_on`, `import` and `removed` follow their targets into the children. */
+function editsOfParent({ survey: { code }, distribution, parent, callOf }: Family): FileEdit[] {
   const callOfUnit = (unit: string): string | undefined =>
     code.isUnit(unit) ? callOf(distribution.homes.get(unit) ?? '') : undefined;
-  const { edits } = rewire(code, PARENT, wires, ({ producer, output }) => `${callOf(producer)}.${output}`);
   const waits = crossingOrder(distribution, PARENT, parent.references).map((wait) => ({
     file: wait.file,
     edit: replaceAddress(wait, callOfUnit(wait.address) ?? wait.address),
   }));
-  return [...edits, ...waits, ...retarget(code.root, callOfUnit)];
+  return [...waits, ...retarget(code.root, callOfUnit)];
 }
 
 /** The one root. `generated` holds its module calls and its moves. */
@@ -32,7 +31,8 @@ export function parentOf(
   backends: BackendSplit,
   generated: readonly OutputFile[],
 ): Pick<Root, 'files' | 'variables' | 'varFiles'> {
-  const { config, parent, carried } = family;
+  const { config, survey, parent, wires, carried, callOf } = family;
+  const rewiring = rewire(survey.code, PARENT, wires, ({ producer, output }) => `${callOf(producer)}.${output}`);
   const backend = backendFiles(backends, PARENT, []);
   const values = valueFiles(config, parent, backends.request.workspace === DEFAULT_WORKSPACE);
   // Nothing leaves this state, so nothing has to be fenced off.
@@ -40,7 +40,11 @@ export function parentOf(
   const secrets = ofBackend.filter((file) => 'mode' in file && file.mode === 0o600).map(({ path }) => path);
   return {
     files: [
-      ...family.filesOf(parent, [...editsOfParent(family), ...backend.edits], [...ofBackend, ...generated]),
+      ...family.filesOf(
+        parent,
+        [...rewiring.edits, ...editsOfParent(family), ...backend.edits],
+        [...ofBackend, ...generated, ...wireLocals(rewiring)],
+      ),
       ...values.files,
       ...carried.copies.map((path) => ({ path, copyOf: path })),
       ...lockFile(config.tree, everyProvider),

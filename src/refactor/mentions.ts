@@ -2,10 +2,9 @@ import { effectiveBody } from '../config/merge.js';
 import type { Declaration, Module } from '../config/model.js';
 import { ALL } from '../flow/demand.js';
 import { type Reference, referencesInBody, referencesInValue } from '../flow/references.js';
-import type { Block, Expression, FileBlock, HclFile, Span } from '../hcl/ast.js';
+import type { Expression, FileBlock, HclFile } from '../hcl/ast.js';
 import { type Edit, replaceCode } from '../hcl/edit.js';
-import { attributeOf, blocksOf, childrenOf, expressionsIn, segmentsOf, unquote, unwrap } from '../hcl/query.js';
-import { getOrCreate } from '../util/collections.js';
+import { blocksOf, segmentsOf, unquote, unwrap } from '../hcl/query.js';
 import { hclString } from '../util/quote.js';
 
 function topLevelBlocks(module: Module): FileBlock[] {
@@ -65,38 +64,4 @@ export function dottedNames(address: Expression): string {
 export function itemsOf(list: Expression): readonly Expression[] {
   const value = unwrap(list);
   return value.kind === 'tuple' ? value.items : [];
-}
-
-interface Scope {
-  readonly file: HclFile;
-  readonly span: Span;
-}
-
-/** The parts of a module in which a loop's variable hides a name such as `data` or `local`. */
-export function hiddenNames(module: Module): (file: HclFile, at: Span, name: string) => boolean {
-  const scopes = new Map<string, Scope[]>();
-  for (const { file, block: top } of topLevelBlocks(module)) {
-    const hide = (name: string | undefined, span: Span): void => {
-      if (name && /^(var|local|data|module|ephemeral)$|_/.test(name))
-        getOrCreate(scopes, name, (): Scope[] => []).push({ file, span });
-    };
-    const blocks: Block[] = [top];
-    for (const { type, labels, body } of blocks) {
-      blocks.push(...body.blocks);
-      const iterator = attributeOf(body, 'iterator');
-      if (type !== 'dynamic') continue;
-      for (const content of body.blocks) hide(iterator ? segmentsOf(iterator.value)[0]?.name : labels[0], content);
-    }
-    const expressions = expressionsIn(top.body);
-    for (const expression of expressions) {
-      for (const child of childrenOf(expression)) expressions.push(child);
-      if (expression.kind !== 'for') continue;
-      const span = { start: expression.collection.end, end: expression.end };
-      for (const name of [expression.keyName, expression.valueName]) hide(name, span);
-    }
-  }
-  return (file, at, name) =>
-    scopes
-      .get(name)
-      ?.some((scope) => scope.file === file && scope.span.start <= at.start && at.end <= scope.span.end) ?? false;
 }

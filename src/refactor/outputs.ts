@@ -1,14 +1,14 @@
 import { argumentOf, effectiveBody, isSet } from '../config/merge.js';
 import type { Declaration } from '../config/model.js';
 import { didYouMean } from '../diagnostics/suggest.js';
-import type { Reference } from '../flow/references.js';
+import { isHiddenAt, type Reference } from '../flow/references.js';
 import { replaceCode } from '../hcl/edit.js';
 import { staticKey } from '../hcl/literal.js';
 import { printKey } from '../hcl/print.js';
 import { getOrCreate } from '../util/collections.js';
 import { asCheck } from './conditions.js';
 import { plainReferenceIn } from './convert.js';
-import { hiddenNames, nameIn } from './mentions.js';
+import { nameIn } from './mentions.js';
 import { type Opening, refuse } from './model.js';
 import { closable, nativeBlock } from './native.js';
 
@@ -29,8 +29,7 @@ function codeOfOutput({ editor }: Opening, output: Declaration): string {
  * local for any other. Returns the blocks that take the call's place.
  */
 export function inlineOutputs(opening: Opening): string[] {
-  const { config, module, original, names, prefix, editor } = opening;
-  const isHidden = hiddenNames(config.root);
+  const { module, original, names, prefix, editor } = opening;
   const values = new Map(Array.from(module.outputs, ([address, output]) => [address, codeOfOutput(opening, output)]));
   const locals = new Map<string, string>();
   const localFor = (key: string, name: string): string =>
@@ -45,7 +44,7 @@ export function inlineOutputs(opening: Opening): string[] {
   for (const reference of opening.outer) {
     if (reference.kind !== 'value') continue;
     const { file, span, rest } = reference;
-    const isUsable = (code: string): boolean => !isHidden(file, span, code.split('.', 1)[0] ?? '');
+    const isUsable = (code: string): boolean => !isHiddenAt(reference, code);
     const output = outputRead(reference);
     if (output !== undefined && !values.has(output)) {
       const hint = didYouMean(nameIn(output), Array.from(values.keys(), nameIn));

@@ -1,7 +1,7 @@
 import { argumentOf, effectiveBody, isSet } from '../config/merge.js';
 import type { Declaration, FileAttribute } from '../config/model.js';
 import { didYouMean } from '../diagnostics/suggest.js';
-import { type Reference, referencesInBody } from '../flow/references.js';
+import { isHiddenAt, type Reference, referencesInBody } from '../flow/references.js';
 import type { Expression, FileBlock } from '../hcl/ast.js';
 import { applyEdits } from '../hcl/edit.js';
 import { literalValue } from '../hcl/literal.js';
@@ -10,7 +10,7 @@ import { childrenOf } from '../hcl/query.js';
 import { groupBy } from '../util/collections.js';
 import { asCheck } from './conditions.js';
 import { conforms, convertCode, plainReferenceIn } from './convert.js';
-import { hiddenNames, nameIn, redirect } from './mentions.js';
+import { nameIn, redirect } from './mentions.js';
 import { type Opening, refuse } from './model.js';
 import { closable, nativeBlock, nativeCode } from './native.js';
 import { declaredType, type Inference, refusesNull, type Type, typeInference } from './types.js';
@@ -76,7 +76,7 @@ function refuseStrayArguments(opening: Opening): void {
 export function bindInputs(opening: Opening): Input[] {
   const { config, call, module, original, names, prefix, editor } = opening;
   refuseStrayArguments(opening);
-  const [infer, isHidden] = [typeInference(config), hiddenNames(module)];
+  const infer = typeInference(config);
   const uses = groupBy(opening.inner, ({ address }) => address);
   return [...module.variables.values()].flatMap((variable): Input[] => {
     const { address, parts } = variable;
@@ -88,7 +88,7 @@ export function bindInputs(opening: Opening): Input[] {
     }
     const references = uses.get(address) ?? [];
     const hiddenAt = (code: string): Reference | undefined =>
-      references.find(({ file, span }) => isHidden(file, span, code.split('.', 1)[0] ?? ''));
+      references.find((reference) => isHiddenAt(reference, code));
     const choose = (): Pick<Input, 'becomes' | 'code'> => {
       const isNative = parts.every(({ file }) => file.syntax === 'native');
       if (isNative && isConstant(given.attribute.value) && !argumentOf(variable, 'deprecated'))

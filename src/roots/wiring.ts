@@ -62,7 +62,8 @@ export function remoteStateTransport(root: Module, backends: BackendSplit): Tran
 }
 
 export function renderInlets({ blocks }: Inlets, { locals }: Rewiring): string {
-  return formatHcl(renderTemplate('root/inlets.tf', { blocks: blocks().join('\n'), locals }));
+  const [remarked, hidden] = [locals.filter(({ remarks }) => remarks), locals.filter(({ remarks }) => !remarks)];
+  return formatHcl(renderTemplate('root/inlets.tf', { blocks: blocks().join('\n'), remarked, hidden }));
 }
 
 export function renderOutlets(wires: readonly Wire[]): string {

@@ -15,3 +15,7 @@ output "late" {
   value      = "constant"
   depends_on = [random_pet.net_vpc, terraform_data.app_api]
 }
+
+output "looped" {
+  value = [for module in [1] : random_pet.net_vpc.id]
+}

@@ -19,3 +19,12 @@ resource "terraform_data" "app_api" {
     environment = { SCRATCH = ephemeral.random_password.scratch.result }
   }
 }
+
+resource "terraform_data" "app_loops" {
+  input = [
+    [for data in [1] : random_pet.net_vpc.id],
+    [for var in [1] : random_pet.net_vpc.id],
+    [for local in [1] : random_password.net_keys[0].result],
+    abspath(path.module),
+  ]
+}
