@@ -4,7 +4,8 @@ import type { SourceTree } from '../config/model.js';
 import type { Notice, NoticeKind } from '../diagnostics/notice.js';
 import { levelsUp, pathBetween } from '../util/paths.js';
 import { counted } from '../util/quote.js';
-import { filesMatching, showPattern } from './path-pattern.js';
+import { ANY, filesMatching, showPattern } from './path-pattern.js';
+import type { PathUse } from './path-uses.js';
 
 /** Where the monolith is and where the split goes. Both directories are absolute. */
 export interface Site {
@@ -38,6 +39,8 @@ export class Carrier {
   constructor(
     private readonly site: Site,
     private readonly component: string,
+    /** The files of the root and of its local modules. */
+    private readonly code: ReadonlySet<string>,
   ) {
     this.root = site.childDirectory === undefined ? resolve(site.out, component) : site.out;
     this.outFromMonolith = pathBetween(site.directory, site.out);
@@ -55,14 +58,52 @@ export class Carrier {
     return levels < depth || (levels === depth && !this.site.reserved.includes(path.split('/')[depth] ?? ''));
   }
 
-  matches(pattern: string): string[] {
+  carry(pattern: string, where: string | undefined): void {
+    this.add(pattern, this.newMatches(pattern, 'all'), where, 'file-copied', '');
+  }
+
+  /** A path into an opened module would otherwise bring along the code that has just been dealt out to the roots. */
+  carryUse(pattern: string, where: string, { exhaustive }: PathUse): void {
+    const all = this.newMatches(pattern, exhaustive ? 'all' : 'some');
+    const data = exhaustive ? all : all.filter((path) => !this.code.has(path));
+    // What is named outright has to exist, if only as a working directory.
+    this.add(pattern, data.length > 0 || pattern.includes(ANY) ? data : all, where, 'file-copied', '');
+  }
+
+  /** `stored` is where its `path.module` may reach the state. */
+  carryModule(directory: string, stored: string | undefined): void {
+    const why = stored ? ', since its path.module can reach the state' : '';
+    this.add(directory, this.newMatches(directory, 'all'), stored, 'module-copied', why);
+  }
+
+  cannotCarry(path: string, where: string | undefined): void {
+    this.warn(
+      where,
+      `The path ${path} may be stored in the state, so it cannot be rewritten, and from ${this.component} it leads somewhere else.`,
+      "Generate into a directory beside the monolith's parent, so that the new roots lie as deep as the monolith does.",
+    );
+  }
+
+  warn(where: string | undefined, message: string, remedy: string): void {
+    this.notices.push({ kind: 'path', level: 'warning', where, component: this.component, message, remedy });
+  }
+
+  /** Empty from the second time that the same is wanted of a pattern. */
+  private newMatches(pattern: string, wanted: 'all' | 'some'): string[] {
+    const key = `${wanted} ${pattern}`;
+    if (this.seen.has(key) || this.seen.has(`all ${pattern}`) || this.isInPlace(pattern)) return [];
+    this.seen.add(key);
     return filesMatching(this.site.tree, pattern, (path) => this.skips(path));
   }
 
-  carry(pattern: string, where: string | undefined, kind: NoticeKind = 'file-copied', why: string = ''): void {
-    if (this.seen.has(pattern) || this.isInPlace(pattern)) return;
-    this.seen.add(pattern);
-    const files = this.matches(pattern).filter((path) => !this.copies.has(path) && !this.secretFiles.has(path));
+  private add(
+    pattern: string,
+    found: readonly string[],
+    where: string | undefined,
+    kind: NoticeKind,
+    why: string,
+  ): void {
+    const files = found.filter((path) => !this.copies.has(path) && !this.secretFiles.has(path));
     if (files.length === 0) return;
     if (!this.canCarry(pattern)) {
       this.cannotCarry(showPattern(pattern), where);
@@ -83,18 +124,6 @@ export class Carrier {
       component: this.component,
       message: `${what} is copied ${to}${when}.`,
     });
-  }
-
-  cannotCarry(path: string, where: string | undefined): void {
-    this.warn(
-      where,
-      `The path ${path} may be stored in the state, so it cannot be rewritten, and from ${this.component} it leads somewhere else.`,
-      "Generate into a directory beside the monolith's parent, so that the new roots lie as deep as the monolith does.",
-    );
-  }
-
-  warn(where: string | undefined, message: string, remedy: string): void {
-    this.notices.push({ kind: 'path', level: 'warning', where, component: this.component, message, remedy });
   }
 
   private skips(path: string): boolean {

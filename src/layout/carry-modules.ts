@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { argumentOf } from '../config/merge.js';
 import type { Module, ModuleCall } from '../config/model.js';
 import { type FileEdit, replaceWithString } from '../hcl/edit.js';
-import { textOf, whereIs } from '../hcl/position.js';
+import { whereIs } from '../hcl/position.js';
 import { getOrCreate } from '../util/collections.js';
 import { pathBetween } from '../util/paths.js';
 import type { Carrier, Site } from './carrier.js';
@@ -10,7 +10,7 @@ import { pathsOf } from './carry-paths.js';
 import { scanModule } from './path-uses.js';
 
 /** A module and all that it calls through local sources. */
-function localTree(module: Module, found: Set<Module> = new Set()): Set<Module> {
+export function localTree(module: Module, found: Set<Module> = new Set()): Set<Module> {
   if (found.has(module)) return found;
   found.add(module);
   for (const call of module.calls.values()) if (call.local && call.module) localTree(call.module, found);
@@ -19,7 +19,7 @@ function localTree(module: Module, found: Set<Module> = new Set()): Set<Module> 
 
 function storedModulePath(modules: Iterable<Module>): string | undefined {
   for (const module of modules) {
-    const use = scanModule(module).stored.find(({ keyword }) => keyword === 'module');
+    const use = scanModule(module, false).stored.find(({ keyword }) => keyword === 'module');
     if (use) return whereIs(use.file, use.expression);
   }
   return undefined;
@@ -34,7 +34,7 @@ function carryFilesOf(site: Site, carrier: Carrier, module: Module, copied: bool
   const key = `${copied} ${module.directory}`;
   if (done.has(key)) return;
   done.add(key);
-  const { uses, stored } = scanModule(module);
+  const { uses, stored } = scanModule(module, copied);
   const changes = (where: string, what: string): void =>
     carrier.warn(
       where,
@@ -43,16 +43,12 @@ function carryFilesOf(site: Site, carrier: Carrier, module: Module, copied: bool
     );
   for (const use of uses) {
     const where = whereIs(use.file, use.expression);
-    const fromModule =
-      textOf(use.file, use.expression).includes('path.module') ||
-      use.patterns.some((path) => path.startsWith(module.directory));
-    if (fromModule && !copied) continue;
     if (
       use.role === 'absolute' &&
       pathsOf(site.tree, { ...use, patterns: use.patterns.map((path) => `${path}/x`) }).length > 0
     )
       changes(where, 'abspath()');
-    for (const path of pathsOf(site.tree, use)) carrier.carry(path, where);
+    for (const path of pathsOf(site.tree, use)) carrier.carryUse(path, where, use);
   }
   for (const { keyword, file, expression } of stored)
     if (keyword === 'cwd') changes(whereIs(file, expression), 'path.cwd');
@@ -70,8 +66,7 @@ export function carryModule(site: Site, carrier: Carrier, call: ModuleCall): Fil
   const wanted =
     stored !== undefined || (!inPlace && (site.childDirectory !== undefined || site.copiesModules === true));
   const copied = wanted && modules.every(({ directory }) => carrier.canCarry(directory));
-  for (const { directory } of copied ? modules : [])
-    carrier.carry(directory, stored, 'module-copied', stored && ', since its path.module can reach the state');
+  for (const { directory } of copied ? modules : []) carrier.carryModule(directory, stored);
   if (stored && !copied) carrier.cannotCarry(module.directory, stored);
   for (const one of modules) carryFilesOf(site, carrier, one, copied);
   const renamed = !call.local && site.childDirectory !== undefined ? storedModulePath(modules) : undefined;

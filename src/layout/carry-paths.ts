@@ -5,10 +5,8 @@ import { whereIs } from '../hcl/position.js';
 import { levelsUp } from '../util/paths.js';
 import { type Carrier, isStateFile } from './carrier.js';
 import { ANY } from './path-pattern.js';
-import type { PathScan, PathUse } from './path-uses.js';
+import { NAMES_DIRECTORY, type PathScan, type PathUse } from './path-uses.js';
 import { formerWorkingDirectory, repoint } from './repoint.js';
-
-const NAMES_DIRECTORY = /dir|path|chart|context|source|folder|repository/;
 
 function isRelative(pattern: string): boolean {
   return pattern !== '' && !pattern.startsWith(ANY) && !/^([/~]|[A-Za-z]:)/.test(pattern);
@@ -53,19 +51,28 @@ function needsRepointing(tree: SourceTree, carrier: Carrier, use: PathUse): bool
   if (use.role === 'absolute') return true;
   if (use.role === 'text' && !use.transient) return false;
   const paths = use.patterns.map(normal);
-  const leaves = paths.some((path) => (levelsUp(path) > 0 || isStateFile(path)) && !carrier.isInPlace(path));
+  // A state file is never copied. Any other text that ends in .tfstate is most likely a key in a bucket.
+  const isState = (path: string): boolean => isStateFile(path) && (use.role === 'read' || /file/.test(use.argument));
+  const leaves = paths.some((path) => (levelsUp(path) > 0 || isState(path)) && !carrier.isInPlace(path));
   if (!leaves || use.role === 'read') return leaves;
-  return (
-    use.transient &&
-    paths.every((path) => isStateFile(path) || (!isVague(path) && tree.kind(path.split(ANY, 1)[0] ?? '') !== undefined))
-  );
+  return paths.every((path) => !isVague(path) && tree.kind(path.split(ANY, 1)[0] ?? '') !== undefined);
 }
 
+/** Tells whether a path in a local or a variable is of use only to the given expressions. */
+export type FeedsOnly = (readers: readonly PathUse[]) => (use: PathUse) => boolean;
+
 /** Keeps every path in a root's own code meaning what it meant: by copying the file, or by pointing back at it. */
-export function carryPaths(tree: SourceTree, carrier: Carrier, scan: PathScan, monolithFromRoot: string): FileEdit[] {
+export function carryPaths(
+  tree: SourceTree,
+  carrier: Carrier,
+  scan: PathScan,
+  monolithFromRoot: string,
+  feedsOnly: FeedsOnly,
+): FileEdit[] {
   const edits: FileEdit[] = [];
   const repointed = new Set(scan.uses.filter((use) => needsRepointing(tree, carrier, use)));
   const reached = [...repointed].flatMap(({ patterns }) => patterns.map(normal));
+  const isSpent = feedsOnly([...repointed]);
   const pointsBack = (where: string, what: string): void =>
     carrier.warn(
       where,
@@ -83,8 +90,10 @@ export function carryPaths(tree: SourceTree, carrier: Carrier, scan: PathScan, m
     if (role === 'text' && paths.length === 0) continue;
     const where = whereIs(file, expression);
     // A local that only leads to a repointed path needs no copy.
-    for (const path of paths)
-      if (levelsUp(path) === 0 || !reached.some((other) => other.startsWith(path))) carrier.carry(path, where);
+    for (const path of paths) {
+      const isReached = levelsUp(path) > 0 && reached.some((other) => other.startsWith(path));
+      if (!isReached || !isSpent(use)) carrier.carryUse(path, where, use);
+    }
     if (role === 'read' && paths.length === 0 && !use.patterns.some((pattern) => /^([/~]|[A-Za-z]:)/.test(pattern))) {
       carrier.warn(
         where,

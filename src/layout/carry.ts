@@ -1,16 +1,18 @@
+import { argumentOf, effectiveBody } from '../config/merge.js';
 import type { Configuration } from '../config/model.js';
 import type { Notice } from '../diagnostics/notice.js';
 import { fieldsOf } from '../flow/trace.js';
 import type { CodeSurvey } from '../graph/from-code.js';
 import { attributeRead } from '../graph/from-code-edges.js';
+import type { Expression, HclFile } from '../hcl/ast.js';
 import type { FileEdit } from '../hcl/edit.js';
 import { whereIs } from '../hcl/position.js';
 import { pathBetween } from '../util/paths.js';
 import { Carrier, type Site } from './carrier.js';
-import { carryModule } from './carry-modules.js';
-import { carryPaths } from './carry-paths.js';
+import { carryModule, localTree } from './carry-modules.js';
+import { carryPaths, type FeedsOnly } from './carry-paths.js';
 import type { Contents } from './contents.js';
-import { emptyScan, type PathScan, scanBlock, scanExpression } from './path-uses.js';
+import { emptyScan, type PathScan, type PathUse, scanBlock, scanValue } from './path-uses.js';
 import { filesWrittenBy } from './written-files.js';
 
 export interface CarriedFiles {
@@ -26,21 +28,43 @@ const VERSION_FILES: readonly string[] = ['.terraform-version', '.opentofu-versi
 
 function scanContents({ code }: CodeSurvey, config: Configuration, { held, blocks }: Contents): PathScan {
   const scan = emptyScan();
-  const scope = { module: code.root, resolve: code.resolve };
+  const scope = { module: code.root, resolve: code.resolve, directory: '.' };
+  const scanHeld = (holder: string, file: HclFile, value: Expression): void =>
+    scanValue(scan, value, { scope, file, holder, argument: holder, transient: false });
   for (const [address, demand] of held) {
-    for (const { file, block } of code.declarationOf(address)?.parts ?? []) scanBlock(scan, scope, file, block);
+    const variable = code.root.variables.get(address);
     const local = code.root.locals.get(address)?.parts.at(-1);
-    if (!local) continue;
-    const site = { scope, file: local.file, argument: local.attribute.name, transient: false };
-    for (const { value } of fieldsOf(local.attribute.value, demand).kept) scanExpression(scan, value, site);
+    if (variable) {
+      const fallback = argumentOf(variable, 'default');
+      if (fallback) scanHeld(address, fallback.file, fallback.attribute.value);
+      for (const { file, block } of effectiveBody(variable).blocks) scanBlock(scan, scope, file, block);
+    } else if (local) {
+      for (const { value } of fieldsOf(local.attribute.value, demand).kept) scanHeld(address, local.file, value);
+    } else for (const { file, block } of code.declarationOf(address)?.parts ?? []) scanBlock(scan, scope, file, block);
   }
   for (const { file, block } of blocks) scanBlock(scan, scope, file, block);
   for (const { file } of config.valueFiles) {
-    for (const { name, value } of file.body.attributes) {
-      if (held.has(`var.${name}`)) scanExpression(scan, value, { scope, file, argument: name, transient: false });
-    }
+    for (const { name, value } of file.body.attributes)
+      if (held.has(`var.${name}`)) scanHeld(`var.${name}`, file, value);
   }
   return scan;
+}
+
+/** The locals and variables that a root's blocks read, other than from within the given expressions. */
+function readBesides({ code }: CodeSurvey, { held, blocks }: Contents, readers: readonly PathUse[]): Set<string> {
+  const read = new Set<string>();
+  const seeds = [
+    ...[...held.keys()].flatMap((address) => (/^(var|local)\./.test(address) ? [] : code.referencesOf(address))),
+    ...blocks.flatMap((block) => code.referencesOfBlock(block)),
+  ];
+  code.walk(seeds, ({ address, file, span }) => {
+    const isAround = (use: PathUse): boolean =>
+      use.file === file && use.expression.start <= span.start && span.end <= use.expression.end;
+    if (!/^(var|local)\./.test(address) || readers.some(isAround)) return false;
+    read.add(address);
+    return true;
+  });
+  return read;
 }
 
 /** A path that comes over a wire is relative to the reader, which so needs the file as well. */
@@ -58,7 +82,15 @@ function carryFilesOfOthers({ holdings }: CodeSurvey, carrier: Carrier, { held, 
 
 /** The files and local modules that a root needs, and the edits that keep its paths right. */
 export function carryFiles(survey: CodeSurvey, config: Configuration, site: Site, contents: Contents): CarriedFiles {
-  const carrier = new Carrier(site, contents.name);
+  const code = [...localTree(config.root)].flatMap(({ files }) => files);
+  const carrier = new Carrier(site, contents.name, new Set(code.map(({ path }) => path)));
+  const feedsOnly: FeedsOnly = (readers) => {
+    let read: Set<string> | undefined;
+    return ({ holder }) => {
+      read ??= readBesides(survey, contents, readers);
+      return holder !== undefined && !read.has(holder);
+    };
+  };
   const addresses = [...contents.held.keys()];
   const calls = addresses.flatMap((address) => survey.code.root.calls.get(address) ?? []);
   const edits = [
@@ -68,6 +100,7 @@ export function carryFiles(survey: CodeSurvey, config: Configuration, site: Site
       carrier,
       scanContents(survey, config, contents),
       pathBetween(carrier.root, site.directory),
+      feedsOnly,
     ),
   ];
   for (const address of addresses) {

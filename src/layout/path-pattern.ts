@@ -16,6 +16,8 @@ const MAX_DEPTH = 24;
 export interface PathScope {
   readonly module: Module;
   readonly resolve: Resolver | undefined;
+  /** What `path.module` stands for. */
+  readonly directory: string;
 }
 
 /** `module`, `root` or `cwd`, for an expression that is just `path.module` or its like. */
@@ -39,7 +41,7 @@ export function patternsOf(written: Expression, scope: PathScope, depth: number 
   if (expression.kind === 'literal' && typeof expression.value === 'string') return [expression.value];
   const of = (inner: Expression): string[] => (depth > 20 ? [ANY] : patternsOf(inner, scope, depth + 1));
   const keyword = pathKeyword(expression);
-  if (keyword) return [keyword === 'module' ? scope.module.directory : '.'];
+  if (keyword) return [keyword === 'module' ? scope.directory : '.'];
   if (expression.kind === 'template') return joined(expression.parts.map(of));
   const value = literalValue(expression, scope.resolve);
   if (value !== undefined) return [typeof value === 'object' ? ANY : String(value)];
