@@ -117,10 +117,19 @@ function demandOnArgument({ name, args, expandsLast }: Call, position: number, r
   }
 }
 
-function isEmpty(written: Expression): boolean {
-  const value = unwrap(written);
-  if (value.kind === 'literal') return value.value === null;
-  return (value.kind === 'tuple' || value.kind === 'object') && childrenOf(value).length === 0;
+/** One block, or a list of one item: however it is narrowed, its elements keep one type. */
+function isUniform(value: Expression, scope: Binding | undefined): boolean {
+  if (value.kind === 'tuple') return value.items.length === 1;
+  if (value.kind !== 'traversal' || value.base.kind !== 'variable') return false;
+  return value.base.name !== 'local' && !bindingOf(scope, value.base.name);
+}
+
+/** The engine gives both results one type, and beside `[]` or `{}` it gives one type to all elements as well. */
+function canNarrow(branch: Expression, beside: Expression, scope: Binding | undefined): boolean {
+  const other = unwrap(beside);
+  if (other.kind === 'literal') return other.value === null;
+  const isEmpty = (other.kind === 'tuple' || other.kind === 'object') && childrenOf(other).length === 0;
+  return isEmpty && isUniform(unwrap(branch), scope);
 }
 
 function demandOnEntry({ key }: ObjectEntry, demand: Demand): Demand | undefined {
@@ -163,11 +172,10 @@ export function trace(expression: Expression, demand: Demand, tracer: Tracer): v
       }
       return;
     case 'conditional': {
-      // The two results must keep types that fit together, so one is narrowed only beside an empty one.
       const { condition, whenTrue, whenFalse } = expression;
-      const result = isEmpty(whenTrue) || isEmpty(whenFalse) ? demand : ALL;
       trace(condition, ALL, tracer);
-      for (const branch of [whenTrue, whenFalse]) trace(branch, result, tracer);
+      trace(whenTrue, canNarrow(whenTrue, whenFalse, tracer.scope) ? demand : ALL, tracer);
+      trace(whenFalse, canNarrow(whenFalse, whenTrue, tracer.scope) ? demand : ALL, tracer);
       return;
     }
     default: {

@@ -19,6 +19,8 @@ describe('edges', () => {
     ['local.m[var.k]', 1],
     ['local.alias.plain', 0],
     ['keys(local.m)', 1],
+    ['(var.k ? local.m : null).plain', 0],
+    ['(var.k ? local.m : {}).plain', 1],
   ])('%s makes %i', async (value, count) => {
     const locals =
       'locals {\n  m = { plain = 1, deep = { plain = 2, id = x_y.a_one.id } }\n  alias = local.m\n}\nvariable "k" {}\n';
@@ -57,6 +59,15 @@ describe('wires', () => {
     expect(plan.secrets).toEqual([
       { output: 'random_password_a_all', producer: 'first', readers: ['second'], receivers: ['second'] },
     ]);
+  });
+
+  it.each([
+    ['x_y.a_one', '[for item in x_y.a_one : { id = item.id }]'],
+    ['concat(x_y.a_one, x_y.a_more)', 'x_y.a_one'],
+  ])('keep one type for all the elements of %s beside an empty list', async (list, exported) => {
+    const counted = ['a_one', 'a_more'].map((name) => `resource "x_y" "${name}" {\n  count = 1\n}\n`).join('');
+    const main = `${counted}resource "x_y" "b_two" {\n  v = [for one in (true ? ${list} : []) : one.id]\n}\n`;
+    expect((await generated({ 'main.tf': main })).files['first/exports.tf']).toContain(`= ${exported}\n`);
   });
 
   it('reuse an output that the monolith already has', async () => {
