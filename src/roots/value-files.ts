@@ -8,6 +8,7 @@ import { Names } from '../layout/names.js';
 import type { OutputFile } from '../util/output-file.js';
 import { soundsSecret } from '../util/secret-names.js';
 import { excerptOf } from './excerpt.js';
+import { isIgnored } from './gitignore.js';
 
 export interface RootValues {
   readonly files: readonly OutputFile[];
@@ -67,7 +68,9 @@ export function valueFiles(config: Configuration, { held }: Contents, automatic:
       mode: 0o600,
     });
     if (role === 'given' && !automatic) result.varFiles.push(path);
-    if (own.some(isSecret) || file.path === COMMAND_LINE_VALUES) result.private.push(path);
+    // Under its new name, the patterns that kept a file out of git may miss it.
+    const wasPrivate = role === 'given' && (file.path === COMMAND_LINE_VALUES || isIgnored(config.tree, file.path));
+    if (wasPrivate || own.some(isSecret)) result.private.push(path);
   }
   return result;
 }

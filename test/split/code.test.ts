@@ -138,6 +138,19 @@ describe('values', () => {
 });
 
 describe('git', () => {
+  it.each([
+    [{ '.gitignore': 'live.tfvars\n' }, true],
+    [{ '../.gitignore': '**/keys/\n' }, true],
+    [{ '.gitignore': '*.tfvars\n!live.tfvars\n' }, false],
+    [{ '.gitignore': 'olive.tfvars\nlive\n' }, false],
+  ])('ignores a file of values under its new name if it did under the old (%#)', async (ignores, ignored) => {
+    const { files } = await generated(
+      { 'main.tf': `${reading('var.v')}variable "v" {}\n`, 'keys/live.tfvars': 'v = 1\n', ...ignores },
+      { assignments: [{ file: 'keys/live.tfvars' }] },
+    );
+    expect(files['second/.gitignore'].includes('/live.auto.tfvars')).toBe(ignored);
+  });
+
   it('ignores in each root what it ignored in the monolith', async () => {
     const { files } = await generated({
       'main.tf': reading('file("deploy.pem")'),
