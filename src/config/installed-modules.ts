@@ -6,7 +6,7 @@ export interface InstalledModule {
   readonly version: string | undefined;
 }
 
-const MANIFEST = '.terraform/modules/modules.json';
+export const MANIFEST = '.terraform/modules/modules.json';
 
 /** What `init` downloaded, by call path (`eks.kms`). A damaged manifest counts as none: it is only a cache. */
 export function installedModules(tree: SourceTree): Map<string, InstalledModule> {

@@ -3,7 +3,7 @@ import { didYouMean } from '../diagnostics/suggest.js';
 import type { Block, FileBlock, HclFile, Span } from '../hcl/ast.js';
 import { literalValue } from '../hcl/literal.js';
 import { whereIs } from '../hcl/position.js';
-import { blocksOf, literalOf, unwrap } from '../hcl/query.js';
+import { blocksOf, literalOf, valueUnder } from '../hcl/query.js';
 import { isOverrideFile } from './files.js';
 import type { Declaration, FileAttribute, Local, Module } from './model.js';
 
@@ -43,10 +43,8 @@ function providerSourcesOf(settings: readonly FileBlock[]): Map<string, string> 
   const sources = new Map<string, string>();
   for (const { body } of settings.flatMap(({ block }) => blocksOf(block.body, 'required_providers'))) {
     for (const { name, value } of body.attributes) {
-      const object = unwrap(value);
-      const entry =
-        object.kind === 'object' ? object.entries.find(({ key }) => literalValue(key) === 'source') : undefined;
-      sources.set(name, normalSource(String((entry && literalValue(entry.value)) ?? name)));
+      const source = valueUnder(value, 'source');
+      sources.set(name, normalSource(String((source && literalValue(source)) ?? name)));
     }
   }
   return sources;

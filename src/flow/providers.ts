@@ -1,6 +1,7 @@
 import { argumentOf } from '../config/merge.js';
 import type { Declaration, Module, ModuleCall } from '../config/model.js';
 import { normalSource } from '../config/module.js';
+import type { Expression, HclFile, ObjectEntry } from '../hcl/ast.js';
 import { segmentsOf, unwrap } from '../hcl/query.js';
 
 /** The providers that a child module and its own children use, as `namespace/type`. */
@@ -28,12 +29,18 @@ function chosenProvider(declaration: Declaration): string[] {
   return [impliedProvider(declaration.parts[0].block.labels[0] ?? '')];
 }
 
-/** A call's `providers` map, as pairs of the child's name and the caller's, each split at the alias. */
-function passedProviders(call: ModuleCall): [string[], string[]][] {
+/** A call's `providers` map. */
+export function passedBy(
+  call: Declaration,
+): { file: HclFile; map: Expression; entries: readonly ObjectEntry[] } | undefined {
   const written = argumentOf(call, 'providers');
   const map = written && unwrap(written.attribute.value);
-  if (map?.kind !== 'object') return [];
-  return map.entries.map(({ key, value }) => [
+  return written && map?.kind === 'object' ? { file: written.file, map, entries: map.entries } : undefined;
+}
+
+/** That map, as pairs of the child's name and the caller's, each split at the alias. */
+function passedProviders(call: ModuleCall): [string[], string[]][] {
+  return (passedBy(call)?.entries ?? []).map(({ key, value }) => [
     segmentsOf(key).map(({ name }) => name),
     segmentsOf(value).map(({ name }) => name),
   ]);

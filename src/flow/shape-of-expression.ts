@@ -1,6 +1,6 @@
 import type { Call, Expression, For, Step } from '../hcl/ast.js';
 import { staticKey } from '../hcl/literal.js';
-import { childrenOf, unwrap } from '../hcl/query.js';
+import { childrenOf, endOfSplat, unwrap } from '../hcl/query.js';
 import { addressOfTraversal } from './references.js';
 import {
   anyElementOf,
@@ -41,8 +41,7 @@ function afterSteps(start: Shape, steps: readonly Step[], scope: ShapeScope): Sh
     if (step.kind === 'splat') {
       const element = shape.container === 'object' ? shape : anyElementOf(shape);
       const container = shape.container === 'list' ? 'list' : 'tuple';
-      const stop = step.legacy ? steps.findIndex((next, i) => i > at && next.kind !== 'attribute' && !next.legacy) : -1;
-      const end = stop < 0 ? steps.length : stop;
+      const end = endOfSplat(steps, at);
       const each = afterSteps(element, steps.slice(at + 1, end), scope);
       return afterSteps(tainted({ ...PRESENT, container, each }, shape), steps.slice(end), scope);
     }

@@ -1,21 +1,8 @@
 import type { PathStep, StateInstance } from '../state/model.js';
+import { asDynamic, unwrapDynamic } from '../state/values.js';
 import { soundsSecret } from '../util/secret-names.js';
 import { providerMarkedAttributes } from './sensitive-attributes.js';
 import { type Container, MARKED, PRESENT, type Shape, shapeOfValue, tainted, UNKNOWN, unmarked } from './shape.js';
-
-interface Dynamic {
-  readonly value: unknown;
-  readonly type: unknown;
-}
-
-function asDynamic(value: unknown): Dynamic | undefined {
-  const isWrapper =
-    typeof value === 'object' &&
-    value !== null &&
-    'value' in value &&
-    Object.keys(value).sort().join() === 'type,value';
-  return isWrapper ? (value as Dynamic) : undefined;
-}
 
 /** `type` is the state's notation for the value's type, known only inside attributes of dynamic type. */
 function withMark(shape: Shape, path: readonly PathStep[], type: unknown): Shape {
@@ -44,8 +31,7 @@ export function shapeOfInstance(type: string, instance: StateInstance, latestByT
   const attributes = instance.attributes();
   const keys = new Map<string, Shape>();
   for (const name in attributes) {
-    const dynamic = asDynamic(attributes[name]);
-    const value = dynamic ? dynamic.value : attributes[name];
+    const value = unwrapDynamic(attributes[name]);
     const secret = typeof value === 'string' && value !== '' && soundsSecret(name);
     keys.set(name, secret ? { ...shapeOfValue(value), secret } : shapeOfValue(value));
   }

@@ -1,6 +1,6 @@
 import type { Call, Expression, For, ObjectEntry, ObjectLiteral, Step, Traversal } from '../hcl/ast.js';
 import { staticKey } from '../hcl/literal.js';
-import { childrenOf, unwrap } from '../hcl/query.js';
+import { childrenOf, endOfSplat, unwrap } from '../hcl/query.js';
 import { getOrCreate, groupBy } from '../util/collections.js';
 import {
   ALL,
@@ -48,9 +48,7 @@ function demandsAlong(steps: readonly Step[], result: Demand, guarded: boolean):
   // A splat maps the steps after it over a list, so the demand on its result is a demand on elements.
   const splatEnds: number[] = [];
   steps.forEach((step, at) => {
-    if (step.kind !== 'splat') return;
-    const stop = step.legacy ? steps.findIndex((next, i) => i > at && next.kind !== 'attribute' && !next.legacy) : -1;
-    splatEnds.push(stop < 0 ? steps.length : stop);
+    if (step.kind === 'splat') splatEnds.push(endOfSplat(steps, at));
   });
   let demand = result;
   for (let at = steps.length - 1; at >= 0; at--) {

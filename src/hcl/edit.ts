@@ -5,17 +5,21 @@ export interface Edit extends Span {
   readonly text: string;
 }
 
+/** From the start of the text. At one offset, insertions come first and then the widest. */
+export function inOrder(edits: readonly Edit[]): Edit[] {
+  const isInsertion = (edit: Edit): number => Number(edit.start === edit.end);
+  return edits.toSorted((a, b) => a.start - b.start || isInsertion(b) - isInsertion(a) || b.end - a.end);
+}
+
 /** Applies edits by span. An edit inside a wider one is dropped, and removals may overlap. */
 export function applyEdits(
   text: string,
   edits: readonly Edit[],
   within: Span = { start: 0, end: text.length },
 ): string {
-  const isInsertion = (edit: Edit): number => Number(edit.start === edit.end);
-  const ordered = edits.toSorted((a, b) => a.start - b.start || isInsertion(b) - isInsertion(a) || b.end - a.end);
   let result = '';
   let position = within.start;
-  for (const edit of ordered) {
+  for (const edit of inOrder(edits)) {
     if (edit.start < within.start || edit.end > within.end) continue;
     if (edit.start >= position) result += text.slice(position, edit.start) + edit.text;
     else if (edit.end > position && edit.text !== '') throw new Error(`Edits overlap at offset ${edit.start}`);

@@ -35,3 +35,8 @@ export function whereIs(file: Source, span: Pick<Span, 'start'>): string {
 export function textOf(file: Source, { start, end }: Span): string {
   return file.text.slice(start, end);
 }
+
+/** The blanks that start the line on which an offset lies. */
+export function indentAt({ text }: Pick<HclFile, 'text'>, offset: number): string {
+  return /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset - 1) + 1, offset))?.[0] ?? '';
+}

@@ -1,7 +1,7 @@
 import type { Address, InstanceKey } from '../address/address.js';
 import { addressFromSegments, type Segment } from '../address/parse.js';
 import { collecting } from '../diagnostics/diagnostic.js';
-import type { Attribute, Block, Body, Expression } from './ast.js';
+import type { Attribute, Block, Body, Expression, Step } from './ast.js';
 import { literalValue, staticKey, type Value } from './literal.js';
 import { parseStandalone } from './parse.js';
 
@@ -23,6 +23,12 @@ export function unwrap(expression: Expression): Expression {
   if (expression.kind === 'parentheses') return unwrap(expression.inner);
   const inner = expression.kind === 'template' && expression.unwraps ? expression.parts[0] : undefined;
   return inner ? unwrap(inner) : expression;
+}
+
+/** The value under a key of an object literal. */
+export function valueUnder(written: Expression, name: string): Expression | undefined {
+  const object = unwrap(written);
+  return object.kind === 'object' ? object.entries.find(({ key }) => literalValue(key) === name)?.value : undefined;
 }
 
 /** JSON syntax and old code quote addresses. The spans of a result that was quoted mean nothing. */
@@ -50,6 +56,14 @@ export function segmentsOf(written: Expression): Segment[] {
 export function addressOf(body: Body, name: string): Address | undefined {
   const attribute = attributeOf(body, name);
   return attribute && addressFromSegments(segmentsOf(attribute.value));
+}
+
+/** Where the steps that the splat at `at` applies to each element end. A `.*` stops at the first bracket. */
+export function endOfSplat(steps: readonly Step[], at: number): number {
+  const splat = steps[at];
+  const isLegacy = splat?.kind === 'splat' && splat.legacy;
+  const stop = isLegacy ? steps.findIndex((next, i) => i > at && next.kind !== 'attribute' && !next.legacy) : -1;
+  return stop < 0 ? steps.length : stop;
 }
 
 export function childrenOf(expression: Expression): readonly Expression[] {

@@ -3,7 +3,7 @@ import { isHiddenAt } from '../flow/references.js';
 import { exposes, hasMarks, partsOf } from '../flow/shape.js';
 import type { HclFile, Span } from '../hcl/ast.js';
 import { type FileEdit, replaceCode } from '../hcl/edit.js';
-import { textOf, whereIs } from '../hcl/position.js';
+import { indentAt, textOf, whereIs } from '../hcl/position.js';
 import { commentsIn } from '../hcl/remove.js';
 import { getOrCreate } from '../util/collections.js';
 import { lineEndOf } from '../util/text.js';
@@ -40,7 +40,7 @@ export function exportedCode({ code, shape }: Wire): string {
 function commentsWithin(file: HclFile, span: Span): string {
   const texts = commentsIn(file, span).map((comment) => textOf(file, comment));
   if (texts.length === 0) return '';
-  const indent = /^[ \t]*/.exec(file.text.slice(file.text.lastIndexOf('\n', span.start) + 1, span.start))?.[0] ?? '';
+  const indent = indentAt(file, span.start);
   return texts.map((text) => text + (text.startsWith('/*') ? ' ' : lineEndOf(file.text) + indent)).join('');
 }
 

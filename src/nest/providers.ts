@@ -4,7 +4,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { sourceOf } from '../flow/providers.js';
 import { literalValue } from '../hcl/literal.js';
 import { whereIs } from '../hcl/position.js';
-import { attributeOf, blocksOf, unwrap } from '../hcl/query.js';
+import { attributeOf, blocksOf, valueUnder } from '../hcl/query.js';
 import type { Contents } from '../layout/contents.js';
 import { compareText, groupBy, unique } from '../util/collections.js';
 
@@ -19,9 +19,8 @@ export interface ChildProviders {
 function writtenSource(root: Module, name: string): string {
   const lists = root.settings.flatMap(({ block }) => blocksOf(block.body, 'required_providers'));
   const written = lists.flatMap(({ body }) => attributeOf(body, name) ?? []).at(-1);
-  const entry = written && unwrap(written.value);
-  const source = entry?.kind === 'object' ? entry.entries.find(({ key }) => literalValue(key) === 'source') : undefined;
-  return String((source && literalValue(source.value)) ?? sourceOf(root, name));
+  const source = written && valueUnder(written.value, 'source');
+  return String((source && literalValue(source)) ?? sourceOf(root, name));
 }
 
 /** Provider blocks stay in the root. A child declares the ones it uses, and its call hands them over. */

@@ -1,13 +1,14 @@
 import { isOverrideFile } from '../config/files.js';
 import type { Block, Expression, FileBlock, HclFile, Span } from '../hcl/ast.js';
-import { applyEdits, type Edit } from '../hcl/edit.js';
+import { applyEdits, type Edit, inOrder } from '../hcl/edit.js';
 import { formatHcl } from '../hcl/format.js';
 import { parseHcl } from '../hcl/parse.js';
-import { placeOf } from '../hcl/position.js';
+import { indentAt, placeOf } from '../hcl/position.js';
+import { pruneJson } from '../hcl/prune-json.js';
 import { getOrCreate } from '../util/collections.js';
 import { lineEndOf, withLineEnds } from '../util/text.js';
 import { nativeCode } from './native.js';
-import { withoutJsonBlocks, withoutNativeBlock } from './removal.js';
+import { withoutNativeBlock } from './removal.js';
 
 /** An argument to add, in both syntaxes. */
 export interface Argument {
@@ -20,10 +21,6 @@ interface Changes {
   readonly edits: Edit[];
   readonly removed: Set<Block>;
   readonly lines: Map<Block, string[]>;
-}
-
-function indentAt({ text }: Pick<HclFile, 'text'>, offset: number): string {
-  return /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset - 1) + 1, offset))?.[0] ?? '';
 }
 
 /** What goes between two items of a list or an object that starts with `first`. */
@@ -54,8 +51,7 @@ function sourceLinesAfter(file: HclFile, edits: readonly Edit[]): number[] {
   const copyUpTo = (end: number): void => {
     for (; position < end; position++) if (file.text[position] === '\n') lines.push(lineAt(position + 1));
   };
-  const isInsertion = (edit: Edit): number => Number(edit.start === edit.end);
-  for (const edit of edits.toSorted((a, b) => a.start - b.start || isInsertion(b) - isInsertion(a) || b.end - a.end)) {
+  for (const edit of inOrder(edits)) {
     if (edit.start < position && edit.end <= position) continue;
     copyUpTo(edit.start);
     for (const _ of edit.text.matchAll(/\n/g)) lines.push(lineAt(edit.start));
@@ -141,7 +137,7 @@ export class Editor {
       ...Array.from(lines, ([block, added]) => linesAdded(file, block, added)).flat(),
       ...(isNative
         ? Array.from(removed, (block) => withoutNativeBlock(file, block))
-        : withoutJsonBlocks(file, removed)),
+        : pruneJson(file, (block) => !removed.has(block as Block))),
     ];
     if (edits.length === 0) return file;
     const text = applyEdits(file.text, edits).replace(/(\r?\n)\s+$/, '$1');

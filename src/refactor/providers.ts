@@ -1,12 +1,12 @@
 // Every block of the module goes on using the provider configuration that it used before.
 import { argumentOf, effectiveBody } from '../config/merge.js';
 import type { Declaration, Module, ModuleCall } from '../config/model.js';
-import { impliedProvider, needsOfCall, sourceOf } from '../flow/providers.js';
+import { impliedProvider, needsOfCall, passedBy, sourceOf } from '../flow/providers.js';
 import type { Reference } from '../flow/references.js';
-import type { Expression, HclFile, ObjectEntry } from '../hcl/ast.js';
+import type { Expression, HclFile } from '../hcl/ast.js';
 import { replaceCode } from '../hcl/edit.js';
 import { textOf } from '../hcl/position.js';
-import { attributeOf, unwrap } from '../hcl/query.js';
+import { attributeOf } from '../hcl/query.js';
 import { unique } from '../util/collections.js';
 import { separatorOf } from './editor.js';
 import { allReferences, dottedNames, nameIn, replaceHead, scopedReaders } from './mentions.js';
@@ -39,12 +39,6 @@ function namesUsedIn(module: Module, references: readonly Reference[]): Set<stri
     ...[...module.providers.keys(), ...mentioned].map((address) => localNameOf(address.slice(PROVIDER.length))),
     ...typedBlocks(module).flatMap((block) => (argumentOf(block, 'provider') ? [] : [impliedBy(block)])),
   ]);
-}
-
-function passedBy(call: Declaration): { file: HclFile; map: Expression; entries: readonly ObjectEntry[] } | undefined {
-  const written = argumentOf(call, 'providers');
-  const map = written && unwrap(written.attribute.value);
-  return written && map?.kind === 'object' ? { file: written.file, map, entries: map.entries } : undefined;
 }
 
 /** An empty block is an old way to ask for the caller's configuration. */

@@ -1,12 +1,10 @@
-import { installedModules } from '../config/installed-modules.js';
+import { installedModules, MANIFEST } from '../config/installed-modules.js';
 import { loadConfiguration } from '../config/load.js';
 import type { SourceTree } from '../config/model.js';
 import type { HclFile } from '../hcl/ast.js';
 import { parseHcl } from '../hcl/parse.js';
 import { required } from '../util/collections.js';
 import type { Draft } from './model.js';
-
-const MANIFEST = '.terraform/modules/modules.json';
 
 /** `init` lists what it downloaded by call path, so the list must follow the calls to their new paths. */
 function withCallsMoved(tree: SourceTree, paths: ReadonlyMap<string, string>): SourceTree {

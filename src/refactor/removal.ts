@@ -1,6 +1,5 @@
-import type { Block, Expression, HclFile, Span } from '../hcl/ast.js';
+import type { Block, HclFile, Span } from '../hcl/ast.js';
 import type { Edit } from '../hcl/edit.js';
-import { parseJsonValue } from '../hcl/parse-json-value.js';
 
 /** Takes some items out of a list or an object, with their commas. */
 export function withoutItems<Item extends Span>(
@@ -17,27 +16,6 @@ export function withoutItems<Item extends Span>(
       ? { start, end: items[at + 1]?.start ?? end, text: '' }
       : { start: items[at - 1]?.end ?? start, end, text: '' };
   });
-}
-
-/** Takes top-level blocks out of a JSON file, along with the labels that are left holding nothing. */
-export function withoutJsonBlocks(file: HclFile, blocks: ReadonlySet<Block>): Edit[] {
-  const isGone = new Map(file.body.blocks.map((block) => [block.start, blocks.has(block)]));
-  const edits: Edit[] = [];
-  const prune = (node: Expression): boolean => {
-    const known = isGone.get(node.start);
-    if (known !== undefined) return known;
-    const children: readonly (Span & { readonly value: Expression })[] =
-      node.kind === 'object'
-        ? node.entries
-        : node.kind === 'tuple'
-          ? node.items.map((value) => ({ ...value, value }))
-          : [];
-    const gone = new Set(children.filter(({ value }) => prune(value)));
-    edits.push(...withoutItems(node, children, (child) => gone.has(child)));
-    return gone.size > 0 && gone.size === children.length;
-  };
-  prune(parseJsonValue(file.path, file.text));
-  return edits;
 }
 
 /** Takes out a block in native syntax, with the blank line after it. */

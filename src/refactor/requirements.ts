@@ -5,7 +5,7 @@ import { sourceOf } from '../flow/providers.js';
 import type { FileBlock } from '../hcl/ast.js';
 import { literalValue } from '../hcl/literal.js';
 import { printValue } from '../hcl/print.js';
-import { attributeOf, blocksOf, unwrap } from '../hcl/query.js';
+import { attributeOf, blocksOf, unwrap, valueUnder } from '../hcl/query.js';
 import { unique } from '../util/collections.js';
 import { hclString } from '../util/quote.js';
 import type { Argument } from './editor.js';
@@ -29,12 +29,8 @@ function requirementsOf(module: Module): Map<string, Requirement> {
     for (const attribute of block.body.attributes) {
       const value = unwrap(attribute.value);
       const field = (name: string): string | undefined => {
-        const written =
-          value.kind === 'object'
-            ? value.entries.find(({ key }) => literalValue(key) === name)?.value
-            : name === 'version'
-              ? value
-              : undefined;
+        // The old form is a version alone.
+        const written = value.kind !== 'object' && name === 'version' ? value : valueUnder(value, name);
         return written && String(literalValue(written));
       };
       requirements.set(attribute.name, { file, attribute, source: field('source'), version: field('version') });
@@ -101,10 +97,9 @@ export function mergeRequirements(opening: Opening, names: ReadonlyMap<string, s
     else if (existing && version !== bothConstraints(existing.version)) {
       const { file, attribute } = existing;
       const { value } = attribute;
-      const written =
-        value.kind === 'object' ? value.entries.find(({ key }) => literalValue(key) === 'version') : undefined;
+      const written = valueUnder(value, 'version');
       const whole = file.syntax === 'json' ? JSON.stringify(entry.json) : entry.native;
-      editor.edit(file, written ? { ...written.value, text: hclString(version ?? '') } : { ...value, text: whole });
+      editor.edit(file, written ? { ...written, text: hclString(version ?? '') } : { ...value, text: whole });
     }
   }
 

@@ -1,7 +1,7 @@
 import type { HclFile, Span } from '../hcl/ast.js';
 import { applyEdits, type Edit } from '../hcl/edit.js';
 import { formatHcl } from '../hcl/format.js';
-import { pruneJson } from './prune-json.js';
+import { pruneJson } from '../hcl/prune-json.js';
 import { pruneNative } from './prune-native.js';
 
 export interface Excerpt {

@@ -1,12 +1,11 @@
 import { isUtf8, transcode } from 'node:buffer';
+import { encodingOf } from '../util/text.js';
 
 /** The bytes as UTF-8 with no byte-order mark, copied only when they were UTF-16; `undefined` if they are neither. */
 export function asUtf8(input: Uint8Array): Buffer | undefined {
   const bytes = Buffer.from(input.buffer, input.byteOffset, input.byteLength);
-  const [first, second] = bytes;
-  const littleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
-  const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && Boolean(second));
-  let text = littleEndian || bigEndian ? fromUtf16(bytes, bigEndian) : bytes;
+  const encoding = encodingOf(bytes);
+  let text = encoding === 'utf-8' ? bytes : fromUtf16(bytes, encoding === 'utf-16be');
   while (text?.[0] === 0xef && text[1] === 0xbb && text[2] === 0xbf) text = text.subarray(3);
   return text && (isUtf8(text) || isCutInsideCharacter(text)) ? text : undefined;
 }

@@ -20,11 +20,16 @@ export function stringsIn(value: unknown): string[] {
 }
 
 /** An attribute of dynamic type is stored as `{ value, type }`. */
-export function unwrapDynamic(value: unknown): unknown {
+export function asDynamic(value: unknown): JsonObject | undefined {
   const wrapped = isObject(value) && 'value' in value && 'type' in value && Object.keys(value).length === 2;
   return wrapped && (Array.isArray(value.type) || /^(string|number|bool)$/.test(String(value.type)))
-    ? value.value
-    : value;
+    ? value
+    : undefined;
+}
+
+export function unwrapDynamic(value: unknown): unknown {
+  const dynamic = asDynamic(value);
+  return dynamic ? dynamic.value : value;
 }
 
 export function valueAt(attributes: unknown, path: readonly PathStep[]): unknown {

@@ -1,11 +1,11 @@
-import type { Expression, HclFile, Span } from '../hcl/ast.js';
-import type { Edit } from '../hcl/edit.js';
-import { parseJsonValue } from '../hcl/parse-json-value.js';
-import { removeItems } from '../hcl/remove.js';
+import type { Expression, HclFile, Span } from './ast.js';
+import type { Edit } from './edit.js';
+import { parseJsonValue } from './parse-json-value.js';
+import { removeItems } from './remove.js';
 
 const treesByFile = new WeakMap<HclFile, Expression>();
 
-/** Removes the blocks or values that a root does not hold, and the objects of labels that are left empty. */
+/** Removes the blocks or values that `holds` rejects, and the objects of labels that are left empty. */
 export function pruneJson(file: HclFile, holds: (item: Span) => boolean): Edit[] {
   const tree = treesByFile.get(file) ?? parseJsonValue(file.path, file.text);
   treesByFile.set(file, tree);
@@ -29,6 +29,5 @@ export function pruneJson(file: HclFile, holds: (item: Span) => boolean): Edit[]
     for (const edit of removeItems(file, node, members, (member) => stays.get(member) === false)) edits.push(edit);
     return true;
   };
-  visit(tree);
-  return edits;
+  return visit(tree) === false ? [{ start: tree.start, end: tree.end, text: '{}' }] : edits;
 }
