@@ -2,9 +2,10 @@ import { posix, resolve } from 'node:path';
 import { isCodeFile, isValueFile } from '../config/files.js';
 import type { SourceTree } from '../config/model.js';
 import type { Notice, NoticeKind } from '../diagnostics/notice.js';
+import type { OutputFile } from '../util/output-file.js';
 import { levelsUp, pathBetween } from '../util/paths.js';
 import { counted } from '../util/quote.js';
-import { ANY, filesMatching, showPattern } from './path-pattern.js';
+import { filesMatching, showPattern } from './path-pattern.js';
 import type { PathUse } from './path-uses.js';
 
 /** Where the monolith is and where the split goes. Both directories are absolute. */
@@ -29,10 +30,11 @@ export function isStateFile(path: string): boolean {
 /** Gathers the files that one root needs, each at the path by which the monolith knew it. */
 export class Carrier {
   /** Relative to the root, and to the monolith. */
-  readonly copies: Set<string> = new Set();
   readonly secretFiles: Set<string> = new Set();
   readonly notices: Notice[] = [];
   readonly root: string;
+  private readonly copies: Set<string> = new Set();
+  private readonly directories: Set<string> = new Set();
   private readonly seen: Set<string> = new Set();
   private readonly outFromMonolith: string;
 
@@ -65,9 +67,27 @@ export class Carrier {
   /** A path into an opened module would otherwise bring along the code that has just been dealt out to the roots. */
   carryUse(pattern: string, where: string, { exhaustive }: PathUse): void {
     const all = this.newMatches(pattern, exhaustive ? 'all' : 'some');
-    const data = exhaustive ? all : all.filter((path) => !this.code.has(path));
-    // What is named outright has to exist, if only as a working directory.
-    this.add(pattern, data.length > 0 || pattern.includes(ANY) ? data : all, where, 'file-copied', '');
+    const wanted = exhaustive ? all : all.filter((path) => path === pattern || !this.code.has(path));
+    this.add(pattern, wanted, where, 'file-copied', '');
+    if (wanted.length < all.length) this.keepDirectory(pattern);
+  }
+
+  /** For a directory that has to exist, even if nothing in it is read. */
+  keepDirectory(path: string): void {
+    if (this.site.tree.kind(path) === 'directory' && !this.isInPlace(path) && this.canCarry(path))
+      this.directories.add(path);
+  }
+
+  files(): OutputFile[] {
+    const copies = [...this.copies];
+    const empty = [...this.directories].filter((directory) => !copies.some((path) => path.startsWith(`${directory}/`)));
+    return [
+      ...copies.map((path) => ({ path, copyOf: path })),
+      ...empty.map((directory) => ({
+        path: `${directory}/KEEP`,
+        text: 'A path in the code leads through this directory.\n',
+      })),
+    ];
   }
 
   /** `stored` is where its `path.module` may reach the state. */

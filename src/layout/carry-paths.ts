@@ -32,17 +32,20 @@ function pathsInText(tree: SourceTree, { patterns, argument }: PathUse): string[
   );
   return words
     .filter((word) => word.length < 1024 && names.has(word.split('/', 1)[0] ?? '') && !word.includes('\n'))
-    .filter((word) => word.includes('/') || NAMES_DIRECTORY.test(argument) || tree.kind(word) === 'file')
-    .map(normal)
-    .filter((path) => !isVague(path));
+    .filter((word) => word.includes('/') || NAMES_DIRECTORY.test(argument) || tree.kind(word) === 'file');
 }
 
 export function pathsOf(tree: SourceTree, use: PathUse): string[] {
-  if (use.role === 'text') return pathsInText(tree, use);
-  return use.patterns
-    .filter(isRelative)
-    .map(normal)
-    .filter((path) => !isVague(path));
+  const written = use.role === 'text' ? pathsInText(tree, use) : use.patterns.filter(isRelative);
+  return written.map(normal).filter((path) => !isVague(path));
+}
+
+/** The engine's functions tidy `stack/../app.zip` before they open it. Providers and shells do not. */
+function directoriesPassed(tree: SourceTree, use: PathUse): string[] {
+  if (use.role !== 'text' || !use.patterns.some((text) => text.includes('/..'))) return [];
+  return pathsInText(tree, use).flatMap((path) =>
+    Array.from(path.matchAll(/(?<=[^./])\/\.\.(?=\/|$)/g), ({ index }) => normal(path.slice(0, index))),
+  );
 }
 
 /** Whether the path itself should change, so that it goes on naming what it named. */
@@ -86,6 +89,7 @@ export function carryPaths(
       if (role === 'absolute') pointsBack(whereIs(file, expression), 'abspath()');
       continue;
     }
+    for (const directory of directoriesPassed(tree, use)) carrier.keepDirectory(directory);
     const paths = pathsOf(tree, use);
     if (role === 'text' && paths.length === 0) continue;
     const where = whereIs(file, expression);

@@ -7,6 +7,7 @@ import { attributeRead } from '../graph/from-code-edges.js';
 import type { Expression, HclFile } from '../hcl/ast.js';
 import type { FileEdit } from '../hcl/edit.js';
 import { whereIs } from '../hcl/position.js';
+import type { OutputFile } from '../util/output-file.js';
 import { pathBetween } from '../util/paths.js';
 import { Carrier, type Site } from './carrier.js';
 import { carryModule, localTree } from './carry-modules.js';
@@ -18,7 +19,7 @@ import { filesWrittenBy } from './written-files.js';
 export interface CarriedFiles {
   readonly edits: readonly FileEdit[];
   /** Relative to the root, and to the monolith. */
-  readonly copies: readonly string[];
+  readonly files: readonly OutputFile[];
   readonly secretFiles: readonly string[];
   readonly notices: readonly Notice[];
 }
@@ -107,6 +108,7 @@ export function carryFiles(survey: CodeSurvey, config: Configuration, site: Site
     for (const { path } of filesWrittenBy(survey.holdings.get(address) ?? [])) carrier.carry(path, address);
   }
   carryFilesOfOthers(survey, carrier, contents);
-  const copies = [...carrier.copies, ...VERSION_FILES.filter((name) => site.tree.kind(name) === 'file')];
-  return { edits, copies, secretFiles: [...carrier.secretFiles], notices: carrier.notices };
+  const versions = VERSION_FILES.filter((path) => site.tree.kind(path) === 'file');
+  const files = [...carrier.files(), ...versions.map((path) => ({ path, copyOf: path }))];
+  return { edits, files, secretFiles: [...carrier.secretFiles], notices: carrier.notices };
 }

@@ -46,7 +46,7 @@ export function parentOf(
         [...ofBackend, ...generated, ...wireLocals(rewiring)],
       ),
       ...values.files,
-      ...carried.copies.map((path) => ({ path, copyOf: path })),
+      ...carried.files,
       ...lockFile(config.tree, everyProvider),
       gitignore(config.tree, [...values.private, ...secrets, ...carried.secretFiles]),
     ],

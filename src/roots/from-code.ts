@@ -83,7 +83,7 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
       fixedWorkspace ? [...edits, ...fixWorkspaceName(contents.references, fixedWorkspace)] : edits,
     ),
     ...values.files,
-    ...carried.copies.map((path) => ({ path, copyOf: path })),
+    ...carried.files,
   ];
   const generated = besideUsersFiles(
     [

@@ -85,4 +85,13 @@ describe("a module's files", () => {
   ])('come without its code once it is opened, unless they are listed: %s', async (body, copies) => {
     expect(await copiesOf(monolith(body), { open: ['module.b_app'] })).toEqual(copies);
   });
+
+  it.each(['filename = "${path.module}/../top.txt"', 'working_dir = path.module'])(
+    'leave their directory behind for %s',
+    async (body) => {
+      const { 'app/boot.sh': _, ...code } = monolith(body);
+      const { files } = await generated({ ...code, 'top.txt': '' }, { open: ['module.b_app'] });
+      expect(Object.keys(files).filter((path) => path.includes('/app/'))).toEqual(['second/app/KEEP']);
+    },
+  );
 });
