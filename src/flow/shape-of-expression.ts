@@ -1,6 +1,7 @@
 import type { Call, Expression, For, Step } from '../hcl/ast.js';
 import { staticKey } from '../hcl/literal.js';
 import { childrenOf, endOfSplat, unwrap } from '../hcl/query.js';
+import { compareText } from '../util/collections.js';
 import { addressOfTraversal } from './references.js';
 import {
   anyElementOf,
@@ -10,6 +11,7 @@ import {
   fieldOf,
   isSequence,
   MARKED,
+  marksSignature,
   PRESENT,
   partsOf,
   type Shape,
@@ -52,12 +54,45 @@ function afterSteps(start: Shape, steps: readonly Step[], scope: ShapeScope): Sh
   return shape;
 }
 
+/** The elements in the engine's order, where all are known. */
+function entriesOf(shape: Shape): [string, Shape][] | undefined {
+  if (!shape.listsAll) return undefined;
+  return isSequence(shape) ? [...shape.keys] : [...shape.keys].sort(([a], [b]) => compareText(a, b));
+}
+
+/** Elements that are marked alike share one shape, which gives shorter code than a shape each. */
+function areUneven(elements: readonly Shape[]): boolean {
+  return new Set(elements.map(marksSignature)).size > 1;
+}
+
+function byPosition(elements: readonly Shape[]): Map<string, Shape> {
+  return new Map(elements.map((element, at) => [String(at), element]));
+}
+
+/** Whether what each element gives is at a known place: the element's position, or its own key. */
+function keepsPlaces({ key, keyName, condition, groups }: For): boolean {
+  if (!key) return !condition;
+  const written = unwrap(key);
+  return !groups && written.kind === 'variable' && written.name === keyName;
+}
+
 function shapeOfFor(loop: For, scope: ShapeScope): Shape {
   const collection = shapeOfExpression(loop.collection, scope);
-  const bound = new Map(scope.bound).set(loop.valueName, anyElementOf(collection));
-  if (loop.keyName !== undefined) bound.set(loop.keyName, PRESENT);
-  const inner = (part: Expression | undefined): Shape =>
-    part ? shapeOfExpression(part, { ...scope, bound }) : PRESENT;
+  const inner = (part: Expression | undefined, element: Shape = anyElementOf(collection)): Shape => {
+    if (!part) return PRESENT;
+    const bound = new Map(scope.bound).set(loop.valueName, element);
+    if (loop.keyName !== undefined) bound.set(loop.keyName, PRESENT);
+    return shapeOfExpression(part, { ...scope, bound });
+  };
+  const entries = keepsPlaces(loop) ? entriesOf(collection) : undefined;
+  if (entries && areUneven(partsOf(collection))) {
+    const results = new Map(entries.map(([key]) => [key, inner(loop.value, fieldOf(collection, key))]));
+    const keys = loop.key ? results : byPosition([...results.values()]);
+    const filters = loop.condition !== undefined;
+    const container = loop.key ? 'object' : 'tuple';
+    const result: Shape = { ...PRESENT, container, keys, listsAll: !filters, mayLack: filters };
+    return [collection, inner(loop.condition)].reduce(tainted, result);
+  }
   const each: Shape = loop.groups ? { ...PRESENT, container: 'tuple', each: inner(loop.value) } : inner(loop.value);
   const result: Shape = { ...PRESENT, container: loop.key ? 'object' : 'tuple', each };
   return [collection, inner(loop.key), inner(loop.condition)].reduce(tainted, result);
@@ -69,6 +104,18 @@ function collectionOf(container: Container, elements: readonly Shape[]): Shape {
 
 function isTyped({ container }: Shape): boolean {
   return container === 'list' || container === 'map';
+}
+
+/** The elements of the collections in a row. Their positions are known up to the first of unknown length. */
+function inARow(collections: readonly Shape[], known: readonly Shape[]): Shape {
+  const container = collections.every(isTyped) ? 'list' : 'tuple';
+  const all = collections.flatMap(partsOf);
+  if (!areUneven(all)) return collectionOf(container, all);
+  const open = known.findIndex(({ listsAll }) => !listsAll);
+  const closed = open < 0 ? known.length : open;
+  const placed = known.slice(0, closed).flatMap((shape) => entriesOf(shape)?.map(([, element]) => element) ?? []);
+  const rest = collectionOf(container, collections.slice(closed).flatMap(partsOf));
+  return { ...rest, keys: byPosition(placed), listsAll: closed === collections.length };
 }
 
 function leavesOf(shape: Shape): Shape[] {
@@ -107,7 +154,7 @@ function shapeOfCall({ name, args, expandsLast }: Call, scope: ShapeScope): Shap
       return { ...first, container: name === 'tolist' ? 'list' : 'map' };
     case 'values':
     case 'concat':
-      return shapes.reduce(tainted, collectionOf(shapes.every(isTyped) ? 'list' : 'tuple', shapes.flatMap(partsOf)));
+      return shapes.reduce(tainted, inARow(shapes, expandsLast ? shapes.slice(0, -1) : shapes));
     case 'slice':
     case 'reverse':
       return tainted(collectionOf(isTyped(first) ? 'list' : 'tuple', partsOf(first)), first);
@@ -122,6 +169,8 @@ function shapeOfCall({ name, args, expandsLast }: Call, scope: ShapeScope): Shap
         container: 'object',
         keys,
         each: shapes.findLast(({ each }) => each)?.each,
+        listsAll: !expandsLast && shapes.every(({ listsAll }) => listsAll),
+        mayLack: shapes.some(({ mayLack }) => mayLack),
       });
     }
     default:
@@ -148,11 +197,7 @@ export function shapeOfExpression(written: Expression, scope: ShapeScope): Shape
       return afterSteps(scope.shapeOf(target.address, key?.name), rest, scope);
     }
     case 'tuple':
-      return {
-        ...PRESENT,
-        container: 'tuple',
-        keys: new Map(expression.items.map((item, at) => [String(at), of(item)])),
-      };
+      return { ...PRESENT, container: 'tuple', keys: byPosition(expression.items.map(of)), listsAll: true };
     case 'object': {
       const named = expression.entries.flatMap(({ key, value }): [string, Shape][] =>
         key.kind === 'literal' ? [[String(key.value), of(value)]] : [],
@@ -161,7 +206,7 @@ export function shapeOfExpression(written: Expression, scope: ShapeScope): Shape
       const each = computed.length > 0 ? computed.map(({ value }) => of(value)).reduce(either) : undefined;
       return computedFrom(
         computed.map(({ key }) => of(key)),
-        { ...PRESENT, container: 'object', keys: new Map(named), each },
+        { ...PRESENT, container: 'object', keys: new Map(named), each, listsAll: !each },
       );
     }
     case 'for':
@@ -171,10 +216,10 @@ export function shapeOfExpression(written: Expression, scope: ShapeScope): Shape
     case 'conditional': {
       const [whenTrue, whenFalse] = [of(expression.whenTrue), of(expression.whenFalse)];
       const result = tainted(either(whenTrue, whenFalse), of(expression.condition));
-      // Tuples of different lengths are turned into lists, as in `on ? [a] : []`.
-      return isSequence(whenTrue) && whenTrue.keys.size !== whenFalse.keys.size
-        ? { ...result, container: 'list' }
-        : result;
+      // Tuples of different lengths are turned into lists, as in `on ? [a] : []`, and unlike objects into maps.
+      if (isSequence(whenTrue) && whenTrue.keys.size !== whenFalse.keys.size) return { ...result, container: 'list' };
+      const unlike = [whenTrue, whenFalse].some(({ listsAll, keys }) => listsAll && keys.size < result.keys.size);
+      return unlike && result.container === 'object' ? { ...result, container: 'map' } : result;
     }
     default:
       return computedFrom(childrenOf(expression).map(of), expression.kind === 'template' ? shapeOfValue('') : PRESENT);

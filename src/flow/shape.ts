@@ -16,6 +16,10 @@ export interface Shape {
   readonly keys: ReadonlyMap<string, Shape>;
   /** Of every element that `keys` leaves out. */
   readonly each?: Shape | undefined;
+  /** `keys` names every element that there is, as in a literal. */
+  readonly listsAll?: boolean | undefined;
+  /** Some of `keys` may be absent, as after `on ? { password = … } : {}`. */
+  readonly mayLack?: boolean | undefined;
 }
 
 export const PRESENT: Shape = { marked: false, secret: false, nullable: false, keys: new Map() };
@@ -72,6 +76,7 @@ export function either(a: Shape, b: Shape): Shape {
     primitive: a.primitive === b.primitive ? a.primitive : undefined,
     container: a.container ?? b.container,
     keys,
+    mayLack: [a, b].some((one) => one.mayLack || (one.container !== undefined && one.keys.size < keys.size)),
     each: a.each && b.each ? either(a.each, b.each) : (a.each ?? b.each),
   };
 }

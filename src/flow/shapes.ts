@@ -133,7 +133,7 @@ export class Shapes {
     if (type?.kind !== 'call') return shape;
     if (type.name === 'set') return computedFrom([shape], shape.nullable ? UNKNOWN : PRESENT);
     return type.name === 'list' || type.name === 'map' || type.name === 'object'
-      ? { ...shape, container: type.name }
+      ? { ...shape, container: type.name, listsAll: shape.listsAll && type.name !== 'object' }
       : shape;
   }
 

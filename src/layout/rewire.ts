@@ -55,7 +55,7 @@ export function rewire(code: Code, consumer: string, wires: readonly Wire[], rea
     const received = shape.nullable ? `${read(wire)}.value` : read(wire);
     const local = (): WireLocal => ({
       name: names.claim(wire.output),
-      code: remark(received, shape),
+      code: remark(received, shape).replaceAll('\n', '\n  '),
       remarks: hasMarks(shape),
     });
     for (const { reference, span, demand } of wire.uses.filter((use) => use.consumer === consumer)) {
@@ -67,7 +67,7 @@ export function rewire(code: Code, consumer: string, wires: readonly Wire[], rea
       const after = isNamed
         ? `local.${getOrCreate(locals, wire, local).name}`
         : isMarked
-          ? remark(received, shape)
+          ? remark(received, shape, { depth: 0, oneLine: true })
           : received;
       edits.push({
         file: reference.file,

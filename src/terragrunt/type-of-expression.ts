@@ -1,7 +1,7 @@
 import { addressOfTraversal } from '../flow/references.js';
 import type { Call, Expression, For, Step } from '../hcl/ast.js';
 import { staticKey } from '../hcl/literal.js';
-import { unquote, unwrap } from '../hcl/query.js';
+import { endOfSplat, unquote, unwrap } from '../hcl/query.js';
 import {
   collectionOf,
   common,
@@ -33,8 +33,7 @@ function afterSteps(start: ValueType, steps: readonly Step[]): ValueType {
   let type = start;
   for (const [at, step] of steps.entries()) {
     if (step.kind === 'splat') {
-      const stop = step.legacy ? steps.findIndex((next, i) => i > at && next.kind !== 'attribute' && !next.legacy) : -1;
-      const end = stop < 0 ? steps.length : stop;
+      const end = endOfSplat(steps, at);
       const each = afterSteps(type.kind === 'object' ? type : elementOf(type), steps.slice(at + 1, end));
       const kind = type.kind === 'list' || type.kind === 'set' ? 'list' : 'tuple';
       return type.kind === 'other' ? OTHER : afterSteps(collectionOf(kind, each), steps.slice(end));

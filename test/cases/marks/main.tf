@@ -71,6 +71,8 @@ resource "terraform_data" "app_outputs" {
     implied  = module.net_vault.implied
     partly   = module.net_vault.partly
     reshaped = module.net_vault.reshaped
+    uneven   = module.net_vault.uneven
+    chosen   = module.net_vault.chosen
     off      = module.net_vault.off
     missing  = try(module.net_vault.no_such_output, "fallback")
   }
