@@ -166,7 +166,7 @@ function shapeOfCall({ name, args, expandsLast }: Call, scope: ShapeScope): Shap
       const keys = new Map(shapes.flatMap((shape) => [...shape.keys]));
       return shapes.reduce(tainted, {
         ...PRESENT,
-        container: 'object',
+        container: shapes.every(isTyped) ? 'map' : 'object',
         keys,
         each: shapes.findLast(({ each }) => each)?.each,
         listsAll: !expandsLast && shapes.every(({ listsAll }) => listsAll),
@@ -176,6 +176,17 @@ function shapeOfCall({ name, args, expandsLast }: Call, scope: ShapeScope): Shap
     default:
       return computedFrom(shapes, MAY_GIVE_NULL.has(name) || name.includes('::') ? UNKNOWN : PRESENT);
   }
+}
+
+/** Tuples of different lengths are turned into lists, as in `on ? [a] : []`, and unlike objects into maps. */
+function chosenFrom(whenTrue: Shape, whenFalse: Shape): Shape {
+  const result = either(whenTrue, whenFalse);
+  const unlike = [whenTrue, whenFalse].some(
+    ({ listsAll, keys }) => listsAll && (keys.size < result.keys.size || (keys.size === 0 && result.each)),
+  );
+  if (isSequence(whenTrue) && isSequence(whenFalse) && (unlike || whenTrue.keys.size !== whenFalse.keys.size))
+    return { ...result, container: 'list' };
+  return unlike && result.container === 'object' ? { ...result, container: 'map' } : result;
 }
 
 /** Follows the engine's rules for how sensitivity spreads, without knowing any value. */
@@ -213,14 +224,8 @@ export function shapeOfExpression(written: Expression, scope: ShapeScope): Shape
       return shapeOfFor(expression, scope);
     case 'call':
       return shapeOfCall(expression, scope);
-    case 'conditional': {
-      const [whenTrue, whenFalse] = [of(expression.whenTrue), of(expression.whenFalse)];
-      const result = tainted(either(whenTrue, whenFalse), of(expression.condition));
-      // Tuples of different lengths are turned into lists, as in `on ? [a] : []`, and unlike objects into maps.
-      if (isSequence(whenTrue) && whenTrue.keys.size !== whenFalse.keys.size) return { ...result, container: 'list' };
-      const unlike = [whenTrue, whenFalse].some(({ listsAll, keys }) => listsAll && keys.size < result.keys.size);
-      return unlike && result.container === 'object' ? { ...result, container: 'map' } : result;
-    }
+    case 'conditional':
+      return tainted(chosenFrom(of(expression.whenTrue), of(expression.whenFalse)), of(expression.condition));
     default:
       return computedFrom(childrenOf(expression).map(of), expression.kind === 'template' ? shapeOfValue('') : PRESENT);
   }

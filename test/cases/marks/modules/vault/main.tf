@@ -67,6 +67,9 @@ output "chosen" {
     tried   = try({ password = random_password.this.result, id = random_password.off[0].id }, {})
     partial = merge({ token = var.token }, var.on ? { password = random_password.this.result } : {})
     kept    = { for name, value in merge(local.settings, { token = var.token }) : name => value if name != "token" }
+    emptied = var.on ? [for login in local.logins : login.password] : []
+    filled  = var.on ? [] : [for login in local.logins : login.password]
+    maps    = merge(tomap({ user = "admin" }), tomap({ token = var.token }))
     shorter = var.on ? ["a", random_password.this.result] : ["a"]
   }
 }
