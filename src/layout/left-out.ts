@@ -1,7 +1,8 @@
-import { isCodeFile } from '../config/files.js';
+import { posix } from 'node:path';
+import { isCodeFile, isValueFile } from '../config/files.js';
 import { installedModules } from '../config/installed-modules.js';
 import { literalArgument } from '../config/merge.js';
-import type { Configuration, ModuleCall } from '../config/model.js';
+import type { Configuration, ModuleCall, SourceTree } from '../config/model.js';
 import type { Notice } from '../diagnostics/notice.js';
 import { whereIs } from '../hcl/position.js';
 import type { Distribution } from './contents.js';
@@ -30,6 +31,31 @@ function unloadedFiles({ root, tree }: Configuration): Notice[] {
     const holdsTests = isTest(name) || (name === 'tests' && tree.list(name).some(isTest));
     return holdsTests ? leftOut(`${name} is left out, since it tests the monolith as a whole.`) : [];
   });
+}
+
+const DEEPEST_VALUES = 2;
+
+/** Such as `envs/staging.tfvars`. A directory with code of its own is another root, and so are its values. */
+function valuesBelow(tree: SourceTree, directory: string, depth: number): string[] {
+  const names = tree.list(directory).filter((name) => !name.startsWith('.') && name !== 'node_modules');
+  if (depth > 0 && names.some(isCodeFile)) return [];
+  return names.flatMap((name) => {
+    const path = posix.join(directory, name);
+    if (isValueFile(name)) return depth > 0 ? [path] : [];
+    return depth < DEEPEST_VALUES && !isCodeFile(name) ? valuesBelow(tree, path, depth + 1) : [];
+  });
+}
+
+function ungivenValues({ tree, valueFiles }: Configuration): Notice[] {
+  const given = new Set(valueFiles.map(({ file }) => file.path));
+  const paths = valuesBelow(tree, '.', 0).filter((path) => !given.has(path));
+  return paths.map((path) => ({
+    kind: 'left-out',
+    level: 'info',
+    where: path,
+    message: `${path} is left out, since no --var-file names it.`,
+    remedy: 'Keep it: any new root takes it as -var-file, and only warns of the variables that it does not declare.',
+  }));
 }
 
 function ofRemoteModule(call: ModuleCall, installed: string | undefined): Notice[] {
@@ -83,5 +109,6 @@ export function noticesOfLeftOut(config: Configuration, distribution: Distributi
     ...fromEnvironment(config, distribution),
     ...unusedBlocks(config, distribution),
     ...unloadedFiles(config),
+    ...ungivenValues(config),
   ];
 }

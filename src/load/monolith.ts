@@ -16,7 +16,7 @@ import { survey } from '../monolith/survey.js';
 import { type RuleFlags, withFlags } from '../rules/flags.js';
 import { NO_RULES, RULES_FILE_NAME, type Rules } from '../rules/model.js';
 import { forwardSlashes } from '../util/paths.js';
-import { diskTree } from './source-tree.js';
+import { diskTree, withDataDirectory } from './source-tree.js';
 import { type FoundState, findState } from './state.js';
 
 export interface LoadOptions extends RuleFlags {
@@ -114,7 +114,8 @@ export async function loadRoot(options: LoadOptions): Promise<LoadedRoot> {
     'file' in one ? { file: fromRoot(directory, one.file) } : one,
   );
   const guess = findEngine({ ...search, hints: { directory } });
-  const inputs = { tree: diskTree(directory), engine: guess.kind, assignments, environment: variablesInEnvironment() };
+  const tree = withDataDirectory(diskTree(directory), dataDirectory(directory));
+  const inputs = { tree, engine: guess.kind, assignments, environment: variablesInEnvironment() };
   const config = loadConfiguration(inputs);
   const backendConfig = (options.backendConfig ?? []).map((item) =>
     item.includes('=') ? item : fromRoot(directory, item),

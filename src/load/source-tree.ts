@@ -1,8 +1,15 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { MANIFEST } from '../config/installed-modules.js';
 import type { SourceTree } from '../config/model.js';
 import { StatesplitError } from '../diagnostics/diagnostic.js';
 import { compareText } from '../util/collections.js';
+
+/** The tree with its list of downloaded modules read from `dataDirectory`, where `TF_DATA_DIR` may have put it. */
+export function withDataDirectory(tree: SourceTree, dataDirectory: string): SourceTree {
+  const found = (path: string): string => (path === MANIFEST ? resolve(dataDirectory, 'modules/modules.json') : path);
+  return { ...tree, kind: (path) => tree.kind(found(path)), read: (path) => tree.read(found(path)) };
+}
 
 export function diskTree(directory: string): SourceTree {
   const kind: SourceTree['kind'] = (path) => {

@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { generated } from './generated.js';
 
 const TWO = 'resource "x_y" "a_one" {}\nresource "x_y" "b_two" {}\n';
@@ -121,6 +121,14 @@ describe('values', () => {
     expect(JSON.parse(result.files['migration/migration.json']).components[1].varFiles).toEqual(['prod.tfvars']);
   });
 
+  it('that lie in a folder and were not given are reported, unless they are those of another root', async () => {
+    const others = { 'envs/dev.tfvars': '', 'envs/qa/values.tfvars': '', 'boot/main.tf': '', 'boot/a.tfvars': '' };
+    const files = { 'main.tf': TWO, 'envs/prod.tfvars': '', ...others };
+    const { plan } = await generated(files, { assignments: [{ file: 'envs/prod.tfvars' }] });
+    const leftOut = plan.notices.filter(({ kind }) => kind === 'left-out').map(({ where }) => where);
+    expect(leftOut).toEqual(['envs/dev.tfvars', 'envs/qa/values.tfvars']);
+  });
+
   it('are private, and what is left out is reported', async () => {
     const { written, plan } = await generated(root);
     expect(written.filter(({ path }) => path.endsWith('.tfvars')).map(({ mode }) => mode)).toEqual([0o600]);
@@ -203,4 +211,15 @@ describe('code that cannot be split', () => {
       expect.objectContaining({ kind: 'path', level: 'warning', where: 'main.tf:3' }),
     );
   });
+});
+
+it('reads a downloaded module where TF_DATA_DIR put it', async () => {
+  vi.stubEnv('TF_DATA_DIR', '.data');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { files } = await generated({
+    'main.tf': 'module "a_m" {\n  source = "acme/m/aws"\n}\nresource "x_y" "b_two" {\n  v = module.a_m.dsn\n}\n',
+    '.data/modules/modules.json': JSON.stringify({ Modules: [{ Key: 'a_m', Dir: '.data/modules/a_m' }] }),
+    '.data/modules/a_m/main.tf': 'output "dsn" {\n  value     = "x"\n  sensitive = true\n}\n',
+  });
+  expect(files['second/main.tf']).toContain('v = sensitive(');
 });
