@@ -132,7 +132,10 @@ describe('values', () => {
   it('are private, and what is left out is reported', async () => {
     const { written, plan } = await generated(root);
     expect(written.filter(({ path }) => path.endsWith('.tfvars')).map(({ mode }) => mode)).toEqual([0o600]);
-    expect(plan.notices.filter(({ kind }) => kind === 'left-out').map(({ where }) => where)).toEqual(['main.tf:5']);
+    expect(plan.notices.filter(({ kind }) => kind === 'left-out').map(({ where }) => where)).toEqual([
+      'main.tf:5',
+      'env/prod.tfvars',
+    ]);
   });
 
   it.each([
