@@ -62,7 +62,7 @@ export async function applyMonolith(source: string | Files, options: JudgeOption
   // moto reports some values only after a second apply, and some providers only after a refresh.
   const code = codeOf(readFiles(directory));
   if (joined(code).includes('"aws_')) await root.apply();
-  await root.apply('-refresh-only');
+  await (engine === 'tofu' && joined(code).includes('\nephemeral "') ? root.apply() : root.apply('-refresh-only'));
   await root.plansClean();
   return { engine, work: path.dirname(directory), directory, code, state: await root.pull() };
 }

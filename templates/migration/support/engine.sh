@@ -73,7 +73,7 @@ engine_failed() {
   shift
   stop_if_locked "$root"
   case $LAST_COMMAND in
-    plan | apply)
+    plan | apply | refresh)
       stop "$LAST_COMMAND failed in ${NAME[root]}." "$(engine_errors brief)" "$@" \
         "The details may hold secrets, so they are left out. To see them: $(by_hand "$root" plan)"
       ;;

@@ -202,7 +202,11 @@ push_state() {
 
 refresh_only() {
   variables_for "$1"
-  engine_in "$1" apply -refresh-only -auto-approve -input=false -no-color "-lock-timeout=$LOCK_TIMEOUT" "${VARIABLES[@]}"
+  engine_in "$1" apply -refresh-only -auto-approve -input=false -no-color "-lock-timeout=$LOCK_TIMEOUT" "${VARIABLES[@]}" &&
+    return 0
+  # OpenTofu 1.11.5 takes an ephemeral resource for a change. The older command only reads too, and makes no such check.
+  grep -q 'Invalid refresh-only plan' "$TMP/errors" &&
+    engine_in "$1" refresh -input=false -no-color "-lock-timeout=$LOCK_TIMEOUT" "${VARIABLES[@]}"
 }
 
 # Writes a root's outputs and carries out its `moved` blocks. It cannot change infrastructure.

@@ -35,3 +35,8 @@ resource "random_pet" "app_zone" {
   provider = random.zone[each.key]
   keepers  = { zone = each.value.id, on = random_pet.net_on.id, off = try(random_pet.net_off.id, "off") }
 }
+
+# Some releases refuse `apply -refresh-only` in a root that has one of these.
+ephemeral "random_password" "app_login" {
+  length = length(random_pet.net_on.id)
+}
