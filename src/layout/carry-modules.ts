@@ -5,7 +5,7 @@ import { type FileEdit, replaceWithString } from '../hcl/edit.js';
 import { whereIs } from '../hcl/position.js';
 import { getOrCreate } from '../util/collections.js';
 import { pathBetween } from '../util/paths.js';
-import type { Carrier, Site } from './carrier.js';
+import { type Carrier, isStateFile, type Site } from './carrier.js';
 import { pathsOf } from './carry-paths.js';
 import { scanModule } from './path-uses.js';
 
@@ -48,7 +48,15 @@ function carryFilesOf(site: Site, carrier: Carrier, module: Module, copied: bool
       pathsOf(site.tree, { ...use, patterns: use.patterns.map((path) => `${path}/x`) }).length > 0
     )
       changes(where, 'abspath()');
-    for (const path of pathsOf(site.tree, use)) carrier.carryUse(path, where, use);
+    for (const path of pathsOf(site.tree, use)) {
+      if (use.role === 'read' && isStateFile(path) && !carrier.isInPlace(path)) {
+        carrier.warn(
+          where,
+          `The module reads the state ${path} from the root's directory. A copy would go stale, so the new root has none.`,
+          'Pass the path in through a variable, or link to the file from the new root.',
+        );
+      } else carrier.carryUse(path, where, use);
+    }
   }
   for (const { keyword, file, expression } of stored)
     if (keyword === 'cwd') changes(whereIs(file, expression), 'path.cwd');

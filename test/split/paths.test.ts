@@ -78,6 +78,13 @@ describe("a module's files", () => {
     expect(await copiesOf(monolith(body))).toEqual(copies);
   });
 
+  it('do not take in a state that it reads, which is reported', async () => {
+    const main = 'data "terraform_remote_state" "x" {\n  backend = "local"\n  config = { path = "dns/a.tfstate" }\n}\n';
+    const { plan, files } = await generated({ ...monolith(''), 'app/state.tf': main, 'dns/a.tfstate': '{}' });
+    expect(plan.notices).toContainEqual(expect.objectContaining({ level: 'warning', where: 'app/state.tf:3' }));
+    expect(files['second/dns/a.tfstate']).toBeUndefined();
+  });
+
   it.each([
     ['v = file("${path.module}/${terraform.workspace}")', ['second/app/boot.sh']],
     ['working_dir = path.module', ['second/app/boot.sh']],
