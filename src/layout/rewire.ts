@@ -1,3 +1,4 @@
+import { StatesplitError } from '../diagnostics/diagnostic.js';
 import type { Code } from '../flow/code.js';
 import { isHiddenAt } from '../flow/references.js';
 import { exposes, hasMarks, partsOf } from '../flow/shape.js';
@@ -44,6 +45,15 @@ function commentsWithin(file: HclFile, span: Span): string {
   return texts.map((text) => text + (text.startsWith('/*') ? ' ' : lineEndOf(file.text) + indent)).join('');
 }
 
+function unreachable(where: string, { subject, producer }: Wire): StatesplitError {
+  return new StatesplitError({
+    code: 'wire-hidden',
+    where,
+    cause: `${subject} comes from ${producer} through a local, which the loop variable named local hides here.`,
+    remedy: 'Give that loop variable another name. This changes no plan.',
+  });
+}
+
 /** `read` gives the expression for a wire's output in this root. */
 export function rewire(code: Code, consumer: string, wires: readonly Wire[], read: (wire: Wire) => string): Rewiring {
   const names = new Names(namesUnder('local.', code.root.locals.keys()));
@@ -64,6 +74,7 @@ export function rewire(code: Code, consumer: string, wires: readonly Wire[], rea
       // Putting the marks back on parts takes too much code to repeat at every use.
       const isLong = isMarked && partsOf(shape).some(hasMarks);
       const isNamed = (isHidden || isLong) && !isHiddenAt(reference, 'local.');
+      if (isHidden && !isNamed) throw unreachable(whereIs(reference.file, span), wire);
       const after = isNamed
         ? `local.${getOrCreate(locals, wire, local).name}`
         : isMarked

@@ -216,6 +216,11 @@ describe('code that cannot be split', () => {
   });
 });
 
+it('refuses a wire that loop variables hide both ways to', async () => {
+  const main = reading('[for local in [1] : [for data in [2] : x_y.a_one.id]]');
+  await expect(generated({ 'main.tf': main })).rejects.toThrow(/main\.tf:3.*loop variable named local/);
+});
+
 it('reads a downloaded module where TF_DATA_DIR put it', async () => {
   vi.stubEnv('TF_DATA_DIR', '.data');
   onTestFinished(() => void vi.unstubAllEnvs());
