@@ -16,7 +16,7 @@ export interface Site {
   /** Set when OUT itself is the one root: the absolute directory from which its child modules call others. */
   readonly childDirectory?: string | undefined;
   /** The roots will run in a copy, from which the monolith's modules cannot be reached. */
-  readonly copiesModules?: boolean | undefined;
+  readonly runsInCopy?: boolean | undefined;
   /** The entries of OUT that are taken. */
   readonly reserved: readonly string[];
   /** Files that hold secrets. The migration copies them, so that they never lie in a generated tree awaiting review. */
@@ -33,6 +33,7 @@ export class Carrier {
   readonly secretFiles: Set<string> = new Set();
   readonly notices: Notice[] = [];
   readonly root: string;
+  readonly runsInCopy: boolean;
   private readonly copies: Set<string> = new Set();
   private readonly directories: Set<string> = new Set();
   private readonly seen: Set<string> = new Set();
@@ -45,6 +46,7 @@ export class Carrier {
     private readonly code: ReadonlySet<string>,
   ) {
     this.root = site.childDirectory === undefined ? resolve(site.out, component) : site.out;
+    this.runsInCopy = site.runsInCopy === true;
     this.outFromMonolith = pathBetween(site.directory, site.out);
   }
 

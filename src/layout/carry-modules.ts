@@ -71,8 +71,7 @@ export function carryModule(site: Site, carrier: Carrier, call: ModuleCall): Fil
   const inPlace = !call.local || carrier.isInPlace(module.directory);
   const stored = inPlace ? undefined : storedModulePath(modules);
   // A root that replaces the monolith takes its modules along.
-  const wanted =
-    stored !== undefined || (!inPlace && (site.childDirectory !== undefined || site.copiesModules === true));
+  const wanted = stored !== undefined || (!inPlace && (site.childDirectory !== undefined || site.runsInCopy === true));
   const copied = wanted && modules.every(({ directory }) => carrier.canCarry(directory));
   for (const { directory } of copied ? modules : []) carrier.carryModule(directory, stored);
   if (stored && !copied) carrier.cannotCarry(module.directory, stored);

@@ -61,6 +61,22 @@ function needsRepointing(tree: SourceTree, carrier: Carrier, use: PathUse): bool
   return paths.every((path) => !isVague(path) && tree.kind(path.split(ANY, 1)[0] ?? '') !== undefined);
 }
 
+function warnOfAbsolute(carrier: Carrier, where: string, what: string): void {
+  if (carrier.runsInCopy) {
+    carrier.warn(
+      where,
+      `${what} gives a path in Terragrunt's cache, which plans a change wherever it is stored. verify cannot show that.`,
+      'Give the old value through a variable, or use --wiring remote-state.',
+    );
+    return;
+  }
+  carrier.warn(
+    where,
+    `${what} is rewritten to give the same value as before, so it still points into the monolith's directory.`,
+    'Keep that directory, or change the path once you can accept the update.',
+  );
+}
+
 /** Tells whether a path in a local or a variable is of use only to the given expressions. */
 export type FeedsOnly = (readers: readonly PathUse[]) => (use: PathUse) => boolean;
 
@@ -76,17 +92,18 @@ export function carryPaths(
   const repointed = new Set(scan.uses.filter((use) => needsRepointing(tree, carrier, use)));
   const reached = [...repointed].flatMap(({ patterns }) => patterns.map(normal));
   const isSpent = feedsOnly([...repointed]);
-  const pointsBack = (where: string, what: string): void =>
-    carrier.warn(
-      where,
-      `${what} is rewritten to give the same value as before, so it still points into the monolith's directory.`,
-      'Keep that directory, or change the path once you can accept the update.',
-    );
   for (const use of scan.uses) {
     const { file, expression, role } = use;
     if (repointed.has(use)) {
       for (const edit of repoint(file, expression, monolithFromRoot)) edits.push({ file, edit });
-      if (role === 'absolute') pointsBack(whereIs(file, expression), 'abspath()');
+      if (role === 'absolute') warnOfAbsolute(carrier, whereIs(file, expression), 'abspath()');
+      else if (carrier.runsInCopy && use.patterns.some(isStateFile)) {
+        carrier.warn(
+          whereIs(file, expression),
+          "This state is read by a relative path, and Terragrunt's cache holds no state. verify cannot show that.",
+          'Give the absolute path through a variable.',
+        );
+      }
       continue;
     }
     for (const directory of directoriesPassed(tree, use)) carrier.keepDirectory(directory);
@@ -109,7 +126,7 @@ export function carryPaths(
   for (const { keyword, file, expression } of scan.stored) {
     if (keyword !== 'cwd') continue;
     edits.push({ file, edit: formerWorkingDirectory(file, expression, monolithFromRoot) });
-    pointsBack(whereIs(file, expression), 'path.cwd');
+    warnOfAbsolute(carrier, whereIs(file, expression), 'path.cwd');
   }
   return edits;
 }

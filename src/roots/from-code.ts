@@ -144,7 +144,7 @@ export function rootsFromCode(request: CodeRequest): Roots {
       out,
       reserved: [...placement.components, 'migration'],
       secretFiles,
-      copiesModules: request.orchestrator !== undefined,
+      runsInCopy: request.orchestrator !== undefined,
     },
     shares: distribution.roots.map((contents) => shareOf(survey.code, contents, providersNeeded(survey, contents))),
     fileNames: namesInRoot(config.root.files),

@@ -102,3 +102,18 @@ describe("a module's files", () => {
     },
   );
 });
+
+it.each([
+  ['abspath()', second('v = abspath(path.module)')],
+  ['path.cwd', second('v = path.cwd')],
+  ['This state', readingData('terraform_remote_state', 'backend = "local"\nconfig = { path = "other.tfstate" }')],
+])("warns of what Terragrunt's cache changes: %s", async (subject, main) => {
+  const ofCache = async (options) =>
+    (await generated({ 'main.tf': main }, options)).plan.notices.filter(({ message }) =>
+      message.includes("Terragrunt's cache"),
+    );
+  expect(await ofCache({ wiring: 'terragrunt' })).toMatchObject([
+    { level: 'warning', message: expect.stringContaining(subject) },
+  ]);
+  expect(await ofCache({})).toEqual([]);
+});
