@@ -48,15 +48,18 @@ function directoriesPassed(tree: SourceTree, use: PathUse): string[] {
   );
 }
 
+/** A state file is never copied. Any other text that ends in .tfstate is most likely a key in a bucket. */
+function readsState({ role, argument }: PathUse, path: string): boolean {
+  return isStateFile(path) && (role === 'read' || /file/.test(argument));
+}
+
 /** Whether the path itself should change, so that it goes on naming what it named. */
 function needsRepointing(tree: SourceTree, carrier: Carrier, use: PathUse): boolean {
   if (!use.patterns.every(isRelative)) return false;
   if (use.role === 'absolute') return true;
   if (use.role === 'text' && !use.transient) return false;
   const paths = use.patterns.map(normal);
-  // A state file is never copied. Any other text that ends in .tfstate is most likely a key in a bucket.
-  const isState = (path: string): boolean => isStateFile(path) && (use.role === 'read' || /file/.test(use.argument));
-  const leaves = paths.some((path) => (levelsUp(path) > 0 || isState(path)) && !carrier.isInPlace(path));
+  const leaves = paths.some((path) => (levelsUp(path) > 0 || readsState(use, path)) && !carrier.isInPlace(path));
   if (!leaves || use.role === 'read') return leaves;
   return paths.every((path) => !isVague(path) && tree.kind(path.split(ANY, 1)[0] ?? '') !== undefined);
 }
@@ -75,6 +78,17 @@ function warnOfAbsolute(carrier: Carrier, where: string, what: string): void {
     `${what} is rewritten to give the same value as before, so it still points into the monolith's directory.`,
     'Keep that directory, or change the path once you can accept the update.',
   );
+}
+
+function warnOfStatesOutOfReach(carrier: Carrier, scan: PathScan): void {
+  for (const use of scan.uses) {
+    if (!use.patterns.some((path) => isRelative(path) && readsState(use, path))) continue;
+    carrier.warn(
+      whereIs(use.file, use.expression),
+      "This state is read by a relative path, and Terragrunt's cache holds no state. verify cannot show that.",
+      'Give the absolute path through a variable.',
+    );
+  }
 }
 
 /** Tells whether a path in a local or a variable is of use only to the given expressions. */
@@ -97,13 +111,6 @@ export function carryPaths(
     if (repointed.has(use)) {
       for (const edit of repoint(file, expression, monolithFromRoot)) edits.push({ file, edit });
       if (role === 'absolute') warnOfAbsolute(carrier, whereIs(file, expression), 'abspath()');
-      else if (carrier.runsInCopy && use.patterns.some(isStateFile)) {
-        carrier.warn(
-          whereIs(file, expression),
-          "This state is read by a relative path, and Terragrunt's cache holds no state. verify cannot show that.",
-          'Give the absolute path through a variable.',
-        );
-      }
       continue;
     }
     for (const directory of directoriesPassed(tree, use)) carrier.keepDirectory(directory);
@@ -128,5 +135,6 @@ export function carryPaths(
     edits.push({ file, edit: formerWorkingDirectory(file, expression, monolithFromRoot) });
     warnOfAbsolute(carrier, whereIs(file, expression), 'path.cwd');
   }
+  if (carrier.runsInCopy) warnOfStatesOutOfReach(carrier, scan);
   return edits;
 }

@@ -117,3 +117,11 @@ it.each([
   ]);
   expect(await ofCache({})).toEqual([]);
 });
+
+it("warns that Terragrunt's cache holds no state, even where the path needs no rewriting", async () => {
+  const setting = 'config = { path = "../dns/terraform.tfstate" }';
+  const main = readingData('terraform_remote_state', `backend = "local"\n${setting}`);
+  const { plan, files } = await generated({ 'main.tf': main }, { wiring: 'terragrunt' }, '..');
+  expect(files['second/main.tf']).toContain(setting);
+  expect(plan.notices).toContainEqual(expect.objectContaining({ message: expect.stringContaining('holds no state') }));
+});
