@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import {
   applyMonolith,
@@ -13,21 +14,18 @@ import {
 } from '../support/index.js';
 import { judgeUnits } from '../terragrunt/support.js';
 
-// `clashes` and `paths` store absolute paths, which the cache changes. The report warns of that.
-const PLAIN = [
-  'expressions',
-  'files',
-  'locals-and-data',
-  'meta-blocks',
-  'mixed-locals',
-  'modules',
-  'references',
-  'secrets',
-  'windows',
+// Any other case must pass, a new one too.
+const LEFT_OUT = [
+  // These store absolute paths, which the cache changes. The report warns of that.
+  'clashes',
+  'paths',
+  // Refused by verify, as the last test shows.
+  'marks',
 ];
+const cases = fs.readdirSync(casePath('.')).filter((name) => !LEFT_OUT.includes(name));
 
 describe.runIf(needs(...ENGINES, 'terragrunt')).each(ENGINES)('Terragrunt wiring on %s', (engine) => {
-  const named = [...PLAIN, ...(engine === 'tofu' ? ['opentofu'] : [])];
+  const named = cases.filter((name) => name !== 'opentofu' || engine === 'tofu');
   it.each(named)('migrates %s, plans no changes, and rolls back', async (name) => {
     const split = await judgeUnits(casePath(name), { engine });
     await expectRetired(split);
