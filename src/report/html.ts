@@ -16,6 +16,8 @@ import { figure, percent, proseRuns, stepList } from './words.js';
 const PAIRS_LISTED = 40;
 const STEPS_LISTED = 5;
 const ITEMS_IN_THE_OPEN = 8;
+/** In the order of the cascade. */
+const STYLES = ['theme', 'elements', 'layout', 'picture', 'panel', 'tables', 'lists', 'media'];
 
 const HELPERS = {
   figure: (amount: number): string => figure(amount),
@@ -37,7 +39,7 @@ export async function renderHtml(plan: SplitPlan): Promise<string> {
   const pairs = pairsOf(plan);
   const concerns = concernsOf(plan);
   const listedPairs = weightiest(pairs, PAIRS_LISTED);
-  const style = inlined('report/page.css');
+  const style = STYLES.map((name) => inlined(`report/styles/${name}.css`)).join('\n');
   const script = inlined('report/page.js');
   const view = {
     policy: `default-src 'none'; style-src '${hashOf(style)}'; script-src '${hashOf(script)}'; img-src data:; base-uri 'none'; form-action 'none'`,
