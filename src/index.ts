@@ -1,13 +1,13 @@
-import { generateSplit } from './generate/generate.js';
-import { planSplit } from './generate/split.js';
-import { loadMonolith } from './load/monolith.js';
-import { realOut, writeSplit } from './load/write-split.js';
-import type { Monolith as Contents } from './monolith/model.js';
+import type { Monolith as Contents } from './estate/monolith.js';
+import { loadMonolith } from './io/monolith.js';
+import { realOut, writeSplit } from './io/write-split.js';
 import type { Placement } from './placement/model.js';
 import { place } from './placement/place.js';
-import type { SplitPlan } from './plan/model.js';
+import type { SplitPlan } from './split/plan/model.js';
+import { generateSplit } from './workflows/generate.js';
+import { planSplit } from './workflows/plan.js';
 
-export { type Diagnostic, StatesplitError } from './diagnostics/diagnostic.js';
+export { type Diagnostic, StatesplitError } from './base/diagnostic.js';
 export type { SplitPlan };
 
 /** Each option means what the flag of the same name does. The rules file sets everything else. */

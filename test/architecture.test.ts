@@ -3,11 +3,26 @@ import path from 'node:path';
 import { expect, it } from 'vitest';
 import { REPO } from './support/index.js';
 
-/** A folder may import only from the ones before it. */
-const CORE = `diagnostics util address hcl rules catalog migration state config backend flow partition graph refactor
-  monolith placement layout roots terragrunt nest plan check import report explain generate`.split(/\s+/);
-const WITH_IO = ['engine', 'load', 'verify', 'inspect', 'wizard', 'cli', 'commands', 'index.ts'];
-const ORDER = [...CORE, ...WITH_IO];
+/** A file may import only from its own entry and from those before it. The longest entry that matches a path counts. */
+const CORE = `
+  base
+  terraform/address terraform/hcl terraform/catalog terraform/state terraform/config terraform/backend
+    terraform/references terraform/secrets
+  estate/rules estate/graph estate/refactor estate
+  placement/solver placement
+  split/migration split/backends split/layout split/roots split/plan
+    split/wirings/terragrunt split/methods/moved split/methods/import
+  check check/secrets check/drift check/loose-files.ts check/static.ts
+  report report/check`;
+const WITH_IO = `
+  io/engine io
+  workflows workflows/verify workflows/check
+  cli cli/wizard commands index.ts`;
+const entries = (list) => list.trim().split(/\s+/);
+const ORDER = entries(CORE + WITH_IO);
+
+const entryOf = (file) =>
+  ORDER.filter((entry) => file === entry || file.startsWith(`${entry}/`)).sort((a, b) => b.length - a.length)[0];
 
 const sources = readdirSync(path.join(REPO, 'src'), { recursive: true })
   .filter((name) => name.endsWith('.ts'))
@@ -15,19 +30,28 @@ const sources = readdirSync(path.join(REPO, 'src'), { recursive: true })
     const file = name.replaceAll(path.sep, '/');
     const text = readFileSync(path.join(REPO, 'src', name), 'utf8');
     const imports = [...text.matchAll(/(?:from |import\()'([^']+)'/g)].map(([, target]) => target);
-    return { file, folder: file.split('/')[0], text, imports };
+    return { file, entry: entryOf(file), text, imports };
   });
 
-it('gives every folder a place in the order', () => {
-  expect([...new Set(sources.map(({ folder }) => folder))].sort()).toEqual(ORDER.toSorted());
+it('has eleven folders, and a place in the order for each folder inside them', () => {
+  const folders = (depth) =>
+    new Set(
+      sources
+        .map(({ file }) => file.split('/'))
+        .flatMap((path) => (path[depth] ? [path.slice(0, depth).join('/')] : [])),
+    );
+  expect(folders(1).size).toBe(11);
+  const listed = (folder) => ORDER.some((entry) => entry === folder || entry.startsWith(`${folder}/`));
+  expect([...folders(2)].filter((folder) => !listed(folder))).toEqual([]);
+  expect(new Set(sources.map(({ entry }) => entry))).toEqual(new Set(ORDER));
 });
 
 it('has imports point one way', () => {
-  const backwards = sources.flatMap(({ file, folder, imports }) =>
+  const backwards = sources.flatMap(({ file, entry, imports }) =>
     imports
       .filter((target) => target.startsWith('.'))
-      .map((target) => path.posix.join(path.posix.dirname(file), target))
-      .filter((target) => ORDER.indexOf(target.split('/')[0]) > ORDER.indexOf(folder))
+      .map((target) => path.posix.join(path.posix.dirname(file), target).replace(/\.js$/, '.ts'))
+      .filter((target) => ORDER.indexOf(entryOf(target)) > ORDER.indexOf(entry))
       .map((target) => `${file} imports ${target}`),
   );
   expect(backwards).toEqual([]);
@@ -37,7 +61,7 @@ it('keeps the core free of I/O, the clock and chance', () => {
   const isImpure = ({ text, imports }) =>
     imports.some((target) => /^node:(?!path$|buffer$|crypto$|zlib$|util$)/.test(target)) ||
     /\b(process\.[a-z]|console\.\w|Date\.now|new Date\(\)|Math\.random|randomUUID|fetch\()/.test(text);
-  const impure = sources.filter((source) => CORE.includes(source.folder) && isImpure(source));
+  const impure = sources.filter((source) => entries(CORE).includes(source.entry) && isImpure(source));
   // Templates are part of the program, and are read from its own package.
-  expect(impure.map(({ file }) => file)).toEqual(['util/templates.ts']);
+  expect(impure.map(({ file }) => file)).toEqual(['base/templates.ts']);
 });

@@ -1,6 +1,6 @@
-import type { Severity } from '../diagnostics/findings.js';
-import { type CheckedRoot, type CheckReport, type ComponentSecrets, SEVERITIES } from '../diagnostics/findings.js';
-import type { CheckRules } from '../rules/model.js';
+import type { Severity } from '../base/findings.js';
+import { type CheckedRoot, type CheckReport, type ComponentSecrets, SEVERITIES } from '../base/findings.js';
+import type { CheckRules } from '../estate/rules/model.js';
 import { combined, isAtLeast, type Outcome, ranked } from './finding-list.js';
 
 export type RootOutcome = CheckedRoot & Required<Outcome>;

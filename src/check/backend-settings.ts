@@ -1,7 +1,7 @@
-import { kindOf } from '../backend/kinds.js';
-import { describeLocation } from '../backend/location.js';
-import type { Backend, Settings } from '../backend/model.js';
-import { whereIs } from '../hcl/position.js';
+import { kindOf } from '../terraform/backend/kinds.js';
+import { describeLocation } from '../terraform/backend/location.js';
+import type { Backend, Settings } from '../terraform/backend/model.js';
+import { whereIs } from '../terraform/hcl/position.js';
 import { combined, found, type Outcome, passed, unseen } from './finding-list.js';
 import type { Subject } from './subject.js';
 

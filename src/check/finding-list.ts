@@ -1,12 +1,12 @@
-import { formatKeyless, unitOf } from '../address/address.js';
-import { parseAddress } from '../address/parse.js';
-import { globMatcher } from '../catalog/glob.js';
-import type { Severity } from '../diagnostics/findings.js';
-import { type Finding, type NotChecked, SEVERITIES } from '../diagnostics/findings.js';
-import type { CheckRules } from '../rules/model.js';
-import { compareText, groupBy } from '../util/collections.js';
-import { counted } from '../util/quote.js';
-import { withoutSecretKeys } from '../util/secret-shapes.js';
+import { compareText, groupBy } from '../base/collections.js';
+import type { Severity } from '../base/findings.js';
+import { type Finding, type NotChecked, SEVERITIES } from '../base/findings.js';
+import { counted } from '../base/quote.js';
+import { withoutSecretKeys } from '../base/secret-shapes.js';
+import type { CheckRules } from '../estate/rules/model.js';
+import { formatKeyless, unitOf } from '../terraform/address/address.js';
+import { parseAddress } from '../terraform/address/parse.js';
+import { globMatcher } from '../terraform/catalog/glob.js';
 
 const MOST_DETAILS = 20;
 

@@ -1,6 +1,6 @@
-import type { Finding } from '../diagnostics/findings.js';
-import { objectOrEmpty } from '../state/values.js';
-import { counted, shellWord } from '../util/quote.js';
+import type { Finding } from '../base/findings.js';
+import { counted, shellWord } from '../base/quote.js';
+import { objectOrEmpty } from '../terraform/state/values.js';
 
 /** What the holder of a lock says of itself. */
 export interface LockHolder {

@@ -1,18 +1,19 @@
 // Files that lie in a root and hold what its state holds: backups, saved plans and values.
-import type { Configuration } from '../config/model.js';
-import { collecting, type Diagnostic } from '../diagnostics/diagnostic.js';
-import type { Finding } from '../diagnostics/findings.js';
-import { parseHcl } from '../hcl/parse.js';
-import { MAX_STATE_BYTES } from '../state/problems.js';
-import { readState } from '../state/read.js';
-import { type JsonObject, objectOrEmpty } from '../state/values.js';
-import { unique } from '../util/collections.js';
-import { decodeCode, decodeText } from '../util/text.js';
+
+import { unique } from '../base/collections.js';
+import { collecting, type Diagnostic } from '../base/diagnostic.js';
+import type { Finding } from '../base/findings.js';
+import { decodeCode, decodeText } from '../base/text.js';
+import type { Configuration } from '../terraform/config/model.js';
+import { parseHcl } from '../terraform/hcl/parse.js';
+import { SecretScanner } from '../terraform/secrets/scanner.js';
+import { MAX_STATE_BYTES } from '../terraform/state/problems.js';
+import { readState } from '../terraform/state/read.js';
+import { type JsonObject, objectOrEmpty } from '../terraform/state/values.js';
 import { abridged } from './finding-list.js';
 import { addressOf, describeSpot } from './secrets/findings.js';
 import { secretSettings } from './secrets/in-code.js';
 import { secretsInState } from './secrets/in-state.js';
-import { SecretScanner } from './secrets/scanner.js';
 import { zipEntries } from './zip.js';
 
 export interface LooseFile {

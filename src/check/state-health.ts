@@ -1,7 +1,7 @@
-import { formatResource } from '../address/address.js';
-import type { Finding } from '../diagnostics/findings.js';
-import { isFence } from '../state/fence.js';
-import type { State } from '../state/model.js';
+import type { Finding } from '../base/findings.js';
+import { formatResource } from '../terraform/address/address.js';
+import { isFence } from '../terraform/state/fence.js';
+import type { State } from '../terraform/state/model.js';
 
 /** What an apply or a migration has left unfinished. No plan of such a state is clean. */
 export function unfinishedFindings(state: State): Finding[] {

@@ -1,9 +1,9 @@
 // The bucket that holds a state can be judged only when one of the states at hand manages it.
-import { formatResource, type ResourceAddress } from '../address/address.js';
-import type { Configuration, Module } from '../config/model.js';
-import { literalValue } from '../hcl/literal.js';
-import { attributeOf, blocksOf } from '../hcl/query.js';
-import { type JsonObject, objectOrEmpty, valueAt } from '../state/values.js';
+import { formatResource, type ResourceAddress } from '../terraform/address/address.js';
+import type { Configuration, Module } from '../terraform/config/model.js';
+import { literalValue } from '../terraform/hcl/literal.js';
+import { attributeOf, blocksOf } from '../terraform/hcl/query.js';
+import { type JsonObject, objectOrEmpty, valueAt } from '../terraform/state/values.js';
 import { isTrue } from './backend-settings.js';
 import { combined, found, type Outcome, passed, unseen } from './finding-list.js';
 import type { Subject } from './subject.js';

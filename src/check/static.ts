@@ -1,7 +1,7 @@
-import { DEFAULT_WORKSPACE } from '../backend/model.js';
-import type { Findings } from '../diagnostics/findings.js';
-import type { SplitPlan } from '../plan/model.js';
-import type { Rules } from '../rules/model.js';
+import type { Findings } from '../base/findings.js';
+import type { Rules } from '../estate/rules/model.js';
+import type { SplitPlan } from '../split/plan/model.js';
+import { DEFAULT_WORKSPACE } from '../terraform/backend/model.js';
 import { backendFindings } from './backend-settings.js';
 import { capped, combined, type Outcome, ranked, unseen } from './finding-list.js';
 import { plannedSecrets } from './secrets/by-component.js';

@@ -1,6 +1,6 @@
-import type { Backend } from '../backend/model.js';
-import type { Configuration } from '../config/model.js';
-import type { State } from '../state/model.js';
+import type { Backend } from '../terraform/backend/model.js';
+import type { Configuration } from '../terraform/config/model.js';
+import type { State } from '../terraform/state/model.js';
 
 /** A root under check: the monolith, or one of the new roots. */
 export interface Subject {

@@ -33,7 +33,7 @@ function casesOf({ id, flags }: Command.Loadable): object {
 const hook: Hook.Postrun = async ({ Command: ran, config }) => {
   const path = join(config.cacheDir, 'autocomplete', 'functions', 'bash', `${config.bin}.bash`);
   if (!ran.id.startsWith('autocomplete') || !existsSync(dirname(path))) return;
-  const { renderTemplate } = await import('../util/templates.js');
+  const { renderTemplate } = await import('../base/templates.js');
   const commands = config.commands.filter(({ hidden }) => !hidden);
   const names = commands.map(({ id }) => id).join(' ');
   writeFileSync(path, renderTemplate('cli/completion.bash', { names, commands: commands.map(casesOf) }));

@@ -1,13 +1,13 @@
 import { fileURLToPath } from 'node:url';
 import { Config, run, settings } from '@oclif/core';
-import { StatesplitError } from '../diagnostics/diagnostic.js';
+import { StatesplitError } from '../base/diagnostic.js';
 
 const PACKAGE_ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const ROOT_FLAGS = ['--help', '-h', '--version'];
 
 async function requireCommand(typed: string, config: Config): Promise<void> {
   if (ROOT_FLAGS.includes(typed) || config.findCommand(typed)) return;
-  const { didYouMean } = await import('../diagnostics/suggest.js');
+  const { didYouMean } = await import('../base/suggest.js');
   const known = config.commands.filter(({ hidden }) => !hidden).map(({ id }) => id);
   throw new StatesplitError({
     code: 'no-command',

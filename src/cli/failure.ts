@@ -1,6 +1,6 @@
 import { inspect, stripVTControlCharacters } from 'node:util';
-import { type Diagnostic, formatDiagnostic, StatesplitError } from '../diagnostics/diagnostic.js';
-import { didYouMean } from '../diagnostics/suggest.js';
+import { type Diagnostic, formatDiagnostic, StatesplitError } from '../base/diagnostic.js';
+import { didYouMean } from '../base/suggest.js';
 import { printable } from '../report/printable.js';
 
 const FRAMES_SHOWN = 3;

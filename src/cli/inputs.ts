@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { Args, Flags, type Interfaces } from '@oclif/core';
-import type { Assignment } from '../config/value-files.js';
-import { StatesplitError } from '../diagnostics/diagnostic.js';
-import type { LoadOptions } from '../load/monolith.js';
+import { StatesplitError } from '../base/diagnostic.js';
+import type { LoadOptions } from '../io/monolith.js';
+import type { Assignment } from '../terraform/config/value-files.js';
 
 const repeatable = { multiple: true, multipleNonGreedy: true } as const;
 const input = { helpGroup: 'INPUT' } as const;

@@ -1,6 +1,6 @@
-import type { Monolith } from '../monolith/model.js';
+import { counted } from '../base/quote.js';
+import type { Monolith } from '../estate/monolith.js';
 import type { Placement } from '../placement/model.js';
-import { counted } from '../util/quote.js';
 import { StatesplitCommand } from './command.js';
 import { loadOptionsOf, type Parsed } from './inputs.js';
 
@@ -9,7 +9,7 @@ export const READING = 'Reading the code and the state';
 /** The first steps of every command that works out a split. */
 export abstract class SplitCommand extends StatesplitCommand {
   protected load(parsed: Parsed): Promise<Monolith> {
-    return this.step(READING, async () => (await import('../load/monolith.js')).loadMonolith(loadOptionsOf(parsed)));
+    return this.step(READING, async () => (await import('../io/monolith.js')).loadMonolith(loadOptionsOf(parsed)));
   }
 
   protected place({ estate, rules }: Monolith): Promise<Placement> {

@@ -1,6 +1,6 @@
 import { Args, Flags } from '@oclif/core';
+import { counted } from '../base/quote.js';
 import { StatesplitCommand } from '../cli/command.js';
-import { counted } from '../util/quote.js';
 
 export default class Carve extends StatesplitCommand {
   static override summary = 'Cut a state file into one file for each component, in one pass.';
@@ -22,7 +22,7 @@ export default class Carve extends StatesplitCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Carve);
-    const { carveFiles } = await import('../load/carve-files.js');
+    const { carveFiles } = await import('../io/carve-files.js');
     const files = await this.step('Carving the state', () => carveFiles(args.out, flags.state, flags.out));
     for (const { path, instances } of files) {
       this.log(`${path}: ${counted(instances, 'instance')}`);

@@ -1,7 +1,7 @@
 import { Args, Flags } from '@oclif/core';
+import { type CheckReport, SEVERITIES } from '../base/findings.js';
 import { NEGATIVE_VERDICT, StatesplitCommand } from '../cli/command.js';
 import { loadOptionsOf, monolithFlags } from '../cli/inputs.js';
-import { type CheckReport, SEVERITIES } from '../diagnostics/findings.js';
 import { wantsColor } from '../report/color.js';
 
 const EXIT_CODES: Readonly<Record<CheckReport['verdict'], number>> = { pass: 0, incomplete: 1, fail: NEGATIVE_VERDICT };
@@ -47,7 +47,7 @@ export default class Check extends StatesplitCommand {
     const parsed = await this.parse(Check);
     const { drift = false, 'probe-lock': probeLock = false, 'fail-on': failOn, format } = parsed.flags;
     const [{ check }, { renderCheck }] = await Promise.all([
-      import('../inspect/check.js'),
+      import('../workflows/check/check.js'),
       import('../report/check/render.js'),
     ]);
     const progress = (line: string): void => this.note(line);

@@ -36,8 +36,8 @@ export default class Explain extends SplitCommand {
     const parsed = await this.parse(Explain);
     const { estate, rules } = await this.load(parsed);
     const [{ explain }, { renderExplanation }] = await Promise.all([
-      import('../explain/explain.js'),
-      import('../explain/text.js'),
+      import('../placement/explain.js'),
+      import('../report/explanation.js'),
     ]);
     const explanation = await this.step('Weighing the moves', () => explain(estate, rules, parsed.args.address));
     const color = wantsColor(process.stdout.isTTY, process.env);

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { type Command, Flags } from '@oclif/core';
+import { counted } from '../base/quote.js';
 import { directoryArgument, loadOptionsOf, monolithFlags, type Parsed } from '../cli/inputs.js';
 import { READING, SplitCommand } from '../cli/split-command.js';
-import type { Monolith } from '../monolith/model.js';
+import type { Monolith } from '../estate/monolith.js';
 import type { Placement } from '../placement/model.js';
 import { wantsColor } from '../report/color.js';
 import { renderReport } from '../report/render.js';
-import { counted } from '../util/quote.js';
 
 export default class Generate extends SplitCommand {
   static override readonly summary: string = 'Write the new roots and the scripts that move the state.';
@@ -37,9 +37,9 @@ export default class Generate extends SplitCommand {
     const { out, verbose, plan: saved } = parsed.flags;
     const style = { verbose, color: wantsColor(process.stdout.isTTY, process.env) };
     const { monolith, placement } = await this.decide(parsed, saved);
-    const { realOut, writeSplit } = await import('../load/write-split.js');
+    const { realOut, writeSplit } = await import('../io/write-split.js');
     const { plan, files } = await this.step('Working out the new roots', async () =>
-      (await import('../generate/generate.js')).generateSplit(monolith, realOut(out), placement),
+      (await import('../workflows/generate.js')).generateSplit(monolith, realOut(out), placement),
     );
     if (parsed.flags['dry-run']) {
       const { renderDryRun } = await import('../report/dry-run.js');
@@ -61,7 +61,7 @@ export default class Generate extends SplitCommand {
   ): Promise<{ monolith: Monolith; placement: Placement }> {
     if (saved !== undefined) {
       return this.step(READING, async () =>
-        (await import('../load/saved-plan.js')).loadWithPlan(saved, loadOptionsOf(parsed)),
+        (await import('../io/saved-plan.js')).loadWithPlan(saved, loadOptionsOf(parsed)),
       );
     }
     const monolith = await this.load(parsed);

@@ -42,13 +42,13 @@ export default class Plan extends SplitCommand {
     } else {
       const placement = await this.place(monolith);
       const plan = await this.step('Working out the new roots', async () =>
-        (await import('../generate/split.js')).planSplit(monolith, placement),
+        (await import('../workflows/plan.js')).planSplit(monolith, placement),
       );
       report = await this.step('Preparing the report', () => renderReport(plan, format, { verbose, color }));
     }
     if (out === undefined) process.stdout.write(report);
     else {
-      const { writeReport } = await import('../load/write-report.js');
+      const { writeReport } = await import('../io/write-report.js');
       writeReport(out, report);
       this.logToStderr(`Wrote ${out}`);
     }

@@ -31,8 +31,8 @@ export default class Verify extends StatesplitCommand {
   async run(): Promise<void> {
     const { args, flags, raw } = await this.parse(Verify);
     const [{ verifySplit }, { formatVerdict }] = await Promise.all([
-      import('../verify/verify.js'),
-      import('../verify/format.js'),
+      import('../workflows/verify/verify.js'),
+      import('../workflows/verify/format.js'),
     ]);
     const verdict = await this.step('Rehearsing', () =>
       verifySplit(args.out, {

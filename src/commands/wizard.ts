@@ -1,9 +1,9 @@
 import { type Command, Flags } from '@oclif/core';
+import { StatesplitError } from '../base/diagnostic.js';
+import { shellWord } from '../base/quote.js';
 import { NEGATIVE_VERDICT, StatesplitCommand } from '../cli/command.js';
 import { directoryArgument, loadOptionsOf, monolithFlags } from '../cli/inputs.js';
-import { StatesplitError } from '../diagnostics/diagnostic.js';
-import { NO_RULES } from '../rules/model.js';
-import { shellWord } from '../util/quote.js';
+import { NO_RULES } from '../estate/rules/model.js';
 
 const EXIT_CODES = { done: 0, unread: 1, unverified: NEGATIVE_VERDICT, interrupted: 130 } as const;
 
@@ -38,8 +38,8 @@ export default class Wizard extends StatesplitCommand {
     }
     if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') throw noTerminal(parsed.args.dir);
     // A mistyped flag cannot be mended from inside the wizard.
-    (await import('../rules/flags.js')).withFlags(NO_RULES, parsed.flags);
-    const { runWizard } = await import('../wizard/wizard.js');
+    (await import('../estate/rules/flags.js')).withFlags(NO_RULES, parsed.flags);
+    const { runWizard } = await import('../cli/wizard/wizard.js');
     process.exitCode = EXIT_CODES[await runWizard({ ...loadOptionsOf(parsed), rules, out })];
   }
 }

@@ -1,12 +1,12 @@
-import { at } from '../partition/digraph.js';
-import type { Solution } from '../partition/model.js';
-import { solve } from '../partition/solve.js';
+import { at } from '../base/digraph.js';
 import { problemOf, withLooseGroups } from './assign.js';
 import { wishesByCluster } from './by-cluster.js';
 import { wishesByFile, wishesByModule, wishesByTag } from './by-label.js';
 import { homesOfCategories, wishesByLayer, withCategoryRules } from './by-layer.js';
 import type { Components } from './graph.js';
 import { Namer } from './names.js';
+import type { Solution } from './solver/model.js';
+import { solve } from './solver/solve.js';
 import { SHARED, type Terms } from './terms.js';
 import type { Wishes } from './wishes.js';
 

@@ -1,6 +1,6 @@
-import { at, connected, rings } from '../partition/digraph.js';
-import type { Link, Node, Problem } from '../partition/model.js';
-import { getOrCreate, sum } from '../util/collections.js';
+import { getOrCreate, sum } from '../base/collections.js';
+import { at, connected, rings } from '../base/digraph.js';
+import type { Link, Node, Problem } from './solver/model.js';
 import { inUsualOrder } from './summary.js';
 import type { Terms } from './terms.js';
 import { linksOf, PRICE, type Wish, type Wishes } from './wishes.js';

@@ -1,7 +1,7 @@
-import type { Catalog } from '../catalog/catalog.js';
-import { globMatcher } from '../catalog/glob.js';
-import { at } from '../partition/digraph.js';
-import { getOrCreate, unique } from '../util/collections.js';
+import { getOrCreate, unique } from '../base/collections.js';
+import { at } from '../base/digraph.js';
+import type { Catalog } from '../terraform/catalog/catalog.js';
+import { globMatcher } from '../terraform/catalog/glob.js';
 import { type Arc, type NumberedGraph, typeOf } from './graph.js';
 
 /** Whether a reference flows into the argument named for `type`: `security_group_id`, not `source_security_group_id`. */

@@ -1,15 +1,15 @@
-import { wordsOf } from '../catalog/words.js';
-import { StatesplitError } from '../diagnostics/diagnostic.js';
-import type { Unit } from '../graph/model.js';
-import { solveBalanced } from '../partition/balance.js';
-import { mergeLinks } from '../partition/contract.js';
-import { at, filled } from '../partition/digraph.js';
-import type { Solution } from '../partition/model.js';
-import { compareText, sum, unique } from '../util/collections.js';
-import { counted } from '../util/quote.js';
+import { compareText, sum, unique } from '../base/collections.js';
+import { StatesplitError } from '../base/diagnostic.js';
+import { at, filled } from '../base/digraph.js';
+import { counted } from '../base/quote.js';
+import type { Unit } from '../estate/graph/model.js';
+import { wordsOf } from '../terraform/catalog/words.js';
 import { nameOf } from './graph.js';
 import type { Namer } from './names.js';
 import { natureOf } from './nature.js';
+import { solveBalanced } from './solver/balance.js';
+import { mergeLinks } from './solver/contract.js';
+import type { Solution } from './solver/model.js';
 import type { Terms } from './terms.js';
 import { linksOf, type Wish } from './wishes.js';
 

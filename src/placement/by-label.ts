@@ -1,6 +1,6 @@
-import { StatesplitError } from '../diagnostics/diagnostic.js';
-import type { Unit } from '../graph/model.js';
-import { at, predecessorsOf, reachable } from '../partition/digraph.js';
+import { StatesplitError } from '../base/diagnostic.js';
+import { at, predecessorsOf, reachable } from '../base/digraph.js';
+import type { Unit } from '../estate/graph/model.js';
 import { homesOfCategories, wishOfNature } from './by-layer.js';
 import { nameOf } from './graph.js';
 import { remedyForNoTag } from './matching.js';

@@ -1,8 +1,8 @@
-import { COARSER, DEFAULT_LAYERS } from '../catalog/model.js';
-import type { Unit } from '../graph/model.js';
-import { at } from '../partition/digraph.js';
-import type { Rules } from '../rules/model.js';
-import { unique } from '../util/collections.js';
+import { unique } from '../base/collections.js';
+import { at } from '../base/digraph.js';
+import type { Unit } from '../estate/graph/model.js';
+import type { Rules } from '../estate/rules/model.js';
+import { COARSER, DEFAULT_LAYERS } from '../terraform/catalog/model.js';
 import { addressOf, typeOf } from './graph.js';
 import { type Nature, natureOf, natureOfName } from './nature.js';
 import { SHARED, type Terms } from './terms.js';

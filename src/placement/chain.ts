@@ -1,6 +1,6 @@
-import { formatPlace } from '../diagnostics/diagnostic.js';
-import { at, filled, stronglyConnected } from '../partition/digraph.js';
-import { getOrCreate } from '../util/collections.js';
+import { getOrCreate } from '../base/collections.js';
+import { formatPlace } from '../base/diagnostic.js';
+import { at, filled, stronglyConnected } from '../base/digraph.js';
 import { type Arc, addressOf, type NumberedGraph, type NumberedTie } from './graph.js';
 
 /** One reference, or one tie, on a cycle of components. */

@@ -1,8 +1,8 @@
-import { StatesplitError, throwIfAny } from '../diagnostics/diagnostic.js';
-import type { Estate } from '../graph/model.js';
-import { at } from '../partition/digraph.js';
-import type { Rules, Strategy } from '../rules/model.js';
-import { groupBy, sum, unique } from '../util/collections.js';
+import { groupBy, sum, unique } from '../base/collections.js';
+import { StatesplitError, throwIfAny } from '../base/diagnostic.js';
+import { at } from '../base/digraph.js';
+import type { Estate } from '../estate/graph/model.js';
+import type { Rules, Strategy } from '../estate/rules/model.js';
 import { contradictionsIn } from './contradictions.js';
 import type { Placement } from './model.js';
 import { propose } from './place.js';

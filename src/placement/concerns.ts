@@ -1,9 +1,9 @@
-import { formatPlace } from '../diagnostics/diagnostic.js';
-import type { Notice } from '../diagnostics/notice.js';
-import { didYouMean } from '../diagnostics/suggest.js';
-import { at } from '../partition/digraph.js';
-import { groupBy, sum } from '../util/collections.js';
-import { counted, listed } from '../util/quote.js';
+import { groupBy, sum } from '../base/collections.js';
+import { formatPlace } from '../base/diagnostic.js';
+import { at } from '../base/digraph.js';
+import type { Notice } from '../base/notice.js';
+import { counted, listed } from '../base/quote.js';
+import { didYouMean } from '../base/suggest.js';
 import { findChains, formatStep } from './chain.js';
 import { addressOf } from './graph.js';
 import { drawnAwayBy, gotWish, type Outcome } from './reasons.js';

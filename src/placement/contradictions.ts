@@ -1,7 +1,7 @@
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import { at, predecessorsOf, reachable, rings, successorsOf } from '../partition/digraph.js';
-import { groupBy, unique } from '../util/collections.js';
-import { listed } from '../util/quote.js';
+import { groupBy, unique } from '../base/collections.js';
+import type { Diagnostic } from '../base/diagnostic.js';
+import { at, predecessorsOf, reachable, rings, successorsOf } from '../base/digraph.js';
+import { listed } from '../base/quote.js';
 import { type ChainStep, type Claims, componentsOn, findChains, formatChain } from './chain.js';
 import { addressOf } from './graph.js';
 import type { Pin } from './pins.js';

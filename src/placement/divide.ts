@@ -1,15 +1,15 @@
-import { type Diagnostic, throwIfAny } from '../diagnostics/diagnostic.js';
-import type { Notice } from '../diagnostics/notice.js';
-import { solveBalanced } from '../partition/balance.js';
-import { inseparable, mergeLinks } from '../partition/contract.js';
-import { at, type Grouping, successorsOf } from '../partition/digraph.js';
-import type { Link } from '../partition/model.js';
-import { solve } from '../partition/solve.js';
-import { getOrCreate, groupBy, sum, unique } from '../util/collections.js';
-import { counted, listed } from '../util/quote.js';
+import { getOrCreate, groupBy, sum, unique } from '../base/collections.js';
+import { type Diagnostic, throwIfAny } from '../base/diagnostic.js';
+import { at, type Grouping, successorsOf } from '../base/digraph.js';
+import type { Notice } from '../base/notice.js';
+import { counted, listed } from '../base/quote.js';
 import { cannotPart, sharing } from './contradictions.js';
 import { addressOf, type Components } from './graph.js';
 import { Namer } from './names.js';
+import { solveBalanced } from './solver/balance.js';
+import { inseparable, mergeLinks } from './solver/contract.js';
+import type { Link } from './solver/model.js';
+import { solve } from './solver/solve.js';
 import { type Apart, limitOf, type Terms } from './terms.js';
 import { linksOf, PRICE } from './wishes.js';
 

@@ -1,6 +1,6 @@
-import type { Edge, Estate, Tie, Unit } from '../graph/model.js';
-import { at, filled } from '../partition/digraph.js';
-import { required } from '../util/collections.js';
+import { required } from '../base/collections.js';
+import { at, filled } from '../base/digraph.js';
+import type { Edge, Estate, Tie, Unit } from '../estate/graph/model.js';
 
 export interface Arc {
   readonly from: number;

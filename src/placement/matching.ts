@@ -1,11 +1,11 @@
-import { unitOf } from '../address/address.js';
-import { parseAddress } from '../address/parse.js';
-import { globMatcher } from '../catalog/glob.js';
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import { closest, didYouMean } from '../diagnostics/suggest.js';
-import type { Unit } from '../graph/model.js';
-import type { Glob } from '../rules/model.js';
-import { getOrCreate, unique } from '../util/collections.js';
+import { getOrCreate, unique } from '../base/collections.js';
+import type { Diagnostic } from '../base/diagnostic.js';
+import { closest, didYouMean } from '../base/suggest.js';
+import type { Unit } from '../estate/graph/model.js';
+import type { Glob } from '../estate/rules/model.js';
+import { unitOf } from '../terraform/address/address.js';
+import { parseAddress } from '../terraform/address/parse.js';
+import { globMatcher } from '../terraform/catalog/glob.js';
 import { type NumberedGraph, nameOf } from './graph.js';
 
 /** Whether a glob matches a unit, by its address in the new root or in the monolith. */

@@ -1,4 +1,4 @@
-import type { Notice } from '../diagnostics/notice.js';
+import type { Notice } from '../base/notice.js';
 
 export interface PlacedUnit {
   readonly component: string;

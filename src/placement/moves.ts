@@ -1,8 +1,8 @@
-import type { Estate } from '../graph/model.js';
-import { at } from '../partition/digraph.js';
-import type { Rules } from '../rules/model.js';
-import { groupBy, required, sum, unique } from '../util/collections.js';
-import { counted } from '../util/quote.js';
+import { groupBy, required, sum, unique } from '../base/collections.js';
+import { at } from '../base/digraph.js';
+import { counted } from '../base/quote.js';
+import type { Estate } from '../estate/graph/model.js';
+import type { Rules } from '../estate/rules/model.js';
 import { type ChainStep, findChains } from './chain.js';
 import { sharing } from './contradictions.js';
 import { addressOf, type Components } from './graph.js';

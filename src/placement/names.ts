@@ -1,4 +1,4 @@
-import { getOrCreate } from '../util/collections.js';
+import { getOrCreate } from '../base/collections.js';
 
 /** Makes component names out of file names, tags and the like. No two are one directory on any system. */
 export class Namer {

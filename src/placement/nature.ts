@@ -1,7 +1,7 @@
-import type { Catalog } from '../catalog/catalog.js';
-import { type Classification, DEFAULT_LAYERS, type Role } from '../catalog/model.js';
-import { classifyWords } from '../catalog/words.js';
-import type { Unit } from '../graph/model.js';
+import type { Unit } from '../estate/graph/model.js';
+import type { Catalog } from '../terraform/catalog/catalog.js';
+import { type Classification, DEFAULT_LAYERS, type Role } from '../terraform/catalog/model.js';
+import { classifyWords } from '../terraform/catalog/words.js';
 import { nameOf, typeOf } from './graph.js';
 
 /** What kind of thing a unit is, and how that is known. */

@@ -1,7 +1,7 @@
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import type { Glob, Rules } from '../rules/model.js';
-import { getOrCreate, unique } from '../util/collections.js';
-import { listed } from '../util/quote.js';
+import { getOrCreate, unique } from '../base/collections.js';
+import type { Diagnostic } from '../base/diagnostic.js';
+import { listed } from '../base/quote.js';
+import type { Glob, Rules } from '../estate/rules/model.js';
 import { addressOf, type NumberedGraph } from './graph.js';
 import type { Matcher } from './matching.js';
 

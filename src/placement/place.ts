@@ -1,7 +1,7 @@
-import { throwIfAny } from '../diagnostics/diagnostic.js';
-import type { Estate } from '../graph/model.js';
-import { at } from '../partition/digraph.js';
-import type { Rules } from '../rules/model.js';
+import { throwIfAny } from '../base/diagnostic.js';
+import { at } from '../base/digraph.js';
+import type { Estate } from '../estate/graph/model.js';
+import type { Rules } from '../estate/rules/model.js';
 import { arrange } from './arrange.js';
 import { concernsOf, reliefNotices } from './concerns.js';
 import { contradictionsIn } from './contradictions.js';

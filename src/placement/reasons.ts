@@ -1,4 +1,4 @@
-import { at } from '../partition/digraph.js';
+import { at } from '../base/digraph.js';
 import { type Arc, addressOf, type Components } from './graph.js';
 import type { Terms } from './terms.js';
 import type { Wishes } from './wishes.js';

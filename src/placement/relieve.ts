@@ -1,6 +1,6 @@
-import type { Category } from '../catalog/model.js';
-import { at } from '../partition/digraph.js';
-import { groupBy } from '../util/collections.js';
+import { groupBy } from '../base/collections.js';
+import { at } from '../base/digraph.js';
+import type { Category } from '../terraform/catalog/model.js';
 import { type Arrangement, arrange } from './arrange.js';
 import { layersOf } from './by-layer.js';
 import type { Components } from './graph.js';

@@ -1,10 +1,10 @@
-import { type Diagnostic, throwIfAny } from '../diagnostics/diagnostic.js';
-import type { Estate } from '../graph/model.js';
-import { at } from '../partition/digraph.js';
-import { NO_RULES } from '../rules/model.js';
-import { componentNameProblem } from '../rules/names.js';
-import { unique } from '../util/collections.js';
-import { listed } from '../util/quote.js';
+import { unique } from '../base/collections.js';
+import { type Diagnostic, throwIfAny } from '../base/diagnostic.js';
+import { at } from '../base/digraph.js';
+import { listed } from '../base/quote.js';
+import type { Estate } from '../estate/graph/model.js';
+import { NO_RULES } from '../estate/rules/model.js';
+import { componentNameProblem } from '../estate/rules/names.js';
 import { forcedCycles } from './contradictions.js';
 import type { Placement } from './model.js';
 import { applyOrder, byTypeOf } from './summary.js';

@@ -1,6 +1,6 @@
-import { CATEGORIES, COARSER, DEFAULT_LAYERS } from '../catalog/model.js';
-import { at, stronglyConnected } from '../partition/digraph.js';
-import { compareText, unique } from '../util/collections.js';
+import { compareText, unique } from '../base/collections.js';
+import { at, stronglyConnected } from '../base/digraph.js';
+import { CATEGORIES, COARSER, DEFAULT_LAYERS } from '../terraform/catalog/model.js';
 import type { Components, NumberedGraph } from './graph.js';
 import type { Placement } from './model.js';
 import { natureOf } from './nature.js';

@@ -1,18 +1,18 @@
-import { type Catalog, catalogWith } from '../catalog/catalog.js';
-import { globMatcher } from '../catalog/glob.js';
-import { CATEGORIES } from '../catalog/model.js';
-import { type Diagnostic, formatPlace, throwIfAny } from '../diagnostics/diagnostic.js';
-import { didYouMean } from '../diagnostics/suggest.js';
-import type { Estate } from '../graph/model.js';
-import { inseparable } from '../partition/contract.js';
-import type { Grouping } from '../partition/digraph.js';
-import type { Rules } from '../rules/model.js';
-import { componentNameProblem } from '../rules/names.js';
-import { unique } from '../util/collections.js';
+import { unique } from '../base/collections.js';
+import { type Diagnostic, formatPlace, throwIfAny } from '../base/diagnostic.js';
+import type { Grouping } from '../base/digraph.js';
+import { didYouMean } from '../base/suggest.js';
+import type { Estate } from '../estate/graph/model.js';
+import type { Rules } from '../estate/rules/model.js';
+import { componentNameProblem } from '../estate/rules/names.js';
+import { type Catalog, catalogWith } from '../terraform/catalog/catalog.js';
+import { globMatcher } from '../terraform/catalog/glob.js';
+import { CATEGORIES } from '../terraform/catalog/model.js';
 import { findParents } from './attachments.js';
 import { type NumberedGraph, type NumberedTie, numberGraph } from './graph.js';
 import { Matcher } from './matching.js';
 import { type Pin, resolvePins } from './pins.js';
+import { inseparable } from './solver/contract.js';
 
 export const SHARED = 'shared';
 

@@ -1,5 +1,5 @@
-import type { Link } from '../partition/model.js';
 import type { Arc } from './graph.js';
+import type { Link } from './solver/model.js';
 import type { Terms } from './terms.js';
 
 /** Prices count half edges, so that the solver sees whole numbers. */

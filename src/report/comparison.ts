@@ -1,6 +1,6 @@
+import { sum } from '../base/collections.js';
+import { listed, shellWord } from '../base/quote.js';
 import type { Comparison } from '../placement/compare.js';
-import { sum } from '../util/collections.js';
-import { listed, shellWord } from '../util/quote.js';
 import type { ReportOptions } from './render.js';
 import { TerminalPage } from './terminal.js';
 import { figure, NAMES_IN_A_SENTENCE, percent } from './words.js';

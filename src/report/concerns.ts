@@ -1,8 +1,8 @@
-import { type Finding, SEVERITIES } from '../diagnostics/findings.js';
-import type { Notice, NoticeKind } from '../diagnostics/notice.js';
-import type { PlanSecret, SplitPlan } from '../plan/model.js';
-import { groupBy, required } from '../util/collections.js';
-import { listed } from '../util/quote.js';
+import { groupBy, required } from '../base/collections.js';
+import { type Finding, SEVERITIES } from '../base/findings.js';
+import type { Notice, NoticeKind } from '../base/notice.js';
+import { listed } from '../base/quote.js';
+import type { PlanSecret, SplitPlan } from '../split/plan/model.js';
 import { NAMES_IN_A_SENTENCE } from './words.js';
 
 export interface ConcernItem {

@@ -1,4 +1,4 @@
-import type { SplitPlan } from '../plan/model.js';
+import type { SplitPlan } from '../split/plan/model.js';
 import { type Picture, pictureOf } from './picture.js';
 import { printable } from './printable.js';
 import { pairLabel } from './ties.js';

@@ -1,9 +1,9 @@
-import { collecting } from '../diagnostics/diagnostic.js';
-import type { HclFile } from '../hcl/ast.js';
-import { parseHcl } from '../hcl/parse.js';
-import { getOrCreate, groupBy } from '../util/collections.js';
-import type { OutputFile } from '../util/output-file.js';
-import { counted, listed } from '../util/quote.js';
+import { getOrCreate, groupBy } from '../base/collections.js';
+import { collecting } from '../base/diagnostic.js';
+import type { OutputFile } from '../base/output-file.js';
+import { counted, listed } from '../base/quote.js';
+import type { HclFile } from '../terraform/hcl/ast.js';
+import { parseHcl } from '../terraform/hcl/parse.js';
 import { changesBetween, type FileChanges } from './file-changes.js';
 import { withoutComments } from './mask.js';
 import type { ReportOptions } from './render.js';

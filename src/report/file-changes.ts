@@ -1,8 +1,8 @@
 import { diffArrays } from 'diff';
-import type { Attribute, Block, Body, HclFile } from '../hcl/ast.js';
-import { placeOf, textOf } from '../hcl/position.js';
-import { attributeOf } from '../hcl/query.js';
-import { groupBy, required } from '../util/collections.js';
+import { groupBy, required } from '../base/collections.js';
+import type { Attribute, Block, Body, HclFile } from '../terraform/hcl/ast.js';
+import { placeOf, textOf } from '../terraform/hcl/position.js';
+import { attributeOf } from '../terraform/hcl/query.js';
 import { maskedText } from './mask.js';
 
 export interface ChangedLine {

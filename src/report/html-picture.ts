@@ -1,4 +1,4 @@
-import type { SplitPlan } from '../plan/model.js';
+import type { SplitPlan } from '../split/plan/model.js';
 import { layOut } from './layout.js';
 import type { ComponentRow, Overview } from './overview.js';
 import { type Picture, pictureOf, READABLE } from './picture.js';

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import Handlebars from 'handlebars';
-import type { SplitPlan } from '../plan/model.js';
-import { sum } from '../util/collections.js';
-import { counted } from '../util/quote.js';
-import { readTemplate, renderTemplate } from '../util/templates.js';
+import { sum } from '../base/collections.js';
+import { counted } from '../base/quote.js';
+import { readTemplate, renderTemplate } from '../base/templates.js';
+import type { SplitPlan } from '../split/plan/model.js';
 import { type Concern, concernsOf, secretsVerdict } from './concerns.js';
 import { drawingOf, handleOf } from './html-picture.js';
 import { moveCommands, totalMoves } from './moves.js';

@@ -1,5 +1,5 @@
 import { instance } from '@viz-js/viz';
-import { required } from '../util/collections.js';
+import { required } from '../base/collections.js';
 import type { Picture } from './picture.js';
 import { pairLabel } from './ties.js';
 

@@ -1,6 +1,6 @@
-import type { SplitPlan } from '../plan/model.js';
-import { groupBy, sum } from '../util/collections.js';
-import { counted, listed } from '../util/quote.js';
+import { groupBy, sum } from '../base/collections.js';
+import { counted, listed } from '../base/quote.js';
+import type { SplitPlan } from '../split/plan/model.js';
 import { type Concern, concernsOf, secretsVerdict } from './concerns.js';
 import { code, fenced, folded, paragraphs, prose, table } from './markdown-syntax.js';
 import { renderMermaid } from './mermaid.js';

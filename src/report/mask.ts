@@ -1,7 +1,7 @@
-import type { Attribute, Expression, HclFile, Literal } from '../hcl/ast.js';
-import { applyEdits, type Edit } from '../hcl/edit.js';
-import { textOf } from '../hcl/position.js';
-import { childrenOf } from '../hcl/query.js';
+import type { Attribute, Expression, HclFile, Literal } from '../terraform/hcl/ast.js';
+import { applyEdits, type Edit } from '../terraform/hcl/edit.js';
+import { textOf } from '../terraform/hcl/position.js';
+import { childrenOf } from '../terraform/hcl/query.js';
 
 const MASK = '…';
 const READS_A_FILE = /^(file(base64)?(md5|sha1|sha256|sha512|exists|set)?|templatefile)$/;

@@ -1,5 +1,5 @@
-import type { PlanCrossEdge, SplitPlan } from '../plan/model.js';
-import { counted } from '../util/quote.js';
+import { counted } from '../base/quote.js';
+import type { PlanCrossEdge, SplitPlan } from '../split/plan/model.js';
 import { type Picture, pictureOf, READABLE } from './picture.js';
 import { printable } from './printable.js';
 import { pairLabel } from './ties.js';

@@ -1,6 +1,6 @@
-import type { PlanComponent, SplitPlan } from '../plan/model.js';
-import { sum } from '../util/collections.js';
-import { shellWord } from '../util/quote.js';
+import { sum } from '../base/collections.js';
+import { shellWord } from '../base/quote.js';
+import type { PlanComponent, SplitPlan } from '../split/plan/model.js';
 
 /** The calls that `migrate.sh` makes on its local copies, in order. No other method makes them. */
 export function moveCommands({ method, monolith }: SplitPlan, { name, moves, keep }: PlanComponent): string[] {

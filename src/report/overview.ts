@@ -1,6 +1,6 @@
-import type { PlanComponent, SplitPlan } from '../plan/model.js';
-import { getOrCreate, sum } from '../util/collections.js';
-import { counted, listed } from '../util/quote.js';
+import { getOrCreate, sum } from '../base/collections.js';
+import { counted, listed } from '../base/quote.js';
+import type { PlanComponent, SplitPlan } from '../split/plan/model.js';
 import { figure, percent } from './words.js';
 
 export interface ComponentRow {

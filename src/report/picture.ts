@@ -1,5 +1,5 @@
-import type { SplitPlan } from '../plan/model.js';
-import { counted } from '../util/quote.js';
+import { counted } from '../base/quote.js';
+import type { SplitPlan } from '../split/plan/model.js';
 import { type ComponentRow, overviewOf } from './overview.js';
 import { type Pair, pairsOf, weightiest } from './ties.js';
 

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { estimateMoves, type MoveEstimate } from '../migration/estimate.js';
-import type { SplitPlan } from '../plan/model.js';
-import { sum } from '../util/collections.js';
-import { counted, listed, shellWord } from '../util/quote.js';
+import { sum } from '../base/collections.js';
+import { counted, listed, shellWord } from '../base/quote.js';
+import { estimateMoves, type MoveEstimate } from '../split/migration/estimate.js';
+import type { SplitPlan } from '../split/plan/model.js';
 import { totalMoves } from './moves.js';
 import { duration, NAMES_IN_A_SENTENCE } from './words.js';
 

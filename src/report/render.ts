@@ -1,4 +1,4 @@
-import type { SplitPlan } from '../plan/model.js';
+import type { SplitPlan } from '../split/plan/model.js';
 
 export const REPORT_FORMATS = ['text', 'json', 'markdown', 'html', 'dot', 'mermaid'] as const;
 export type ReportFormat = (typeof REPORT_FORMATS)[number];

@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { sum } from '../util/collections.js';
+import { sum } from '../base/collections.js';
 import { paint, type Tone } from './color.js';
 import { oneLine, printable } from './printable.js';
 

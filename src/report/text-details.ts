@@ -1,5 +1,5 @@
-import type { SplitPlan } from '../plan/model.js';
-import { groupBy } from '../util/collections.js';
+import { groupBy } from '../base/collections.js';
+import type { SplitPlan } from '../split/plan/model.js';
 import type { TerminalPage } from './terminal.js';
 import { figure } from './words.js';
 

@@ -1,6 +1,6 @@
-import type { SplitPlan } from '../plan/model.js';
-import { sum, unique } from '../util/collections.js';
-import { counted } from '../util/quote.js';
+import { sum, unique } from '../base/collections.js';
+import { counted } from '../base/quote.js';
+import type { SplitPlan } from '../split/plan/model.js';
 import { type Concern, concernsOf, secretsVerdict } from './concerns.js';
 import { type Overview, overviewOf } from './overview.js';
 import { type Procedure, procedureOf } from './procedure.js';

@@ -1,6 +1,6 @@
-import type { PlanCrossEdge, SplitPlan } from '../plan/model.js';
-import { getOrCreate, groupBy, required } from '../util/collections.js';
-import { counted, listed } from '../util/quote.js';
+import { getOrCreate, groupBy, required } from '../base/collections.js';
+import { counted, listed } from '../base/quote.js';
+import type { PlanCrossEdge, SplitPlan } from '../split/plan/model.js';
 import { figure, NAMES_IN_A_SENTENCE } from './words.js';
 
 /** All the cross-edges from one component to another. */

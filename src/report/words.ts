@@ -1,4 +1,4 @@
-import { withCommas } from '../util/quote.js';
+import { withCommas } from '../base/quote.js';
 
 export const NAMES_IN_A_SENTENCE = 6;
 

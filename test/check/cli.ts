@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { CheckReport } from '../../src/diagnostics/findings.js';
+import type { CheckReport } from '../../src/base/findings.js';
 import { exits, type RunOptions, runCli } from '../support/index.js';
 
 export async function checkJson(status: number, args: string[], options?: RunOptions): Promise<CheckReport> {

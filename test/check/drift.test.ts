@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { driftFindings } from '../../src/check/drift/findings.js';
 import { guardsAccess } from '../../src/check/drift/knowledge.js';
 import { ranked } from '../../src/check/finding-list.js';
-import { NO_RULES } from '../../src/rules/model.js';
+import { NO_RULES } from '../../src/estate/rules/model.js';
 import { REPO } from '../support/index.js';
 import { DRIFT_ON_MOTO } from './drift-on-moto.js';
 import { brief, stateOf } from './subjects.js';

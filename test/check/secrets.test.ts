@@ -5,8 +5,8 @@ import { readLooseFile } from '../../src/check/loose-files.js';
 import { addressOf, describeSpot } from '../../src/check/secrets/findings.js';
 import { secretsInState } from '../../src/check/secrets/in-state.js';
 import { type StaticInputs, staticFindings } from '../../src/check/static.js';
-import { NO_RULES } from '../../src/rules/model.js';
-import { readState } from '../../src/state/read.js';
+import { NO_RULES } from '../../src/estate/rules/model.js';
+import { readState } from '../../src/terraform/state/read.js';
 import { REPO } from '../support/index.js';
 import { brief, resource, stateOf } from './subjects.js';
 

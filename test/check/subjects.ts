@@ -1,9 +1,9 @@
-import { readBackend } from '../../src/backend/read.js';
 import { type StaticInputs, staticFindings } from '../../src/check/static.js';
-import { loadConfiguration } from '../../src/config/load.js';
-import { diskTree } from '../../src/load/source-tree.js';
-import { NO_RULES } from '../../src/rules/model.js';
-import { readState } from '../../src/state/read.js';
+import { NO_RULES } from '../../src/estate/rules/model.js';
+import { diskTree } from '../../src/io/source-tree.js';
+import { readBackend } from '../../src/terraform/backend/read.js';
+import { loadConfiguration } from '../../src/terraform/config/load.js';
+import { readState } from '../../src/terraform/state/read.js';
 import { writeRoot } from '../support/index.js';
 
 /** `address` is `[module.NAME.][data.]TYPE.NAME`. */

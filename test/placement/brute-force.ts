@@ -1,5 +1,5 @@
-import { seededRandom } from '../../src/partition/coarsen.js';
-import type { Link, Problem } from '../../src/partition/model.js';
+import { seededRandom } from '../../src/placement/solver/coarsen.js';
+import type { Link, Problem } from '../../src/placement/solver/model.js';
 
 export function dice(seed: number) {
   const random = seededRandom(seed);

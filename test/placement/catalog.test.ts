@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { builtInEntries, catalogWith } from '../../src/catalog/catalog.js';
-import { globMatcher } from '../../src/catalog/glob.js';
+import { builtInEntries, catalogWith } from '../../src/terraform/catalog/catalog.js';
+import { globMatcher } from '../../src/terraform/catalog/glob.js';
 
 const catalog = catalogWith([]);
 

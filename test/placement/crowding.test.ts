@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { assignmentOf, Session } from '../../src/cli/wizard/session.js';
+import { settle } from '../../src/cli/wizard/settle.js';
+import { NEW_RULES_TEXT } from '../../src/estate/rules/edit.js';
 import { place } from '../../src/placement/place.js';
-import { NEW_RULES_TEXT } from '../../src/rules/edit.js';
-import { assignmentOf, Session } from '../../src/wizard/session.js';
-import { settle } from '../../src/wizard/settle.js';
 import { contents, estateOf, pins, rulesOf } from './estates.js';
 
 /** Servers behind a load balancer each, on one network and one database. */

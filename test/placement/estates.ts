@@ -1,9 +1,9 @@
-import { StatesplitError } from '../../src/diagnostics/diagnostic.js';
-import type { Estate } from '../../src/graph/model.js';
+import { StatesplitError } from '../../src/base/diagnostic.js';
+import type { Estate } from '../../src/estate/graph/model.js';
+import { withFlags } from '../../src/estate/rules/flags.js';
+import { NO_RULES } from '../../src/estate/rules/model.js';
+import { parseRules } from '../../src/estate/rules/parse.js';
 import type { Placement } from '../../src/placement/model.js';
-import { withFlags } from '../../src/rules/flags.js';
-import { NO_RULES } from '../../src/rules/model.js';
-import { parseRules } from '../../src/rules/parse.js';
 
 interface Sketch {
   /** Addresses. `!` before one marks a secret, and `argument=` names where it flows. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { unitsInOrder } from '../../src/graph/unit-graph.js';
+import { unitsInOrder } from '../../src/estate/graph/unit-graph.js';
 import { place } from '../../src/placement/place.js';
 import { dice, everyAssignment, isAcyclic } from './brute-force.js';
 import { contents, estateOf, pins, rulesOf, STACK } from './estates.js';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { NO_RULES } from '../../src/estate/rules/model.js';
 import { place } from '../../src/placement/place.js';
 import { placementOf } from '../../src/placement/restore.js';
-import { NO_RULES } from '../../src/rules/model.js';
 import { contents, estateOf, pins, refusal, rulesOf, STACK } from './estates.js';
 
 const estate = estateOf({

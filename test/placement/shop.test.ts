@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { estateFromState } from '../../src/graph/from-state.js';
-import { loadMonolith } from '../../src/load/monolith.js';
+import { estateFromState } from '../../src/estate/graph/from-state.js';
+import { loadMonolith } from '../../src/io/monolith.js';
 import { place } from '../../src/placement/place.js';
 import { termsOf } from '../../src/placement/terms.js';
 import { exits, REPO, runCli } from '../support/index.js';

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { solveBalanced } from '../../src/partition/balance.js';
-import { solveProgram } from '../../src/partition/integer-program.js';
-import { domainsOf } from '../../src/partition/pieces.js';
-import { solve, USUAL_EFFORT } from '../../src/partition/solve.js';
+import { solveBalanced } from '../../src/placement/solver/balance.js';
+import { solveProgram } from '../../src/placement/solver/integer-program.js';
+import { domainsOf } from '../../src/placement/solver/pieces.js';
+import { solve, USUAL_EFFORT } from '../../src/placement/solver/solve.js';
 import { bestByBruteForce, cutWeight, dice, everyAssignment, isAcyclic, judge, randomProblem } from './brute-force.js';
 
 const cases = Array.from({ length: 400 }, (_, seed) => {

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { estateFromState } from '../../src/graph/from-state.js';
+import { estateFromState } from '../../src/estate/graph/from-state.js';
+import { NO_RULES } from '../../src/estate/rules/model.js';
 import { compareStrategies } from '../../src/placement/compare.js';
 import { renderComparison } from '../../src/report/comparison.js';
-import { NO_RULES } from '../../src/rules/model.js';
-import { readState } from '../../src/state/read.js';
+import { readState } from '../../src/terraform/state/read.js';
 
 it('gives each way to cut its figures, or the reason why it does not apply', async () => {
   const state = readState(readFileSync(new URL('../../examples/shop/terraform.tfstate', import.meta.url)), 'shop');

@@ -3,11 +3,11 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
-import { planSplit } from '../../src/generate/split.js';
-import { loadMonolith } from '../../src/load/monolith.js';
-import type { SplitPlan } from '../../src/plan/model.js';
+import { loadMonolith } from '../../src/io/monolith.js';
 import { oneLine } from '../../src/report/printable.js';
 import { renderReport } from '../../src/report/render.js';
+import type { SplitPlan } from '../../src/split/plan/model.js';
+import { planSplit } from '../../src/workflows/plan.js';
 import { needs, REPO, tempDir, toolPath } from '../support/index.js';
 import { HOSTILE, manyNames, planOf } from './plans.js';
 

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { StatesplitError } from '../../src/diagnostics/diagnostic.js';
-import { parsePlan } from '../../src/plan/parse.js';
-import { planJsonSchema } from '../../src/plan/schema.js';
+import { StatesplitError } from '../../src/base/diagnostic.js';
 import { renderReport } from '../../src/report/render.js';
+import { parsePlan } from '../../src/split/plan/parse.js';
+import { planJsonSchema } from '../../src/split/plan/schema.js';
 import { HOSTILE, planOf } from './plans.js';
 
 const plan = planOf({ suffix: `é${HOSTILE.join('')}` });

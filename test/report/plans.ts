@@ -1,4 +1,4 @@
-import type { PlanCrossEdge, SplitPlan } from '../../src/plan/model.js';
+import type { PlanCrossEdge, SplitPlan } from '../../src/split/plan/model.js';
 
 interface Shape {
   readonly names?: readonly string[];

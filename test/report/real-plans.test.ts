@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Ajv } from 'ajv';
 import { describe, expect, it } from 'vitest';
-import { generateSplit } from '../../src/generate/generate.js';
-import { type LoadOptions, loadMonolith } from '../../src/load/monolith.js';
-import { parsePlan } from '../../src/plan/parse.js';
+import { type LoadOptions, loadMonolith } from '../../src/io/monolith.js';
 import { renderDryRun } from '../../src/report/dry-run.js';
 import { REPORT_FORMATS, renderReport } from '../../src/report/render.js';
+import { parsePlan } from '../../src/split/plan/parse.js';
+import { generateSplit } from '../../src/workflows/generate.js';
 import { casePath, REPO, tempDir, writeRoot } from '../support/index.js';
 
 const SHOP = path.join(REPO, 'examples', 'shop');

@@ -1,7 +1,7 @@
-// Every fault at every engine call of both scripts. `test/migration` runs the points around each push.
+// Every fault at every engine call of both scripts. `test/split/migration` runs the points around each push.
 import { beforeAll, describe, expect, it } from 'vitest';
-import { callsOf, FAULTS, type Fault, survive, surviveEachPush } from '../migration/faults.js';
-import { keeping, splitSmall } from '../migration/scenario.js';
+import { callsOf, FAULTS, type Fault, survive, surviveEachPush } from '../split/migration/faults.js';
+import { keeping, splitSmall } from '../split/migration/scenario.js';
 import { migrate, needs, type Split } from '../support/index.js';
 
 // docs/migration.md gives these counts.

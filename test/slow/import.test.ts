@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
-import { followRunbook } from '../import/support.js';
+import { followRunbook } from '../split/methods/import/support.js';
 import { applyMonolith, expectNothingLeaked, generate, needs, REPO, readFiles, startMoto } from '../support/index.js';
 
 const MORE_RULES = `

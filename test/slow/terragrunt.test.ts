@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { judgeUnits } from '../split/wirings/terragrunt/support.js';
 import {
   applyMonolith,
   casePath,
@@ -12,7 +13,6 @@ import {
   rollback,
   runCli,
 } from '../support/index.js';
-import { judgeUnits } from '../terragrunt/support.js';
 
 // Any other case must pass, a new one too.
 const LEFT_OUT = [

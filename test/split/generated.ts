@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { generateSplit } from '../../src/generate/generate.js';
-import { loadMonolith } from '../../src/load/monolith.js';
+import { loadMonolith } from '../../src/io/monolith.js';
+import { generateSplit } from '../../src/workflows/generate.js';
 import { writeRoot } from '../support/index.js';
 
 /** Splits code with no state and no engine. Blocks named a_* go to `first`, and b_* to `second`. */

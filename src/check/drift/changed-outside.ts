@@ -1,7 +1,7 @@
-import { globMatcher } from '../../catalog/glob.js';
-import type { Finding, Severity } from '../../diagnostics/findings.js';
+import type { Finding, Severity } from '../../base/findings.js';
+import { globMatcher } from '../../terraform/catalog/glob.js';
+import { formatPath, overlaps, type ValuePath } from '../../terraform/state/value-path.js';
 import { abridged, matchesAddress } from '../finding-list.js';
-import { formatPath, overlaps, type ValuePath } from '../value-path.js';
 import type { DriftContext } from './context.js';
 import { type Difference, describeDifference, differencesOf } from './differences.js';
 import { type Action, actionOf, isDestructive, objectName, type ResourceChange } from './engine-plan.js';

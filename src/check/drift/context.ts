@@ -1,8 +1,8 @@
-import { formatResource } from '../../address/address.js';
-import type { CheckRules } from '../../rules/model.js';
-import type { State } from '../../state/model.js';
-import { valueAt } from '../../state/values.js';
-import { getOrCreate, groupBy } from '../../util/collections.js';
+import { getOrCreate, groupBy } from '../../base/collections.js';
+import type { CheckRules } from '../../estate/rules/model.js';
+import { formatResource } from '../../terraform/address/address.js';
+import type { State } from '../../terraform/state/model.js';
+import { valueAt } from '../../terraform/state/values.js';
 import { fingerprint } from './differences.js';
 import { type EnginePlan, keyless, plannedChanges, type ResourceChange, refreshedResources } from './engine-plan.js';
 import { mirrorTest } from './mirrors.js';

@@ -1,5 +1,5 @@
-import { isObject, listOrEmpty, objectOrEmpty, unwrapDynamic } from '../../state/values.js';
-import { formatPath, isBlank, type ValuePath } from '../value-path.js';
+import { formatPath, isBlank, type ValuePath } from '../../terraform/state/value-path.js';
+import { isObject, listOrEmpty, objectOrEmpty, unwrapDynamic } from '../../terraform/state/values.js';
 import type { Change } from './engine-plan.js';
 
 /** One changed field. It says where and how, never from what or to what. */

@@ -1,7 +1,7 @@
 // The parts of `show -json PLAN` that the check reads. They hold secrets in clear: show only addresses and paths.
-import { formatKeyless } from '../../address/address.js';
-import { parseAddress } from '../../address/parse.js';
-import type { JsonObject } from '../../state/values.js';
+import { formatKeyless } from '../../terraform/address/address.js';
+import { parseAddress } from '../../terraform/address/parse.js';
+import type { JsonObject } from '../../terraform/state/values.js';
 
 export interface Change {
   readonly actions: readonly string[];

@@ -1,6 +1,6 @@
-import type { Finding } from '../../diagnostics/findings.js';
+import type { Finding } from '../../base/findings.js';
+import { overlaps } from '../../terraform/state/value-path.js';
 import { abridged } from '../finding-list.js';
-import { overlaps } from '../value-path.js';
 import { changedFindings, driftSeverity, goneFinding } from './changed-outside.js';
 import { type DriftContext, type DriftInputs, driftContext } from './context.js';
 import { describeDifference, differencesOf } from './differences.js';

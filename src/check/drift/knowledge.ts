@@ -1,4 +1,4 @@
-import type { ValuePath } from '../value-path.js';
+import type { ValuePath } from '../../terraform/state/value-path.js';
 
 const GUARDS_ACCESS = new RegExp(
   [

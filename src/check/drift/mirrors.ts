@@ -1,7 +1,8 @@
 // A security group lists the rules that other resources manage, and a role their policies. The engine
 // reports the list as drift at the first refresh after such a resource is applied, though nobody touched it.
-import { type JsonObject, listOrEmpty, objectOrEmpty, stringsIn } from '../../state/values.js';
-import { getOrCreate } from '../../util/collections.js';
+
+import { getOrCreate } from '../../base/collections.js';
+import { type JsonObject, listOrEmpty, objectOrEmpty, stringsIn } from '../../terraform/state/values.js';
 import type { RefreshedResource, ResourceChange } from './engine-plan.js';
 
 /** `[the owner's type, its name or id, the field that lists the entries, the entries]` */

@@ -1,8 +1,8 @@
-import { formatKeyless, formatModule, formatResource } from '../../address/address.js';
-import type { Findings } from '../../diagnostics/findings.js';
-import type { SplitPlan } from '../../plan/model.js';
-import type { State, StateResource } from '../../state/model.js';
-import { getOrCreate, sum } from '../../util/collections.js';
+import { getOrCreate, sum } from '../../base/collections.js';
+import type { Findings } from '../../base/findings.js';
+import type { SplitPlan } from '../../split/plan/model.js';
+import { formatKeyless, formatModule, formatResource } from '../../terraform/address/address.js';
+import type { State, StateResource } from '../../terraform/state/model.js';
 import { abridged } from '../finding-list.js';
 import { isRemoteState, type StateSecrets } from './in-state.js';
 

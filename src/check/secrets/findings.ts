@@ -1,10 +1,10 @@
-import { formatKeyless, formatResource } from '../../address/address.js';
-import type { Finding } from '../../diagnostics/findings.js';
-import { groupBy, unique } from '../../util/collections.js';
+import { groupBy, unique } from '../../base/collections.js';
+import type { Finding } from '../../base/findings.js';
+import { formatKeyless, formatResource } from '../../terraform/address/address.js';
+import type { SecretSpot } from '../../terraform/secrets/scanner.js';
+import { formatPath } from '../../terraform/state/value-path.js';
 import { abridged, type Outcome, passed } from '../finding-list.js';
-import { formatPath } from '../value-path.js';
 import { type InstanceSecrets, isRemoteState, type OutputSecrets, type StateSecrets } from './in-state.js';
-import type { SecretSpot } from './scanner.js';
 
 const MOST_INSTANCES_NAMED = 5;
 

@@ -1,13 +1,13 @@
-import { writtenSecrets } from '../../backend/encryption.js';
-import { holdsLiteralSecret, literalSecrets } from '../../backend/literal-secrets.js';
-import { effectiveBody, isSet } from '../../config/merge.js';
-import type { Configuration, Declaration } from '../../config/model.js';
-import type { Finding } from '../../diagnostics/findings.js';
-import type { Expression, FileBlock, HclFile } from '../../hcl/ast.js';
-import { literalValue } from '../../hcl/literal.js';
-import { whereIs } from '../../hcl/position.js';
+import type { Finding } from '../../base/findings.js';
+import { writtenSecrets } from '../../terraform/backend/encryption.js';
+import { holdsLiteralSecret, literalSecrets } from '../../terraform/backend/literal-secrets.js';
+import { effectiveBody, isSet } from '../../terraform/config/merge.js';
+import type { Configuration, Declaration } from '../../terraform/config/model.js';
+import type { Expression, FileBlock, HclFile } from '../../terraform/hcl/ast.js';
+import { literalValue } from '../../terraform/hcl/literal.js';
+import { whereIs } from '../../terraform/hcl/position.js';
+import { isBlank } from '../../terraform/state/value-path.js';
 import type { Subject } from '../subject.js';
-import { isBlank } from '../value-path.js';
 
 function credentialFinding(what: string, { file, block }: FileBlock): Finding[] {
   const attributes = literalSecrets(block.body);

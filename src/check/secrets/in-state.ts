@@ -1,8 +1,8 @@
-import type { State, StateInstance, StateResource } from '../../state/model.js';
-import { type JsonObject, objectOrEmpty, unwrapDynamic, valueAt } from '../../state/values.js';
-import { isBlank } from '../value-path.js';
-import { secretAttributes } from './known-attributes.js';
-import { SecretScanner, type SecretSpot } from './scanner.js';
+import { secretAttributes } from '../../terraform/secrets/known-attributes.js';
+import { SecretScanner, type SecretSpot } from '../../terraform/secrets/scanner.js';
+import type { State, StateInstance, StateResource } from '../../terraform/state/model.js';
+import { isBlank } from '../../terraform/state/value-path.js';
+import { type JsonObject, objectOrEmpty, unwrapDynamic, valueAt } from '../../terraform/state/values.js';
 
 export interface InstanceSecrets {
   readonly resource: StateResource;

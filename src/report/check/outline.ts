@@ -1,10 +1,10 @@
 // What the text and the Markdown of a check both say.
 
+import { groupBy, required, unique } from '../../base/collections.js';
+import type { Severity } from '../../base/findings.js';
+import { type CheckReport, type ComponentSecrets, type NotChecked, SEVERITIES } from '../../base/findings.js';
+import { counted, listed } from '../../base/quote.js';
 import { isAtLeast } from '../../check/finding-list.js';
-import type { Severity } from '../../diagnostics/findings.js';
-import { type CheckReport, type ComponentSecrets, type NotChecked, SEVERITIES } from '../../diagnostics/findings.js';
-import { groupBy, required, unique } from '../../util/collections.js';
-import { counted, listed } from '../../util/quote.js';
 import { cut, figure } from '../words.js';
 
 const MOST_PLACES = 50;

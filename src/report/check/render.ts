@@ -1,4 +1,4 @@
-import type { CheckReport } from '../../diagnostics/findings.js';
+import type { CheckReport } from '../../base/findings.js';
 import { renderJson } from '../json.js';
 import { checkAsMarkdown } from './markdown.js';
 import { checkAsText } from './text.js';

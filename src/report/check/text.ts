@@ -1,4 +1,4 @@
-import type { CheckReport, Severity } from '../../diagnostics/findings.js';
+import type { CheckReport, Severity } from '../../base/findings.js';
 import type { Tone } from '../color.js';
 import { TerminalPage } from '../terminal.js';
 import { findingGroups, holding, inRoots, notCheckedEntries, passedLines, verdictLine } from './outline.js';

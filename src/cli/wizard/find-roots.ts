@@ -1,0 +1,46 @@
+import { type Dirent, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { compareText } from '../../base/collections.js';
+
+const CODE = /\.(tf|tofu)(\.json)?$/;
+/** Only a root is initialised, given values, or has a state. */
+const ROOT_SIGN = /\.tfstate(\.d)?$|\.tfvars(\.json)?$|^\.terraform(\.lock\.hcl)?$|^backend\.|^statesplit\.yaml$/;
+const DEEPEST = 5;
+const MOST_DIRECTORIES = 3000;
+
+function entriesOf(directory: string): Dirent[] {
+  try {
+    return readdirSync(directory, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
+  } catch {
+    return [];
+  }
+}
+
+function holdsMonolith(entries: readonly Dirent[]): boolean {
+  return entries.some(({ name }) => CODE.test(name) || name === 'terraform.tfstate');
+}
+
+/** `start` if it holds code or a state. Otherwise the directories under it that do, the likeliest roots first. */
+export function findRoots(start: string): string[] {
+  if (holdsMonolith(entriesOf(start))) return [start];
+  const likely: string[] = [];
+  const others: string[] = [];
+  const queue = [{ directory: start, depth: 0 }];
+  for (const { directory, depth } of queue) {
+    const entries = entriesOf(directory);
+    if (holdsMonolith(entries)) (entries.some(({ name }) => ROOT_SIGN.test(name)) ? likely : others).push(directory);
+    if (depth === DEEPEST || queue.length > MOST_DIRECTORIES) continue;
+    for (const entry of entries) {
+      const skipped = /^\.|^(node_)?modules$|^terraform\.tfstate\.d$/.test(entry.name);
+      if (entry.isDirectory() && !skipped) queue.push({ directory: join(directory, entry.name), depth: depth + 1 });
+    }
+  }
+  return [...likely, ...others];
+}
+
+/** The workspaces that have a local state. A remote backend's are not listed: asking it can create one. */
+export function localWorkspaces(directory: string): string[] {
+  return entriesOf(join(directory, 'terraform.tfstate.d'))
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => name);
+}

@@ -1,0 +1,148 @@
+import { sum } from '../../../base/collections.js';
+import { counted, listed } from '../../../base/quote.js';
+import type { Rules } from '../../../estate/rules/model.js';
+import { type Comparison, compareStrategies } from '../../../placement/compare.js';
+import type { Placement } from '../../../placement/model.js';
+import { place } from '../../../placement/place.js';
+import { categoriesOf, SHARED } from '../../../placement/terms.js';
+import { cut, figure, percent } from '../../../report/words.js';
+import { DEFAULT_LAYERS } from '../../../terraform/catalog/model.js';
+import type { Choice } from '../list-view.js';
+import type { Sitting } from '../sitting.js';
+import { changeOf, stepTitle } from '../views.js';
+
+type Adjustment = (sitting: Sitting) => Promise<Partial<Rules> | undefined>;
+
+const MOST_LISTED = 40;
+
+const MEANINGS: Readonly<Record<string, string>> = {
+  layer: 'By what things are: network, database, compute, monitoring.',
+  module: 'A component for each module call.',
+  file: 'A component for each .tf file.',
+  cluster: 'Groups of even size, found in the references alone.',
+};
+
+const askLayers: Adjustment = async ({ terminal, session }) => {
+  const layers = await terminal.pick({
+    message: 'Which layers become components?',
+    choices: categoriesOf(session.draft.rules)
+      .filter((name) => name !== SHARED)
+      .map((name) => ({ value: name, label: name })),
+    ticked: session.draft.rules.layers ?? DEFAULT_LAYERS,
+  });
+  return layers.length > 0 ? { by: 'layer', layers } : undefined;
+};
+
+const askParts: Adjustment = async ({ terminal }) => {
+  const parts = await terminal.text({
+    message: 'How many clusters?',
+    problem: (typed) => (/^\d{1,4}$/.test(typed) && Number(typed) >= 2 ? undefined : 'Give a whole number, 2 or more.'),
+  });
+  return parts === undefined ? undefined : { by: 'cluster', parts: Number(parts) };
+};
+
+const askTag: Adjustment = async ({ terminal }) => {
+  const key = await terminal.text({ message: 'Which tag or label?', hint: 'Its key, such as team.' });
+  return key === undefined ? undefined : { by: `tag:${key}` };
+};
+
+function choiceOf(comparison: Comparison): Choice<Comparison>[] {
+  if ('unavailable' in comparison) return [];
+  const { by, components, largest, crossEdges, secrets } = comparison;
+  const instances = sum(components, (component) => component.instances);
+  const share =
+    instances > 0
+      ? percent(largest.instances, instances)
+      : percent(
+          largest.units,
+          sum(components, ({ units }) => units),
+        );
+  const cells = [
+    counted(components.length, 'component'),
+    counted(crossEdges, 'cross-edge'),
+    counted(secrets, 'secret'),
+    `largest ${share}`,
+  ];
+  const meaning = MEANINGS[by] ?? `A component for each value of the ${by.slice('tag:'.length)} tag.`;
+  const names = listed(
+    components.map(({ name }) => name),
+    8,
+  );
+  return [{ value: comparison, label: by, cells, detail: `${meaning}\nGives ${names}.` }];
+}
+
+function adopt(sitting: Sitting, rules: Rules, placement: Placement): void {
+  const { by } = rules;
+  sitting.recut(sitting.session.adopt(`cut by ${by}`, rules, placement), `Cut by ${by}`);
+}
+
+/** Sets the ways to cut side by side. Choosing the current one changes nothing. */
+export async function chooseCut(sitting: Sitting): Promise<void> {
+  const { terminal, session } = sitting;
+  const { rules } = session.draft;
+  const comparisons = await sitting.attempt('Comparing the ways to cut', () =>
+    compareStrategies(session.estate, rules),
+  );
+  const ways = (comparisons ?? [])
+    .filter((way) => way.by === rules.by || ('components' in way && way.components.length > 1))
+    .flatMap(choiceOf);
+  const above = terminal.page((page) => {
+    stepTitle(page, 'Choose how to cut');
+    page.paragraph(
+      'Each component becomes a root with its own state. A cross-edge is a reference from one to another: fewer is better, as is a smaller largest component. You can move things afterwards.',
+    );
+  });
+  for (;;) {
+    const answer = await terminal.choose<Comparison | Adjustment>({
+      above,
+      message: 'How do you want to cut?',
+      current: ways.find(({ value }) => value.by === rules.by)?.value,
+      choices: [
+        ...ways,
+        {
+          value: askLayers,
+          label: 'Other layers…',
+          detail: 'Add ingress, security, dns, storage or messaging, or drop a layer.',
+        },
+        { value: askParts, label: 'Another number of clusters…' },
+        { value: askTag, label: 'Another tag…' },
+      ],
+    });
+    if (answer === undefined) return;
+    if (typeof answer !== 'function') {
+      if (answer.by === rules.by) terminal.done(`Cut by ${rules.by}`);
+      else if ('placement' in answer) adopt(sitting, { ...rules, by: answer.by }, answer.placement);
+      return;
+    }
+    const change = await answer(sitting);
+    const changed = { ...rules, ...change };
+    const placement = change && (await sitting.attempt('Placing', () => place(session.estate, changed)));
+    if (placement) return adopt(sitting, changed, placement);
+  }
+}
+
+/** Lets the solver move what the user has not, and shows that before it is done. */
+export async function placeTheRest(sitting: Sitting): Promise<void> {
+  const { terminal, session } = sitting;
+  const { rules, assignment } = session.draft;
+  const placement = await sitting.attempt('Placing', () => place(session.estate, rules));
+  if (!placement) return;
+  const shifted = [...placement.units].filter(([address, { component }]) => component !== assignment.get(address));
+  if (shifted.length === 0) return terminal.done('The solver would move nothing else');
+  const next = session.adopt('let the solver place the rest', rules, placement);
+  terminal.print((page) => {
+    page.heading(`Around your decisions, the solver would move ${counted(shifted.length, 'unit')}:`);
+    const { shown, hidden } = cut(shifted, MOST_LISTED);
+    const rows = shown.map(([address, { component, reason }]) => [address, `→ ${component}`, reason]);
+    page.table([{}, { tone: 'bold' }, { tone: 'dim' }], rows);
+    if (hidden.length > 0) page.paragraph(`and ${figure(hidden.length)} more`, { tone: 'dim' });
+  });
+  const accepted = await terminal.choose({
+    message: 'Move them?',
+    choices: [
+      { value: true, label: 'Yes', cells: [changeOf(session.summary, next.summary)] },
+      { value: false, label: 'No, leave everything where it is' },
+    ],
+  });
+  if (accepted) sitting.recut(next, `The solver moved ${counted(shifted.length, 'unit')}`);
+}

@@ -1,0 +1,140 @@
+import { join } from 'node:path';
+import { collecting, type Diagnostic, StatesplitError } from '../../../base/diagnostic.js';
+import { counted, shellWord } from '../../../base/quote.js';
+import { loadMonolith } from '../../../io/monolith.js';
+import { checkOut, realOut, writeSplit } from '../../../io/write-split.js';
+import { concernsOf } from '../../../report/concerns.js';
+import { figure } from '../../../report/words.js';
+import type { SplitPlan } from '../../../split/plan/model.js';
+import { generateSplit } from '../../../workflows/generate.js';
+import { formatVerdict } from '../../../workflows/verify/format.js';
+import { verifySplit } from '../../../workflows/verify/verify.js';
+import type { Sitting } from '../sitting.js';
+import { inputsOf, inputWords, suggestedOut } from '../source.js';
+import { showProblems, stepTitle } from '../views.js';
+
+function outProblem({ source }: Sitting, out: string): string | undefined {
+  const problems: Diagnostic[] = [];
+  collecting(problems, () => checkOut(out, source.monolith.directory));
+  return problems[0]?.cause;
+}
+
+function generateCommand({ source, file }: Sitting, out: string): string {
+  return ['statesplit generate', ...inputWords(inputsOf(source, file), source.monolith), '--out', shellWord(out)].join(
+    ' ',
+  );
+}
+
+/** Loads everything afresh, as `generate` does, and writes only if that still gives the split on the screen. */
+async function generate({ source, file, session }: Sitting, out: string): Promise<SplitPlan> {
+  const monolith = await loadMonolith(inputsOf(source, file));
+  const { plan, files } = await generateSplit(monolith, realOut(out));
+  const { assignment } = session.draft;
+  const differs = plan.units.some(({ address, component }) => assignment.get(address) !== component);
+  if (differs || plan.units.length !== assignment.size) {
+    throw new StatesplitError({
+      code: 'monolith-changed',
+      cause: 'The code, the state or the rules have changed since you reviewed the split, so nothing was written.',
+      remedy: 'Your decisions are saved. Run the wizard again to review it as it is now.',
+    });
+  }
+  writeSplit(files, out, monolith.directory);
+  return plan;
+}
+
+function showWritten(sitting: Sitting, plan: SplitPlan, out: string): void {
+  const { terminal } = sitting;
+  terminal.done(
+    `Wrote ${counted(plan.components.length, 'component')} to ${out}. This does the same without the wizard:`,
+  );
+  const warnings = concernsOf(plan).filter(({ level }) => level === 'warning');
+  terminal.print((page) => {
+    page.verbatim(generateCommand(sitting, out), { tone: 'cyan' });
+    if (warnings.length > 0) page.paragraph(`Read about these in ${join(out, 'migration', 'report.md')}:`);
+    for (const { title, items } of warnings) {
+      page.paragraph(`${title} (${figure(items.length)})`, { marker: '! ', markerTone: 'yellow' });
+    }
+  });
+}
+
+/** Whether the split passed. */
+async function verify({ terminal, source }: Sitting, out: string): Promise<boolean> {
+  try {
+    const verdict = await verifySplit(out, {
+      // OUT remembers every other input, but no credential.
+      backendConfig: source.options.backendConfig?.filter((item) => item.includes('=')),
+      onProgress: (message) => terminal.print((page) => page.paragraph(message, { tone: 'dim' })),
+    });
+    terminal.write(`\n${formatVerdict(verdict, out)}\n`);
+    return verdict.passed;
+  } catch (error) {
+    if (!(error instanceof StatesplitError)) throw error;
+    terminal.print((page) => {
+      showProblems(page, error.diagnostics);
+      page.verbatim(`Then: statesplit verify ${shellWord(out)}`);
+    });
+    return false;
+  }
+}
+
+async function offerToVerify(sitting: Sitting, plan: SplitPlan, out: string): Promise<'done' | 'unverified'> {
+  const { terminal } = sitting;
+  const { engine, hasCode, state } = plan.monolith;
+  const canVerify = hasCode && state !== undefined;
+  const wanted =
+    canVerify &&
+    (await terminal.choose({
+      message: 'Verify the split now?',
+      choices: [
+        {
+          value: true,
+          label: 'Yes',
+          detail: `Has ${engine} plan every new root on local copies. It writes to no backend.`,
+        },
+        { value: false, label: 'Not now' },
+      ],
+    }));
+  if (wanted) return (await verify(sitting, out)) ? 'done' : 'unverified';
+  terminal.print((page) => {
+    if (canVerify) page.verbatim(`Rehearse:  statesplit verify ${shellWord(out)}`);
+    page.verbatim(`Then read: ${join(out, 'migration', 'RUNBOOK.md')}`);
+  });
+  return 'done';
+}
+
+/** The last step. Every decision has been saved before it. */
+export async function generateAndVerify(sitting: Sitting): Promise<'back' | 'done' | 'unverified'> {
+  const { terminal } = sitting;
+  let out = suggestedOut(sitting.source);
+  for (;;) {
+    const problem = outProblem(sitting, out);
+    const answer = await terminal.choose({
+      above: terminal.page((page) => {
+        stepTitle(page, 'Generate');
+        page.paragraph('Writes the new code and how to migrate to it. The monolith stays as it is.');
+        if (problem) page.paragraph(`${out} cannot be used. ${problem}`, { tone: 'yellow' });
+      }),
+      message: 'Generate the new roots?',
+      choices: [
+        ...(problem ? [] : [{ value: 'yes', label: `Yes, in ${out}` }]),
+        { value: 'elsewhere', label: 'In another directory…' },
+        { value: 'later', label: 'Not now' },
+      ],
+    });
+    if (answer === undefined) return 'back';
+    if (answer === 'later') {
+      terminal.print((page) => page.verbatim(`Later: ${generateCommand(sitting, out)}`));
+      return 'done';
+    }
+    const chosen =
+      answer === 'yes'
+        ? out
+        : await terminal.text({ message: 'Directory', problem: (typed) => outProblem(sitting, typed) });
+    if (chosen === undefined) continue;
+    out = chosen;
+    const plan = await sitting.attempt('Generating', () => generate(sitting, chosen));
+    if (!plan) continue;
+    showWritten(sitting, plan, out);
+    return offerToVerify(sitting, plan, out);
+  }
+}

@@ -1,0 +1,189 @@
+import { resolve } from 'node:path';
+import { unique } from '../../../base/collections.js';
+import { pathBetween } from '../../../base/paths.js';
+import { counted } from '../../../base/quote.js';
+import { NO_RULES, type Rules } from '../../../estate/rules/model.js';
+import type { TerminalPage } from '../../../report/terminal.js';
+import { cut } from '../../../report/words.js';
+import { type BackendSplit, splitBackend } from '../../../split/backends/split.js';
+import { importProblems } from '../../../split/methods/import/notices.js';
+import { publicSettings } from '../../../terraform/backend/credentials.js';
+import { kindOf } from '../../../terraform/backend/kinds.js';
+import { DEFAULT_WORKSPACE, type Settings } from '../../../terraform/backend/model.js';
+import { isSettings, mergeSettings, sameSetting } from '../../../terraform/backend/settings.js';
+import type { Choice } from '../list-view.js';
+import { ruleOf, withComponent, withKept } from '../rule-changes.js';
+import type { Sitting } from '../sitting.js';
+import { suggestedOut } from '../source.js';
+import { showProblems, stepTitle } from '../views.js';
+import { showReport } from './review.js';
+
+type Setting = 'method' | 'wiring' | 'workspaces';
+type Action = ((sitting: Sitting) => Promise<unknown>) | 'continue' | 'back';
+
+const OPTIONS: { readonly [Key in Setting]: Readonly<Record<Rules[Key], string>> } = {
+  method: {
+    'state-mv': 'A script moves the state, and another undoes it.',
+    import: 'import and removed blocks, for teams that may only merge code.',
+    moved: 'A first step: child modules in one root, and still one state.',
+  },
+  wiring: {
+    'remote-state': "Roots read each other's outputs with terraform_remote_state.",
+    terragrunt: 'Terragrunt passes the values and keeps the order.',
+  },
+  workspaces: {
+    keep: 'The new roots use the same workspace name, and serve the others too.',
+    directory: 'The name is fixed in the code, and the new roots use the default workspace.',
+  },
+};
+
+const MOST_LOCATIONS = 6;
+
+function backendsOf({ source, session }: Sitting, rules: Rules = session.draft.rules): BackendSplit {
+  const { monolith } = source;
+  return splitBackend({
+    backend: monolith.backend,
+    components: session.summary.components.map((name) => ruleOf(rules, name)),
+    workspace: monolith.workspace,
+    workspaces: rules.workspaces,
+    engine: monolith.engine.kind,
+    // OUT is asked for later, and only a local path depends on it.
+    monolithFromRoot: pathBetween(resolve(suggestedOut(source), 'component'), monolith.directory),
+  });
+}
+
+function chooseSetting(key: Setting): Action {
+  return async (sitting) => {
+    const { terminal, session } = sitting;
+    const { rules } = session.draft;
+    const value = await terminal.choose<string>({
+      message: `Which ${key === 'workspaces' ? 'way for the workspace' : key}?`,
+      current: rules[key],
+      choices: Object.entries(OPTIONS[key]).map(([name, detail]) => ({ value: name, label: name, detail })),
+    });
+    if (value === undefined || value === rules[key]) return;
+    const changed = { ...rules, [key]: value };
+    // One root has nothing to wire, and `generate` would refuse Terragrunt.
+    const wiring = changed.method === 'moved' ? NO_RULES.wiring : changed.wiring;
+    const what = `${key} to ${value}${wiring === changed.wiring ? '' : `, and wiring to ${wiring}`}`;
+    sitting.decide(session.configure(`set ${what}`, { ...changed, wiring }), `Set ${what}`);
+  };
+}
+
+/** The texts among settings, by dotted name: `key`, `workspaces.name`. */
+function textsIn(settings: Settings, prefix: string = ''): [string, string][] {
+  return Object.entries(settings).flatMap(([name, value]): [string, string][] => {
+    if (isSettings(value)) return textsIn(value, `${prefix}${name}.`);
+    return typeof value === 'string' ? [[prefix + name, value]] : [];
+  });
+}
+
+function settingAt(dotted: string, value: string): Settings {
+  const [name = '', ...rest] = dotted.split('.');
+  return { [name]: rest.length > 0 ? settingAt(rest.join('.'), value) : value };
+}
+
+async function askArgument(
+  sitting: Sitting,
+  name: string,
+  argument: string,
+  now: string | undefined,
+): Promise<Rules | undefined> {
+  const { rules } = sitting.session.draft;
+  const { type } = sitting.source.monolith.backend;
+  const value = await sitting.terminal.text({
+    message: `${argument} for ${name}`,
+    suggestion: now,
+    problem: (typed) =>
+      sameSetting(publicSettings(type, settingAt(argument, typed)), settingAt(argument, typed))
+        ? undefined
+        : 'That holds a credential, which must not be saved. Set it in the environment.',
+  });
+  if (value === undefined || value === now) return undefined;
+  const backend = mergeSettings(ruleOf(rules, name).backend, settingAt(argument, value));
+  return withComponent(rules, name, { backend, keep: false });
+}
+
+async function changeLocation(sitting: Sitting): Promise<void> {
+  const { terminal, session } = sitting;
+  const { rules } = session.draft;
+  const { components, request } = backendsOf(sitting);
+  const name = await terminal.choose({
+    message: 'Whose location?',
+    choices: Array.from(components, ([name, { location }]) => ({ value: name, label: name, cells: [location] })),
+  });
+  if (name === undefined) return;
+  const derived = backendsOf(sitting, withKept(rules, undefined)).components.get(name);
+  const values = new Map(textsIn(derived?.backend.settings ?? {}));
+  const original = new Map(textsIn(request.backend.settings));
+  const own = [...values.keys()].filter((argument) => values.get(argument) !== original.get(argument));
+  const answer = await terminal.choose<string | Rules>({
+    message: `Change what for ${name}?`,
+    choices: [
+      ...unique([...own, ...kindOf(request.backend.type).required, ...values.keys()]).map((argument) => ({
+        value: argument,
+        label: argument,
+        cells: [values.get(argument) ?? ''],
+      })),
+      {
+        value: withKept(rules, name),
+        label: "Keep it at the monolith's location",
+        detail: 'Its instances stay in the old state while the others leave. Only one component can.',
+      },
+      { value: withComponent(rules, name, { backend: {}, keep: false }), label: 'Use the usual location' },
+    ],
+  });
+  const changed = typeof answer === 'string' ? await askArgument(sitting, name, answer, values.get(answer)) : answer;
+  if (!changed) return;
+  const location = backendsOf(sitting, changed).components.get(name)?.location;
+  sitting.decide(
+    session.configure(`change the location of ${name}`, changed),
+    `Put the state of ${name} at ${location}`,
+  );
+}
+
+function showLocations(page: TerminalPage, { components, problems }: BackendSplit): void {
+  const { shown, hidden } = cut([...components], MOST_LOCATIONS);
+  page.table(
+    [{ title: 'Component', tone: 'bold' }, { title: 'Its state will be at' }],
+    shown.map(([name, { location, keep }]) => [name, keep ? `${location} (as now)` : location]),
+  );
+  if (hidden.length > 0) page.paragraph(`and ${counted(hidden.length, 'more component')}`, { tone: 'dim' });
+  showProblems(page, problems.slice(0, 2));
+}
+
+/** The method, the wiring and where each state goes. */
+export async function planMigration(sitting: Sitting): Promise<'continue' | 'back'> {
+  const { terminal, source } = sitting;
+  for (;;) {
+    const { rules } = sitting.session.draft;
+    const oneState = rules.method === 'moved';
+    const setting = (key: Setting, label: string): Choice<Action> => ({
+      value: chooseSetting(key),
+      label,
+      cells: [rules[key]],
+      detail: (OPTIONS[key] as Readonly<Record<string, string>>)[rules[key]] ?? '',
+    });
+    const named = source.monolith.workspace !== DEFAULT_WORKSPACE;
+    const action = await terminal.choose<Action>({
+      above: terminal.page((page) => {
+        stepTitle(page, 'Plan the migration');
+        if (oneState) page.paragraph('The state stays where it is, and each component becomes a child module.');
+        else showLocations(page, backendsOf(sitting));
+        if (rules.method === 'import') showProblems(page, importProblems({ ...source.monolith, rules }));
+      }),
+      message: 'Is this how to migrate?',
+      choices: [
+        { value: 'continue', label: 'Yes, save and continue', detail: 'Writes the rules file, and nothing else yet.' },
+        setting('method', 'Method'),
+        ...(oneState && rules.wiring === NO_RULES.wiring ? [] : [setting('wiring', 'Wiring')]),
+        ...(oneState ? [] : [{ value: changeLocation, label: 'Locations of the states' }]),
+        ...(named && !oneState ? [setting('workspaces', 'Workspace')] : []),
+        { value: showReport, label: 'Report', detail: 'The dry run, as `statesplit plan` prints it.' },
+        { value: 'back', label: 'Back to the split' },
+      ],
+    });
+    if (typeof action !== 'function') return action ?? 'back';
+    await action(sitting);
+  }
+}

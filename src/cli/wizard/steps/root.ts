@@ -1,0 +1,175 @@
+import { existsSync } from 'node:fs';
+import { relative } from 'node:path';
+import { sum } from '../../../base/collections.js';
+import { StatesplitError } from '../../../base/diagnostic.js';
+import { counted } from '../../../base/quote.js';
+import type { TerminalPage } from '../../../report/terminal.js';
+import { describeLocation } from '../../../terraform/backend/location.js';
+import { DEFAULT_WORKSPACE } from '../../../terraform/backend/model.js';
+import { findRoots, localWorkspaces } from '../find-roots.js';
+import type { Choice } from '../list-view.js';
+import { isFile, loadSource, type Source, type WizardOptions } from '../source.js';
+import type { Terminal } from '../terminal.js';
+import { showProblems, stepTitle } from '../views.js';
+
+type Change = (terminal: Terminal, options: WizardOptions) => Promise<Partial<WizardOptions> | undefined>;
+
+const MOST_LINES = 10;
+
+const fileProblem = (path: string): string | undefined => (isFile(path) ? undefined : 'There is no such file.');
+
+const askDirectory: Change = async (terminal) => {
+  const directory = await terminal.text({
+    message: 'Directory of the root module',
+    hint: 'Where you run plan and apply.',
+    problem: (path) => (existsSync(path) ? undefined : 'There is no such directory.'),
+  });
+  return directory === undefined ? undefined : ((await chooseRoot(terminal, directory)) ?? { directory });
+};
+
+const askEngine: Change = async (terminal) => {
+  const choice = await terminal.choose({
+    message: 'Which engine manages this root?',
+    choices: [
+      { value: 'terraform', label: 'Terraform', cells: ['terraform'] },
+      { value: 'tofu', label: 'OpenTofu', cells: ['tofu'] },
+      { value: 'path', label: 'A program at another path' },
+    ],
+  });
+  const engine = choice === 'path' ? await terminal.text({ message: 'Path of the engine' }) : choice;
+  return engine === undefined ? undefined : { engine };
+};
+
+const askWorkspace: Change = async (terminal, { directory = '.' }) => {
+  const local = localWorkspaces(directory);
+  const choices = [DEFAULT_WORKSPACE, ...local].map((name) => ({ value: name, label: name }));
+  const chosen =
+    local.length > 0
+      ? await terminal.choose({ message: 'Which workspace?', choices: [...choices, { value: '', label: 'Another…' }] })
+      : '';
+  const workspace =
+    chosen === '' ? await terminal.text({ message: 'Workspace', hint: 'As `workspace list` prints it.' }) : chosen;
+  return workspace === undefined ? undefined : { workspace };
+};
+
+const askState: Change = async (terminal, { backendConfig = [] }) => {
+  const choice = await terminal.choose({
+    message: 'Where should the state come from?',
+    choices: [
+      { value: 'backend', label: 'The backend', detail: 'Read as the engine would read it. Nothing is written.' },
+      {
+        value: 'partial',
+        label: 'The backend, with a -backend-config file',
+        detail: 'The file that you give to init.',
+      },
+      { value: 'file', label: 'A state file', detail: 'Such as one saved from `state pull`.' },
+      { value: 'none', label: 'Nowhere: use the code alone', detail: 'Instances are then not counted.' },
+    ],
+  });
+  if (choice === 'backend' || choice === 'none') return { state: choice === 'none' ? false : undefined };
+  const path = choice && (await terminal.text({ message: 'Path of the file', problem: fileProblem }));
+  if (!path) return undefined;
+  return choice === 'file' ? { state: path } : { state: undefined, backendConfig: [...backendConfig, path] };
+};
+
+const askVariables: Change = async (terminal, { assignments = [] }) => {
+  const file = await terminal.text({ message: 'Path of the -var-file', problem: fileProblem });
+  return file === undefined ? undefined : { assignments: [...assignments, { file }] };
+};
+
+const CHANGES: readonly Choice<Change>[] = [
+  { value: askDirectory, label: 'Another directory' },
+  { value: askEngine, label: 'Another engine' },
+  { value: askWorkspace, label: 'Another workspace' },
+  { value: askState, label: 'Another state or backend setting' },
+  { value: askVariables, label: 'Add a file of variables', detail: 'If you pass -var-file to plan.' },
+];
+
+async function chooseRoot(terminal: Terminal, start: string): Promise<{ directory: string } | undefined> {
+  const roots = findRoots(start);
+  const directory =
+    roots.length < 2
+      ? roots[0]
+      : await terminal.choose({
+          message: 'Which root module do you want to split?',
+          choices: roots.map((root) => ({ value: root, label: root })),
+        });
+  return directory === undefined ? undefined : { directory };
+}
+
+function showFound(page: TerminalPage, { monolith, file }: Source): void {
+  const { directory, engine, backend, workspace, state, stateFile, estate, config } = monolith;
+  const instances = counted(
+    sum(estate.units, (unit) => unit.instances),
+    'instance',
+  );
+  const nearby = (path: string): string => (relative('.', path).startsWith('..') ? path : relative('.', path) || path);
+  page.table(
+    [{ tone: 'dim' }, {}],
+    [
+      ['Root', `${nearby(directory)}${config ? '' : ' (no code)'}`],
+      ['Engine', `${engine.kind === 'tofu' ? 'OpenTofu' : 'Terraform'} (${engine.command})`],
+      ['Backend', `${backend.type}: ${describeLocation(backend, workspace)}`],
+      ['Workspace', workspace],
+      ['State', state ? `${instances}${stateFile ? `, from ${nearby(stateFile)}` : ''}` : 'not read'],
+      ['To place', `${counted(estate.units.length, 'unit')} (resource blocks and module calls)`],
+      ['Rules', `${file.path} (${file.bytes ? 'picking up from it' : 'will be created'})`],
+    ],
+  );
+}
+
+async function load(terminal: Terminal, options: WizardOptions): Promise<Source | StatesplitError> {
+  try {
+    const source = await terminal.busy('Reading the code and the state', () => loadSource(options));
+    if (source.monolith.estate.units.length > 0) return source;
+    const remedy = 'Choose the root module or the workspace that holds the resources.';
+    return new StatesplitError({ code: 'nothing-to-split', cause: 'There is nothing here to split.', remedy });
+  } catch (error) {
+    if (error instanceof StatesplitError) return error;
+    throw error;
+  }
+}
+
+/** Finds the monolith and has the user confirm it. Otherwise says how the wizard ends. */
+export async function confirmRoot(terminal: Terminal, given: WizardOptions): Promise<Source | 'done' | 'unread'> {
+  let options = given.state ? given : { ...given, ...(await chooseRoot(terminal, given.directory ?? '.')) };
+  for (;;) {
+    const loaded = await load(terminal, options);
+    const found = loaded instanceof StatesplitError ? undefined : loaded;
+    const body = terminal.page((page) =>
+      loaded instanceof StatesplitError ? showProblems(page, loaded.diagnostics) : showFound(page, loaded),
+    );
+    // What is drawn over a question is cut to the window, and goes with the answer.
+    const fits = found !== undefined || body.split('\n').length <= MOST_LINES;
+    if (!fits) terminal.write(body);
+    const above = terminal.page((page) => stepTitle(page, 'Check what was found')) + (fits ? body : '');
+    const change = await askForChange(terminal, options, above, found !== undefined);
+    if (change === 'continue' && found) return found;
+    if (change === 'quit') {
+      if (!found && fits) terminal.write(body);
+      return found ? 'done' : 'unread';
+    }
+    if (typeof change === 'object') options = { ...(change.directory ? given : options), ...change };
+  }
+}
+
+async function askForChange(
+  terminal: Terminal,
+  options: WizardOptions,
+  above: string,
+  isFound: boolean,
+): Promise<Partial<WizardOptions> | 'continue' | 'quit'> {
+  for (;;) {
+    const answer = await terminal.decide<Change | 'continue' | 'quit'>({
+      above,
+      message: isFound ? 'Is this what you want to split?' : 'It could not be read. What now?',
+      choices: [
+        { value: 'continue', label: isFound ? 'Yes, continue' : 'Try again' },
+        ...CHANGES,
+        { value: 'quit', label: 'Quit' },
+      ],
+    });
+    const change = typeof answer === 'string' ? answer : await answer(terminal, options);
+    if (change) return change;
+  }
+}

@@ -1,0 +1,33 @@
+import { groupBy } from '../../base/collections.js';
+import { type Address, unitOf } from '../../terraform/address/address.js';
+import type { FileBlock } from '../../terraform/hcl/ast.js';
+import { addressOf } from '../../terraform/hcl/query.js';
+import type { Code } from '../../terraform/references/code.js';
+import type { Reference } from '../../terraform/references/references.js';
+import { movesOf, relocate } from './relocation.js';
+
+/** The `import`, `moved` and `removed` blocks, by the unit that each is about. That unit may no longer exist. */
+export type Companions = ReadonlyMap<string, readonly FileBlock[]>;
+
+export function companionsOf(code: Code): Companions {
+  const { root } = code;
+  const finalUnit = (address: Address | undefined): string => {
+    let unit = address ? unitOf(relocate(root, address)) : '';
+    // A later move may name only some instances, and so not match this address as a whole.
+    for (const seen = new Set<string>(); !code.isUnit(unit) && !seen.has(unit); ) {
+      seen.add(unit);
+      const onward = movesOf(root).get(unit)?.[0];
+      if (onward) unit = unitOf(onward.to);
+    }
+    return unit;
+  };
+  return groupBy([...root.imports, ...root.moved, ...root.removed], ({ block }) =>
+    finalUnit(addressOf(block.body, block.type === 'removed' ? 'from' : 'to')),
+  );
+}
+
+/** All that must be in a root for it to hold a unit. */
+export function referencesOfUnit(code: Code, companions: Companions, unit: string): Reference[] {
+  const ofCompanions = (companions.get(unit) ?? []).flatMap((part) => code.referencesOfBlock(part));
+  return [...code.referencesOf(unit), ...ofCompanions, ...code.providersInState(unit)];
+}

@@ -1,0 +1,76 @@
+import { getOrCreate } from '../../base/collections.js';
+import { isSet } from '../../terraform/config/merge.js';
+import { placeOf } from '../../terraform/hcl/position.js';
+import type { Code, Trail } from '../../terraform/references/code.js';
+import { asSingle, ofAnyElement } from '../../terraform/references/demand.js';
+import type { Reference } from '../../terraform/references/references.js';
+import { givesPublicData } from '../../terraform/references/sensitive-attributes.js';
+import { exposes, hasSecrets } from '../../terraform/references/shape.js';
+import type { Edge, Reading, Tie } from './model.js';
+
+/** The attribute or output that a reference names, if it names one. */
+export function attributeRead(reference: Reference): string | undefined {
+  return reference.kind === 'value' ? reference.rest.find((step) => step.kind === 'attribute')?.name : undefined;
+}
+
+export function readsSecret(code: Code, reference: Reference): boolean {
+  if (reference.kind !== 'value') return false;
+  return exposes(code.shapes.of(reference.address, attributeRead(reference)), reference.demand, hasSecrets);
+}
+
+/** The names that a reference may read of a unit, as outputs or as keys. */
+function readsEphemeralOutput(code: Code, reference: Reference): boolean {
+  const outputs = code.root.calls.get(reference.address)?.module?.outputs;
+  if (!outputs || reference.kind !== 'value') return false;
+  const isEphemeral = (name: string): boolean => {
+    const output = outputs.get(`output.${name}`);
+    return output !== undefined && isSet(output, 'ephemeral');
+  };
+  const named = attributeRead(reference);
+  if (named !== undefined && outputs.has(`output.${named}`)) return isEphemeral(named);
+  const levels = [asSingle(reference.demand), ofAnyElement(reference.demand)];
+  if (levels.some(({ keys }) => [...keys.keys()].some(isEphemeral))) return true;
+  return levels.some(({ all }) => all) && [...outputs.values()].some((output) => isSet(output, 'ephemeral'));
+}
+
+function passesPublicData(trail: Trail | undefined): boolean {
+  for (let step = trail; step?.holder; step = step.before) if (givesPublicData(step.holder.address)) return true;
+  return false;
+}
+
+interface Draft {
+  secret: boolean;
+  orderOnly: boolean;
+  readonly readings: Map<string, Reading>;
+}
+
+/** The edges that start at one unit, and the ties that its references make. */
+export function edgesFrom(code: Code, from: string, seeds: readonly Reference[]): { edges: Edge[]; ties: Tie[] } {
+  const drafts = new Map<string, Draft>();
+  const ties: Tie[] = [];
+  code.walk(seeds, (reference, trail) => {
+    const { address, kind } = reference;
+    if (address === from || !code.isUnit(address)) return true;
+    const { seed } = trail;
+    const place = placeOf(seed.file, seed.span);
+    const draft = getOrCreate(drafts, address, () => ({ secret: false, orderOnly: true, readings: new Map() }));
+    draft.orderOnly &&= kind === 'order';
+    draft.secret ||= readsSecret(code, reference) && !passesPublicData(trail);
+    const attribute = attributeRead(reference);
+    const value = attribute === undefined ? address : `${address}.${attribute}`;
+    const via = seed === reference ? undefined : seed.address;
+    getOrCreate(draft.readings, `${value} ${seed.argument}`, () => ({ value, argument: seed.argument, place, via }));
+    const tie = (because: string): number => ties.push({ units: [from, address], because, place });
+    if (kind === 'trigger') tie('replace_triggered_by cannot name a resource in another state');
+    else if (readsEphemeralOutput(code, reference)) tie('an ephemeral output cannot be stored in a state');
+    return true;
+  });
+  const edges = Array.from(drafts, ([to, { secret, orderOnly, readings }]) => ({
+    from,
+    to,
+    secret,
+    orderOnly,
+    readings: [...readings.values()],
+  }));
+  return { edges, ties };
+}

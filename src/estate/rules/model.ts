@@ -1,0 +1,93 @@
+import type { Severity } from '../../base/findings.js';
+import type { SettingValue } from '../../terraform/backend/model.js';
+
+export const RULES_FILE_NAME = 'statesplit.yaml';
+export const RULES_VERSION = 1;
+export const METHODS = ['state-mv', 'moved', 'import'] as const;
+export const WIRINGS = ['remote-state', 'terragrunt'] as const;
+export const WORKSPACE_MODES = ['keep', 'directory'] as const;
+
+export type Method = (typeof METHODS)[number];
+export type Wiring = (typeof WIRINGS)[number];
+export type Strategy = 'layer' | 'module' | 'file' | 'cluster' | `tag:${string}`;
+
+/** A glob over unit addresses, with where the user wrote it: `statesplit.yaml:12` or `--pin`. */
+export interface Glob {
+  readonly pattern: string;
+  readonly where: string;
+}
+
+export interface ComponentRule {
+  readonly name: string;
+  /** An exact address beats a glob, and a glob beats `files`, `tags` and `categories`. */
+  readonly units: readonly Glob[];
+  readonly files: readonly Glob[];
+  readonly tags: Readonly<Record<string, string>>;
+  /** Categories whose anchors and leanings belong here. Renaming or merging components sets these. */
+  readonly categories: readonly string[];
+  /** `statesplit.yaml:12` for these keys, when they come from a file. */
+  readonly where?: { readonly tags: string; readonly categories: string } | undefined;
+  readonly maxInstances?: number | undefined;
+  /** Stays at the monolith's backend location. At most one component may. */
+  readonly keep: boolean;
+  /** Backend arguments that replace the derived ones, such as `key` or `bucket`. */
+  readonly backend: Readonly<Record<string, SettingValue>>;
+}
+
+export interface CheckRules {
+  /** The first match wins. A glob is matched against a resource's address or a finding's code. */
+  readonly severities: readonly { readonly match: string; readonly severity: Severity }[];
+  readonly ignore: readonly { readonly match: string; readonly fields: readonly string[] }[];
+}
+
+/** `statesplit.yaml` with the command line laid over it. */
+export interface Rules {
+  /** Never a path: a rules file must not be able to choose which program runs. */
+  readonly engine?: 'terraform' | 'tofu' | undefined;
+  readonly workspace?: string | undefined;
+  readonly by: Strategy;
+  /** For `by: cluster`. */
+  readonly parts?: number | undefined;
+  /** The categories that become components under `by: layer` (`--components`). */
+  readonly layers?: readonly string[] | undefined;
+  /** `statesplit.yaml:12` or `--components`. */
+  readonly layersWhere?: string | undefined;
+  readonly method: Method;
+  readonly wiring: Wiring;
+  /** `keep` reads `terraform.workspace` in the new roots; `directory` fixes the name and uses the default workspace. */
+  readonly workspaces: 'keep' | 'directory';
+  /** Module calls to open. Absent lets statesplit open a call that holds nearly everything. */
+  readonly open?: readonly string[] | undefined;
+  readonly renames: readonly { readonly from: string; readonly to: string; readonly where: string }[];
+  readonly components: readonly ComponentRule[];
+  /** `--pin`, which beats the file. */
+  readonly pins: readonly { readonly glob: Glob; readonly component: string }[];
+  readonly together: readonly (readonly Glob[])[];
+  readonly apart: readonly (readonly Glob[])[];
+  readonly maxInstances?: number | undefined;
+  /** Overrides by resource type glob. */
+  readonly catalog: readonly {
+    readonly type: Glob;
+    readonly role: 'anchor' | 'leaning' | 'attachment' | 'foundation' | 'free';
+    readonly category?: string | undefined;
+  }[];
+  readonly check: CheckRules;
+}
+
+export function emptyComponent(name: string): ComponentRule {
+  return { name, units: [], files: [], tags: {}, categories: [], keep: false, backend: {} };
+}
+
+export const NO_RULES: Rules = {
+  by: 'layer',
+  method: 'state-mv',
+  wiring: 'remote-state',
+  workspaces: 'keep',
+  renames: [],
+  components: [],
+  pins: [],
+  together: [],
+  apart: [],
+  catalog: [],
+  check: { severities: [], ignore: [] },
+};

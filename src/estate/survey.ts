@@ -1,0 +1,42 @@
+import { required } from '../base/collections.js';
+import { StatesplitError } from '../base/diagnostic.js';
+import type { ConfigurationInputs } from '../terraform/config/load.js';
+import type { Configuration } from '../terraform/config/model.js';
+import type { State } from '../terraform/state/model.js';
+import { surveyCode } from './graph/from-code.js';
+import type { Monolith } from './monolith.js';
+import { refactor } from './refactor/refactor.js';
+import { refactorState } from './refactor/state-alone.js';
+import type { Rules } from './rules/model.js';
+
+export interface SurveyInputs {
+  readonly inputs: ConfigurationInputs;
+  readonly config: Configuration | undefined;
+  readonly state: State | undefined;
+  readonly rules: Rules;
+}
+
+type Surveyed = Pick<Monolith, 'opened' | 'config' | 'survey' | 'holdings' | 'estate'>;
+
+function fromCode(
+  inputs: ConfigurationInputs,
+  written: Configuration,
+  state: State | undefined,
+  rules: Rules,
+): Surveyed {
+  const { config, former, opened, notices } = refactor(inputs, written, state, rules);
+  const found = surveyCode(config, state, former);
+  const estate = { ...found.estate, notices: [...notices, ...found.estate.notices] };
+  return { opened, config, survey: { ...found, estate }, holdings: found.holdings, estate };
+}
+
+/** Finds the units and edges. Code is the authority where there is any. */
+export function survey({ inputs, config, state, rules }: SurveyInputs): Surveyed {
+  const surveyed = config ? fromCode(inputs, config, state, rules) : refactorState(required(state, 'state'), rules);
+  if (surveyed.estate.units.length > 0) return surveyed;
+  throw new StatesplitError({
+    code: 'nothing-to-split',
+    cause: 'There is no managed resource and no module call to split.',
+    remedy: 'Check that this is the right directory, workspace and state.',
+  });
+}

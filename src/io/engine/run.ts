@@ -1,0 +1,100 @@
+import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { StatesplitError } from '../../base/diagnostic.js';
+import type { Engine, Environment } from '../../terraform/config/engine.js';
+import { missingEngine } from './find.js';
+import { redactDiagnostics, secretsOfCall } from './redact.js';
+import { whileRunning } from './scratch.js';
+
+const MOST_LINES_SHOWN = 40;
+
+export interface EngineCall {
+  readonly cwd: string;
+  /** Laid over the process's environment; `undefined` removes a variable. */
+  readonly env?: Environment | undefined;
+  readonly input?: Uint8Array | undefined;
+  /** Values to hide in messages, beyond those in the arguments and the environment. Asked for only on failure. */
+  readonly secrets?: (() => Iterable<string>) | undefined;
+}
+
+export interface EngineResult {
+  readonly status: number;
+  /** Both streams may hold secrets: show only `complaint()`. */
+  readonly stdout: Buffer;
+  readonly stderr: string;
+  /** The engine's errors, with no source line, value or known secret. */
+  complaint(): string;
+}
+
+/** Runs the engine with no terminal. Any exit status is a result; only a missing engine throws. */
+export function runEngine(engine: Engine, args: readonly string[], call: EngineCall): Promise<EngineResult> {
+  const env: Environment = {
+    ...process.env,
+    TF_IN_AUTOMATION: '1',
+    TF_INPUT: '0',
+    CHECKPOINT_DISABLE: '1',
+    // Debug logs hold secrets, and go to stderr unless they have a file.
+    ...(process.env.TF_LOG_PATH ? {} : { TF_LOG: undefined, TF_LOG_CORE: undefined, TF_LOG_PROVIDER: undefined }),
+    ...call.env,
+  };
+  if (!existsSync(call.cwd)) {
+    const cause = 'This directory does not exist.';
+    return Promise.reject(
+      new StatesplitError({ code: 'no-directory', where: call.cwd, cause, remedy: 'Check the path.' }),
+    );
+  }
+  return new Promise((resolve, reject) => {
+    const child = spawn(engine.command, args, { cwd: call.cwd, env, stdio: 'pipe' });
+    const isInterrupted = whileRunning(child);
+    // An engine that fails early closes the pipe; its status tells why.
+    child.stdin.on('error', () => {}).end(call.input);
+    const out: Buffer[] = [];
+    const err: Buffer[] = [];
+    child.stdout.on('data', (chunk: Buffer) => out.push(chunk));
+    child.stderr.on('data', (chunk: Buffer) => err.push(chunk));
+    child.on('error', (error: NodeJS.ErrnoException) =>
+      reject(error.code === 'ENOENT' || error.code === 'EACCES' ? missingEngine(engine.command) : error),
+    );
+    child.on('close', (status, signal) => {
+      // The process is about to end: a caller that went on would start more work, or report a false failure.
+      if (isInterrupted()) return;
+      const stderr = Buffer.concat(err).toString();
+      const secrets = (): string[] => [...secretsOfCall(args, env), ...(call.secrets?.() ?? [])];
+      const complaint = (): string =>
+        abridged(redactDiagnostics(stderr, secrets())) ||
+        `It ended with ${signal ?? `status ${status}`} and no message.`;
+      resolve({ status: status ?? 1, stdout: Buffer.concat(out.splice(0)), stderr, complaint });
+    });
+  });
+}
+
+/** For a call that had to succeed. `command` is its name alone, such as `state pull`: arguments may be secret. */
+export function engineFailure(
+  engine: Engine,
+  command: string,
+  result: EngineResult,
+  { where, remedy }: { readonly where: string; readonly remedy: string },
+): StatesplitError {
+  const cause = `\`${engine.kind} ${command}\` failed:\n${result.complaint().replace(/^/gm, '  | ')}`;
+  return new StatesplitError({ code: 'engine-failed', where, cause, remedy });
+}
+
+function abridged(text: string): string {
+  const lines = text.split('\n');
+  if (lines.length <= MOST_LINES_SHOWN) return text;
+  return `${lines.slice(0, MOST_LINES_SHOWN).join('\n')}\n… and ${lines.length - MOST_LINES_SHOWN} more lines`;
+}
+
+/**
+ * For commands other than `plan`. OpenTofu needs `-var` and `-var-file` in them, for its backend, encryption
+ * and module sources; Terraform, and OpenTofu before 1.8, refuse those flags.
+ */
+export async function withEarlyValues(
+  { kind }: Engine,
+  values: readonly string[],
+  run: (values: readonly string[]) => Promise<EngineResult>,
+): Promise<EngineResult> {
+  if (kind !== 'tofu' || values.length === 0) return run([]);
+  const result = await run(values);
+  return result.stderr.includes('flag provided but not defined: -var') ? run([]) : result;
+}

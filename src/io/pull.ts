@@ -1,0 +1,117 @@
+import { copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { StatesplitError } from '../base/diagnostic.js';
+import { didYouMean } from '../base/suggest.js';
+import { DEFAULT_WORKSPACE } from '../terraform/backend/model.js';
+import type { Engine } from '../terraform/config/engine.js';
+import { writeBackendStub } from './backend-stub.js';
+import { type EngineResult, engineFailure, runEngine, withEarlyValues } from './engine/run.js';
+import { withScratch } from './engine/scratch.js';
+import { dataDirectory, localStatePath } from './engine/workspace.js';
+
+/** A root and how to run the engine in it. Relative paths start at `directory`. */
+export interface RootAccess {
+  readonly directory: string;
+  readonly engine: Engine;
+  readonly workspace: string;
+  readonly backendConfig?: readonly string[] | undefined;
+  /** `name=value`. OpenTofu may need variables for its backend and its encryption. */
+  readonly vars?: readonly string[] | undefined;
+  readonly varFiles?: readonly string[] | undefined;
+}
+
+type Run = (...args: string[]) => Promise<EngineResult>;
+
+const RECORD = 'terraform.tfstate';
+const REACH =
+  'Check the backend settings and your credentials, and give any partial settings with --backend-config. Or pass a copy of the state with --state FILE.';
+
+/** `state pull`, whether or not the root is initialised, with no change to any of its files. */
+export async function pullState(root: RootAccess, backendType: string): Promise<Buffer> {
+  return stateOf(await inBackendStub(root, backendType, (run) => run('state', 'pull')), root);
+}
+
+/** Runs a command in an initialised stub of the root. It is tried again when remembered settings prove stale. */
+export function inBackendStub(
+  root: RootAccess,
+  backendType: string,
+  command: (run: Run, stub: string) => Promise<EngineResult>,
+): Promise<EngineResult> {
+  return withScratch(async (scratch) => {
+    const stub = writeBackendStub(root.directory, scratch, root.engine.kind, true);
+    const record = join(dataDirectory(root.directory), RECORD);
+    const stubRecord = join(stub, '.terraform', RECORD);
+    // HCP Terraform has no default workspace, and refuses to be asked for it.
+    const isHosted = backendType === 'cloud' || backendType === 'remote';
+    const run = runnerIn(stub, root, isHosted && root.workspace === DEFAULT_WORKSPACE ? undefined : root.workspace);
+    const attempt = async (): Promise<EngineResult> => {
+      if (!isHosted) await requireWorkspace(run, root);
+      return command(run, stub);
+    };
+
+    // An earlier `init` remembers partial settings that the code does not hold.
+    if (!root.backendConfig?.length && existsSync(record)) {
+      mkdirSync(dirname(stubRecord));
+      copyFileSync(record, stubRecord);
+      const result = await attempt();
+      if (!/initiali[sz]ation required/i.test(result.stderr)) return result;
+    }
+    const noPlugins = join(scratch, 'no-plugins');
+    mkdirSync(noPlugins);
+    const settings = (root.backendConfig ?? []).map(
+      (setting) => `-backend-config=${setting.includes('=') ? setting : resolve(root.directory, setting)}`,
+    );
+    const init = await run('init', '-input=false', '-reconfigure', `-plugin-dir=${noPlugins}`, ...settings);
+    // After the backend, `init` looks for the providers that the state names. That it finds none does not matter.
+    if (init.status !== 0 && !/Failed to (query available|resolve) provider packages/.test(init.stderr)) {
+      throw engineFailure(root.engine, 'init', init, { where: root.directory, remedy: REACH });
+    }
+    return attempt();
+  });
+}
+
+/** Has OpenTofu decrypt a state file with the root's encryption settings. The plain text stays in memory. */
+export function decryptState(encrypted: Uint8Array, root: RootAccess, name: string): Promise<Buffer> {
+  return withScratch(async (scratch) => {
+    const stub = writeBackendStub(root.directory, scratch, root.engine.kind, false);
+    const file = localStatePath(stub, root.workspace);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, encrypted);
+    const result = await runnerIn(stub, root, root.workspace)('state', 'pull');
+    if (result.status === 0) return result.stdout;
+    throw engineFailure(root.engine, 'state pull', result, {
+      where: name,
+      remedy:
+        'This state is encrypted. Give its key as you give it to OpenTofu (TF_ENCRYPTION, TF_VAR_*, --var or --var-file), or pipe `tofu state pull` into --state -.',
+    });
+  });
+}
+
+function runnerIn(stub: string, root: RootAccess, workspace: string | undefined): Run {
+  const values = [
+    ...(root.varFiles ?? []).map((file) => `-var-file=${resolve(root.directory, file)}`),
+    ...(root.vars ?? []).map((pair) => `-var=${pair}`),
+  ];
+  const env = { TF_DATA_DIR: undefined, TF_WORKSPACE: workspace };
+  return (...args) =>
+    withEarlyValues(root.engine, values, (early) => runEngine(root.engine, [...args, ...early], { cwd: stub, env }));
+}
+
+/** Pulling from a workspace that does not exist would create it in the backend. */
+async function requireWorkspace(run: Run, { workspace, directory }: RootAccess): Promise<void> {
+  if (workspace === DEFAULT_WORKSPACE) return;
+  const listed = await run('workspace', 'list');
+  const names = [...listed.stdout.toString().matchAll(/^[* ] (\S+)\r?$/gm)].map(([, name = '']) => name);
+  if (listed.status !== 0 || names.includes(workspace)) return;
+  throw new StatesplitError({
+    code: 'workspace-missing',
+    where: directory,
+    cause: `The backend has no workspace named ${workspace}.`,
+    remedy: `${didYouMean(workspace, names)}Choose one with --workspace: ${names.join(', ')}.`,
+  });
+}
+
+function stateOf(result: EngineResult, { engine, directory }: RootAccess): Buffer {
+  if (result.status === 0) return result.stdout;
+  throw engineFailure(engine, 'state pull', result, { where: directory, remedy: REACH });
+}

@@ -1,0 +1,43 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { compareText } from '../base/collections.js';
+import { StatesplitError } from '../base/diagnostic.js';
+import { MANIFEST } from '../terraform/config/installed-modules.js';
+import type { SourceTree } from '../terraform/config/model.js';
+
+/** The tree with its list of downloaded modules read from `dataDirectory`, where `TF_DATA_DIR` may have put it. */
+export function withDataDirectory(tree: SourceTree, dataDirectory: string): SourceTree {
+  const found = (path: string): string => (path === MANIFEST ? resolve(dataDirectory, 'modules/modules.json') : path);
+  return { ...tree, kind: (path) => tree.kind(found(path)), read: (path) => tree.read(found(path)) };
+}
+
+export function diskTree(directory: string): SourceTree {
+  const kind: SourceTree['kind'] = (path) => {
+    try {
+      const stats = statSync(resolve(directory, path), { throwIfNoEntry: false });
+      return stats?.isDirectory() ? 'directory' : stats?.isFile() ? 'file' : undefined;
+    } catch {
+      // Any string in the code may be tried as a path, including ones that no file system accepts.
+      return undefined;
+    }
+  };
+  const reading = <T>(path: string, read: (absolute: string) => T): T => {
+    try {
+      return read(resolve(directory, path));
+    } catch (error) {
+      const cause = `It cannot be read (${(error as NodeJS.ErrnoException).code}).`;
+      throw new StatesplitError({
+        code: 'unreadable',
+        where: path,
+        cause,
+        remedy: 'Check that it exists and that you may read it.',
+      });
+    }
+  };
+  return {
+    kind,
+    list: (path) =>
+      kind(path) === 'directory' ? reading(path, (absolute) => readdirSync(absolute).sort(compareText)) : [],
+    read: (path) => reading(path, (absolute) => readFileSync(absolute)),
+  };
+}

@@ -1,0 +1,158 @@
+import { unique } from '../base/collections.js';
+import { formatPlace, StatesplitError } from '../base/diagnostic.js';
+import { at } from '../base/digraph.js';
+import { didYouMean } from '../base/suggest.js';
+import type { Estate } from '../estate/graph/model.js';
+import type { Rules } from '../estate/rules/model.js';
+import { formatKeyless, formatModule } from '../terraform/address/address.js';
+import { parseAddress } from '../terraform/address/parse.js';
+import type { ChainStep } from './chain.js';
+import { type Arc, addressOf } from './graph.js';
+import type { Placement } from './model.js';
+import { Mover } from './moves.js';
+import { propose } from './place.js';
+import { gotWish, type Outcome } from './reasons.js';
+import { costOf, PRICE } from './wishes.js';
+
+export interface Neighbour {
+  readonly address: string;
+  readonly component: string;
+  readonly secret: boolean;
+  /** `value` is code, such as `aws_vpc.main.id`, and never what it evaluates to. */
+  readonly readings: readonly { readonly value: string; readonly where?: string | undefined }[];
+}
+
+/** What moving the unit to another component would do. The figures are changes, and count what goes with it. */
+export interface Alternative {
+  readonly component: string;
+  /** Its attachments, and the units that cannot be parted from it. */
+  readonly along: readonly string[];
+  readonly crossEdges: number;
+  readonly secrets: number;
+  readonly cost: number;
+  /** What stands against the move whatever it costs: a pin, an anchor, a parent, a rule. */
+  readonly objections: readonly string[];
+  /** The cycle that forbids the move, and what else would have to move to allow it. */
+  readonly cycle?: { readonly chain: readonly ChainStep[]; readonly mustMove: readonly string[] } | undefined;
+}
+
+/** `explain --format json`. */
+export interface Explanation {
+  readonly formatVersion: 1;
+  /** The unit that holds the address asked about. */
+  readonly address: string;
+  readonly where?: string | undefined;
+  readonly instances: number;
+  readonly component: string;
+  readonly reason: string;
+  readonly reads: readonly Neighbour[];
+  readonly readBy: readonly Neighbour[];
+  readonly alternatives: readonly Alternative[];
+  /** Components left out of `alternatives`. The unit's neighbours' components are the last to be. */
+  readonly omitted: number;
+}
+
+const MOST_ALTERNATIVES = 20;
+
+/** The unit that is, or holds, what the user typed. */
+function findUnit({ units }: Estate, typed: string): number {
+  const { module = [], resource } = parseAddress(typed) ?? {};
+  const calls = module.map((_, depth) => formatModule(module.slice(0, depth + 1).map(({ name }) => ({ name }))));
+  for (const name of [typed, ...(resource ? [formatKeyless({ module, ...resource })] : []), ...calls.reverse()]) {
+    const index = units.findIndex(({ address, formerAddress }) => address === name || formerAddress === name);
+    if (index >= 0) return index;
+  }
+  const addresses = units.map((unit) => unit.address);
+  const named = addresses.filter((address) => address.startsWith(`${typed}.`) || address.endsWith(`.${typed}`));
+  const suggestion =
+    named.length > 0 ? `Did you mean ${named.slice(0, 3).join(' or ')}? ` : didYouMean(typed, addresses);
+  throw new StatesplitError({
+    code: 'no-such-unit',
+    where: typed,
+    ...(/^(data|local|var|ephemeral|provider)\./.test(typed)
+      ? {
+          cause: 'Only resources and module calls are placed. All else follows whatever reads it.',
+          remedy: 'Ask about one of its readers.',
+        }
+      : {
+          cause: 'No resource or module call has this address.',
+          remedy: `${suggestion}statesplit plan --verbose lists them all.`,
+        }),
+  });
+}
+
+function neighbours({ terms, components }: Outcome, arcs: readonly Arc[], end: 'from' | 'to'): Neighbour[] {
+  return arcs.map((arc) => ({
+    address: addressOf(terms.graph, arc[end]),
+    component: at(components, arc[end]),
+    secret: arc.edge.secret,
+    readings: arc.edge.readings.map(({ value, place }) => ({ value, where: place && formatPlace(place) })),
+  }));
+}
+
+function objectionsTo(outcome: Outcome, unit: number, moved: ReadonlySet<number>): string[] {
+  const { terms, wishes, components } = outcome;
+  const held = [...moved].flatMap((member) => {
+    const [pin, wish] = [terms.pins[member], wishes[member]];
+    const subject = member === unit ? 'It' : addressOf(terms.graph, member);
+    if (pin) return `${subject} is pinned to ${pin.component} by ${pin.where}.`;
+    return wish?.anchor && gotWish(outcome, member) ? `${subject} is anchored in ${components[member]}.` : [];
+  });
+  const parent = terms.parents[unit];
+  const attached = parent !== undefined && !moved.has(parent) && components[parent] === components[unit];
+  return attached ? [...held, `It would be parted from ${addressOf(terms.graph, parent)}.`] : held;
+}
+
+function alternativesFor(outcome: Outcome, unit: number, targets: readonly string[]): Alternative[] {
+  const { terms, wishes, components, origins } = outcome;
+  const mover = new Mover(terms);
+  const assignment = new Map(components.map((component, index) => [addressOf(terms.graph, index), component]));
+  const cost = costOf(terms, wishes, components, origins);
+  return targets.map((target) => {
+    const { moved, along, before, after, cycle, broken } = mover.preview(
+      assignment,
+      [addressOf(terms.graph, unit)],
+      target,
+    );
+    const moving = new Set(moved.map((address) => terms.graph.indexOf.get(address) as number));
+    const afterwards = components.map((component, index) => (moving.has(index) ? target : component));
+    return {
+      component: target,
+      along: along.map((other) => other.unit),
+      crossEdges: after.crossEdges - before.crossEdges,
+      secrets: after.secrets - before.secrets,
+      cost: (costOf(terms, wishes, afterwards, origins) - cost) / PRICE.edge,
+      objections: [...objectionsTo(outcome, unit, moving), ...broken],
+      cycle: cycle && { chain: cycle.chain, mustMove: cycle.mustMove },
+    };
+  });
+}
+
+function targetsFor({ components }: Placement, own: string, near: readonly Neighbour[]): string[] {
+  const ranked = unique([...near.map(({ component }) => component), ...components]).filter((name) => name !== own);
+  const chosen = new Set(ranked.slice(0, MOST_ALTERNATIVES));
+  return components.filter((name) => chosen.has(name));
+}
+
+/** Why the unit at `typed` is where `plan` puts it, and what each other component would cost. */
+export async function explain(estate: Estate, rules: Rules, typed: string): Promise<Explanation> {
+  const unit = findUnit(estate, typed);
+  const { placement, outcome } = await propose(estate, rules);
+  const { address, place, instances } = at(estate.units, unit);
+  const component = at(outcome.components, unit);
+  const reads = neighbours(outcome, at(outcome.terms.graph.reads, unit), 'to');
+  const readBy = neighbours(outcome, at(outcome.terms.graph.readers, unit), 'from');
+  const targets = targetsFor(placement, component, [...reads, ...readBy]);
+  return {
+    formatVersion: 1,
+    address,
+    where: place && formatPlace(place),
+    instances,
+    component,
+    reason: placement.units.get(address)?.reason ?? '',
+    reads,
+    readBy,
+    alternatives: alternativesFor(outcome, unit, targets),
+    omitted: placement.components.length - 1 - targets.length,
+  };
+}

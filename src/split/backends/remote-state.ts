@@ -1,0 +1,64 @@
+import { posix } from 'node:path';
+import { required } from '../../base/collections.js';
+import { hclString } from '../../base/quote.js';
+import { renderTemplate } from '../../base/templates.js';
+import { STATE_FILE, WORKSPACE_DIRECTORY } from '../../terraform/backend/kinds.js';
+import { DEFAULT_WORKSPACE, type Settings } from '../../terraform/backend/model.js';
+import { mapSettings } from '../../terraform/backend/settings.js';
+import { unknownSettings, variableFor } from '../../terraform/backend/unknown.js';
+import { formatHcl } from '../../terraform/hcl/format.js';
+import { printValue } from '../../terraform/hcl/print.js';
+import type { ComponentBackend } from './model.js';
+import type { BackendSplit } from './split.js';
+
+/** A reader never locks or writes. Left in, `dynamodb_table` would warn once more for every block. */
+const WRITER_ONLY: ReadonlySet<string> = new Set([
+  'dynamodb_table',
+  'use_lockfile',
+  'lock_address',
+  'unlock_address',
+  'lock_method',
+  'unlock_method',
+  'update_method',
+]);
+
+function localConfig(producer: string, { backend, followsWorkspace, workspace }: ComponentBackend): Settings {
+  const inWorkspace = followsWorkspace || workspace !== DEFAULT_WORKSPACE;
+  const paths = { path: STATE_FILE, workspace_dir: WORKSPACE_DIRECTORY, ...backend.settings };
+  return mapSettings(paths, (value, name) => {
+    if (name === 'workspace_dir' && !inWorkspace) return undefined;
+    const path = String(value);
+    if (/^(\/|[A-Za-z]:)/.test(path)) return path;
+    return path.startsWith('../') ? path : posix.join('..', producer, path);
+  });
+}
+
+function configOf({ request }: BackendSplit, producer: string, own: ComponentBackend): Settings {
+  const { type, settings } = own.backend;
+  if (type === 'local') return localConfig(producer, own);
+  if (type === 'cloud') return { ...settings, workspaces: { name: own.workspace } };
+  const isList = (name: string): boolean =>
+    name === 'assume_role' ? type === 'cos' || type === 'oss' : name === 'exec' && request.engine === 'tofu';
+  return mapSettings(settings, (value, name) => (isList(name) ? [value] : value));
+}
+
+/** The `terraform_remote_state` block, called `name`, by which a sibling root reads the outputs of `producer`. */
+export function remoteStateBlock(split: BackendSplit, producer: string, name: string): string {
+  const own = required(split.components.get(producer), `backend of ${producer}`);
+  const { type, expressions } = own.backend;
+  const values = mapSettings(configOf(split, producer, own), (value) => printValue(value));
+  const unknown = unknownSettings(own.backend).map((setting) => [setting, `var.${variableFor(setting)}`]);
+  const config = Object.entries({ ...Object.fromEntries(unknown), ...values, ...(type === 'local' ? {} : expressions) })
+    .filter(([setting]) => !WRITER_ONLY.has(setting))
+    .map(([setting, code]) => ({ setting, code }));
+  const fixed = type === 'cloud' || own.workspace === DEFAULT_WORKSPACE ? undefined : hclString(own.workspace);
+  const workspace = own.followsWorkspace ? 'terraform.workspace' : fixed;
+  return formatHcl(
+    renderTemplate('split/backends/remote-state.tf', {
+      name,
+      type: type === 'cloud' ? 'remote' : type,
+      workspace,
+      config,
+    }),
+  );
+}

@@ -1,0 +1,97 @@
+import { resolve } from 'node:path';
+import { getOrCreate } from '../../base/collections.js';
+import { pathBetween } from '../../base/paths.js';
+import { argumentOf } from '../../terraform/config/merge.js';
+import type { Module, ModuleCall } from '../../terraform/config/model.js';
+import { type FileEdit, replaceWithString } from '../../terraform/hcl/edit.js';
+import { whereIs } from '../../terraform/hcl/position.js';
+import { type Carrier, isStateFile, type Site } from './carrier.js';
+import { pathsOf } from './carry-paths.js';
+import { scanModule } from './path-uses.js';
+
+/** A module and all that it calls through local sources. */
+export function localTree(module: Module, found: Set<Module> = new Set()): Set<Module> {
+  if (found.has(module)) return found;
+  found.add(module);
+  for (const call of module.calls.values()) if (call.local && call.module) localTree(call.module, found);
+  return found;
+}
+
+function storedModulePath(modules: Iterable<Module>): string | undefined {
+  for (const module of modules) {
+    const use = scanModule(module, false).stored.find(({ keyword }) => keyword === 'module');
+    if (use) return whereIs(use.file, use.expression);
+  }
+  return undefined;
+}
+
+const modulesDone = new WeakMap<Carrier, Set<string>>();
+
+/** A module's code is never edited, so every path in it has to work as it is. */
+function carryFilesOf(site: Site, carrier: Carrier, module: Module, copied: boolean): void {
+  // Many calls share one module.
+  const done = getOrCreate(modulesDone, carrier, () => new Set<string>());
+  const key = `${copied} ${module.directory}`;
+  if (done.has(key)) return;
+  done.add(key);
+  const { uses, stored } = scanModule(module, copied);
+  const changes = (where: string, what: string): void =>
+    carrier.warn(
+      where,
+      `${what} gives another value in the new root, and statesplit does not edit modules.`,
+      'If verify shows a change, pass the old value in through a variable, and apply that to the monolith first.',
+    );
+  for (const use of uses) {
+    const where = whereIs(use.file, use.expression);
+    if (
+      use.role === 'absolute' &&
+      pathsOf(site.tree, { ...use, patterns: use.patterns.map((path) => `${path}/x`) }).length > 0
+    )
+      changes(where, 'abspath()');
+    for (const path of pathsOf(site.tree, use)) {
+      if (use.role === 'read' && isStateFile(path) && !carrier.isInPlace(path)) {
+        carrier.warn(
+          where,
+          `The module reads the state ${path} from the root's directory. A copy would go stale, so the new root has none.`,
+          'Pass the path in through a variable, or link to the file from the new root.',
+        );
+      } else carrier.carryUse(path, where, use);
+    }
+  }
+  for (const { keyword, file, expression } of stored)
+    if (keyword === 'cwd') changes(whereIs(file, expression), 'path.cwd');
+}
+
+/** A local module is shared through a rewritten `source`, unless that would change a path in the state. */
+export function carryModule(site: Site, carrier: Carrier, call: ModuleCall): FileEdit[] {
+  const { module } = call;
+  const source = argumentOf(call, 'source');
+  if (!module || !source) return [];
+  const modules = [...localTree(module)];
+  const inPlace = !call.local || carrier.isInPlace(module.directory);
+  const stored = inPlace ? undefined : storedModulePath(modules);
+  // A root that replaces the monolith takes its modules along.
+  const wanted = stored !== undefined || (!inPlace && (site.childDirectory !== undefined || site.runsInCopy === true));
+  const copied = wanted && modules.every(({ directory }) => carrier.canCarry(directory));
+  for (const { directory } of copied ? modules : []) carrier.carryModule(directory, stored);
+  if (stored && !copied) carrier.cannotCarry(module.directory, stored);
+  for (const one of modules) carryFilesOf(site, carrier, one, copied);
+  const renamed = !call.local && site.childDirectory !== undefined ? storedModulePath(modules) : undefined;
+  if (renamed)
+    carrier.warn(
+      renamed,
+      `${call.address} is downloaded to a directory named after its address, so its path.module changes.`,
+      'If verify shows a change, use --method state-mv, which keeps the address.',
+    );
+  if (!call.local || ((inPlace || copied) && site.childDirectory === undefined)) return [];
+  const way = pathBetween(
+    site.childDirectory ?? carrier.root,
+    resolve(copied ? carrier.root : site.directory, module.directory),
+  );
+  return [
+    {
+      file: source.file,
+      edit: replaceWithString(source.file, source.attribute.value, way.startsWith('../') ? way : `./${way}`),
+    },
+  ];
+}

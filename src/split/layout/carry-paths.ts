@@ -1,0 +1,140 @@
+import { posix } from 'node:path';
+import { levelsUp } from '../../base/paths.js';
+import type { SourceTree } from '../../terraform/config/model.js';
+import type { FileEdit } from '../../terraform/hcl/edit.js';
+import { whereIs } from '../../terraform/hcl/position.js';
+import { type Carrier, isStateFile } from './carrier.js';
+import { ANY } from './path-pattern.js';
+import { NAMES_DIRECTORY, type PathScan, type PathUse } from './path-uses.js';
+import { formerWorkingDirectory, repoint } from './repoint.js';
+
+function isRelative(pattern: string): boolean {
+  return pattern !== '' && !pattern.startsWith(ANY) && !/^([/~]|[A-Za-z]:)/.test(pattern);
+}
+
+function normal(pattern: string): string {
+  return posix.normalize(pattern).replace(/(.)\/$/, '$1');
+}
+
+/** It names the root, a directory above it, or anything at all in them: too wide to copy. */
+function isVague(path: string): boolean {
+  return path.split('/').every((segment) => ['.', '..', ''].includes(segment.replaceAll(ANY, '')));
+}
+
+const namesByTree = new WeakMap<SourceTree, ReadonlySet<string>>();
+
+/** Any string may name a file, as a whole or in one of its words, as in a command. Only the disk can tell. */
+function pathsInText(tree: SourceTree, { patterns, argument }: PathUse): string[] {
+  const names = namesByTree.get(tree) ?? new Set(['.', '..', ...tree.list('.')]);
+  namesByTree.set(tree, names);
+  const words = patterns.flatMap((text) =>
+    /[\s"'=;,()<>|&@]/.test(text) ? [text, ...text.split(/[\s"'=;,()<>|&@]+/)] : text,
+  );
+  return words
+    .filter((word) => word.length < 1024 && names.has(word.split('/', 1)[0] ?? '') && !word.includes('\n'))
+    .filter((word) => word.includes('/') || NAMES_DIRECTORY.test(argument) || tree.kind(word) === 'file');
+}
+
+export function pathsOf(tree: SourceTree, use: PathUse): string[] {
+  const written = use.role === 'text' ? pathsInText(tree, use) : use.patterns.filter(isRelative);
+  return written.map(normal).filter((path) => !isVague(path));
+}
+
+/** The engine's functions tidy `stack/../app.zip` before they open it. Providers and shells do not. */
+function directoriesPassed(tree: SourceTree, use: PathUse): string[] {
+  if (use.role !== 'text' || !use.patterns.some((text) => text.includes('/..'))) return [];
+  return pathsInText(tree, use).flatMap((path) =>
+    Array.from(path.matchAll(/(?<=[^./])\/\.\.(?=\/|$)/g), ({ index }) => normal(path.slice(0, index))),
+  );
+}
+
+/** A state file is never copied. Any other text that ends in .tfstate is most likely a key in a bucket. */
+function readsState({ role, argument }: PathUse, path: string): boolean {
+  return isStateFile(path) && (role === 'read' || /file/.test(argument));
+}
+
+/** Whether the path itself should change, so that it goes on naming what it named. */
+function needsRepointing(tree: SourceTree, carrier: Carrier, use: PathUse): boolean {
+  if (!use.patterns.every(isRelative)) return false;
+  if (use.role === 'absolute') return true;
+  if (use.role === 'text' && !use.transient) return false;
+  const paths = use.patterns.map(normal);
+  const leaves = paths.some((path) => (levelsUp(path) > 0 || readsState(use, path)) && !carrier.isInPlace(path));
+  if (!leaves || use.role === 'read') return leaves;
+  return paths.every((path) => !isVague(path) && tree.kind(path.split(ANY, 1)[0] ?? '') !== undefined);
+}
+
+function warnOfAbsolute(carrier: Carrier, where: string, what: string): void {
+  if (carrier.runsInCopy) {
+    carrier.warn(
+      where,
+      `${what} gives a path in Terragrunt's cache, which plans a change wherever it is stored. verify cannot show that.`,
+      'Give the old value through a variable, or use --wiring remote-state.',
+    );
+    return;
+  }
+  carrier.warn(
+    where,
+    `${what} is rewritten to give the same value as before, so it still points into the monolith's directory.`,
+    'Keep that directory, or change the path once you can accept the update.',
+  );
+}
+
+function warnOfStatesOutOfReach(carrier: Carrier, scan: PathScan): void {
+  for (const use of scan.uses) {
+    if (!use.patterns.some((path) => isRelative(path) && readsState(use, path))) continue;
+    carrier.warn(
+      whereIs(use.file, use.expression),
+      "This state is read by a relative path, and Terragrunt's cache holds no state. verify cannot show that.",
+      'Give the absolute path through a variable.',
+    );
+  }
+}
+
+/** Tells whether a path in a local or a variable is of use only to the given expressions. */
+export type FeedsOnly = (readers: readonly PathUse[]) => (use: PathUse) => boolean;
+
+/** Keeps every path in a root's own code meaning what it meant: by copying the file, or by pointing back at it. */
+export function carryPaths(
+  tree: SourceTree,
+  carrier: Carrier,
+  scan: PathScan,
+  monolithFromRoot: string,
+  feedsOnly: FeedsOnly,
+): FileEdit[] {
+  const edits: FileEdit[] = [];
+  const repointed = new Set(scan.uses.filter((use) => needsRepointing(tree, carrier, use)));
+  const reached = [...repointed].flatMap(({ patterns }) => patterns.map(normal));
+  const isSpent = feedsOnly([...repointed]);
+  for (const use of scan.uses) {
+    const { file, expression, role } = use;
+    if (repointed.has(use)) {
+      for (const edit of repoint(file, expression, monolithFromRoot)) edits.push({ file, edit });
+      if (role === 'absolute') warnOfAbsolute(carrier, whereIs(file, expression), 'abspath()');
+      continue;
+    }
+    for (const directory of directoriesPassed(tree, use)) carrier.keepDirectory(directory);
+    const paths = pathsOf(tree, use);
+    if (role === 'text' && paths.length === 0) continue;
+    const where = whereIs(file, expression);
+    // A local that only leads to a repointed path needs no copy.
+    for (const path of paths) {
+      const isReached = levelsUp(path) > 0 && reached.some((other) => other.startsWith(path));
+      if (!isReached || !isSpent(use)) carrier.carryUse(path, where, use);
+    }
+    if (role === 'read' && paths.length === 0 && !use.patterns.some((pattern) => /^([/~]|[A-Za-z]:)/.test(pattern))) {
+      carrier.warn(
+        where,
+        'This path is computed, so statesplit copies only the files that the code names elsewhere.',
+        'Run verify. If it misses a file, copy that into the root at the same relative path.',
+      );
+    }
+  }
+  for (const { keyword, file, expression } of scan.stored) {
+    if (keyword !== 'cwd') continue;
+    edits.push({ file, edit: formerWorkingDirectory(file, expression, monolithFromRoot) });
+    warnOfAbsolute(carrier, whereIs(file, expression), 'path.cwd');
+  }
+  if (carrier.runsInCopy) warnOfStatesOutOfReach(carrier, scan);
+  return edits;
+}

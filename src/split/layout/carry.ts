@@ -1,0 +1,114 @@
+import type { Notice } from '../../base/notice.js';
+import type { OutputFile } from '../../base/output-file.js';
+import { pathBetween } from '../../base/paths.js';
+import type { CodeSurvey } from '../../estate/graph/from-code.js';
+import { attributeRead } from '../../estate/graph/from-code-edges.js';
+import { argumentOf, effectiveBody } from '../../terraform/config/merge.js';
+import type { Configuration } from '../../terraform/config/model.js';
+import type { Expression, HclFile } from '../../terraform/hcl/ast.js';
+import type { FileEdit } from '../../terraform/hcl/edit.js';
+import { whereIs } from '../../terraform/hcl/position.js';
+import { fieldsOf } from '../../terraform/references/trace.js';
+import { Carrier, type Site } from './carrier.js';
+import { carryModule, localTree } from './carry-modules.js';
+import { carryPaths, type FeedsOnly } from './carry-paths.js';
+import type { Contents } from './contents.js';
+import { emptyScan, type PathScan, type PathUse, scanBlock, scanValue } from './path-uses.js';
+import { filesWrittenBy } from './written-files.js';
+
+export interface CarriedFiles {
+  readonly edits: readonly FileEdit[];
+  /** Relative to the root, and to the monolith. */
+  readonly files: readonly OutputFile[];
+  readonly secretFiles: readonly string[];
+  readonly notices: readonly Notice[];
+}
+
+/** Version managers read these from the directory that the engine runs in. */
+const VERSION_FILES: readonly string[] = ['.terraform-version', '.opentofu-version', '.tool-versions', '.tfswitchrc'];
+
+function scanContents({ code }: CodeSurvey, config: Configuration, { held, blocks }: Contents): PathScan {
+  const scan = emptyScan();
+  const scope = { module: code.root, resolve: code.resolve, directory: '.' };
+  const scanHeld = (holder: string, file: HclFile, value: Expression): void =>
+    scanValue(scan, value, { scope, file, holder, argument: holder, transient: false });
+  for (const [address, demand] of held) {
+    const variable = code.root.variables.get(address);
+    const local = code.root.locals.get(address)?.parts.at(-1);
+    if (variable) {
+      const fallback = argumentOf(variable, 'default');
+      if (fallback) scanHeld(address, fallback.file, fallback.attribute.value);
+      for (const { file, block } of effectiveBody(variable).blocks) scanBlock(scan, scope, file, block);
+    } else if (local) {
+      for (const { value } of fieldsOf(local.attribute.value, demand).kept) scanHeld(address, local.file, value);
+    } else for (const { file, block } of code.declarationOf(address)?.parts ?? []) scanBlock(scan, scope, file, block);
+  }
+  for (const { file, block } of blocks) scanBlock(scan, scope, file, block);
+  for (const { file } of config.valueFiles) {
+    for (const { name, value } of file.body.attributes)
+      if (held.has(`var.${name}`)) scanHeld(`var.${name}`, file, value);
+  }
+  return scan;
+}
+
+/** The locals and variables that a root's blocks read, other than from within the given expressions. */
+function readBesides({ code }: CodeSurvey, { held, blocks }: Contents, readers: readonly PathUse[]): Set<string> {
+  const read = new Set<string>();
+  const seeds = [
+    ...[...held.keys()].flatMap((address) => (/^(var|local)\./.test(address) ? [] : code.referencesOf(address))),
+    ...blocks.flatMap((block) => code.referencesOfBlock(block)),
+  ];
+  code.walk(seeds, ({ address, file, span }) => {
+    const isAround = (use: PathUse): boolean =>
+      use.file === file && use.expression.start <= span.start && span.end <= use.expression.end;
+    if (!/^(var|local)\./.test(address) || readers.some(isAround)) return false;
+    read.add(address);
+    return true;
+  });
+  return read;
+}
+
+/** A path that comes over a wire is relative to the reader, which so needs the file as well. */
+function carryFilesOfOthers({ holdings }: CodeSurvey, carrier: Carrier, { held, references }: Contents): void {
+  for (const reference of references) {
+    const { address, file, span, kind } = reference;
+    if (kind !== 'value' || held.has(address) || !/file|path/.test(attributeRead(reference) ?? 'path')) continue;
+    for (const { path } of filesWrittenBy(holdings.get(address) ?? [])) {
+      carrier.carry(path, whereIs(file, span));
+      const message = `${path} is written by ${address} in another root. This root has a copy, which no apply updates.`;
+      carrier.warn(whereIs(file, span), message, `Read the content from ${address} instead, or pin the two together.`);
+    }
+  }
+}
+
+/** The files and local modules that a root needs, and the edits that keep its paths right. */
+export function carryFiles(survey: CodeSurvey, config: Configuration, site: Site, contents: Contents): CarriedFiles {
+  const code = [...localTree(config.root)].flatMap(({ files }) => files);
+  const carrier = new Carrier(site, contents.name, new Set(code.map(({ path }) => path)));
+  const feedsOnly: FeedsOnly = (readers) => {
+    let read: Set<string> | undefined;
+    return ({ holder }) => {
+      read ??= readBesides(survey, contents, readers);
+      return holder !== undefined && !read.has(holder);
+    };
+  };
+  const addresses = [...contents.held.keys()];
+  const calls = addresses.flatMap((address) => survey.code.root.calls.get(address) ?? []);
+  const edits = [
+    ...calls.flatMap((call) => carryModule(site, carrier, call)),
+    ...carryPaths(
+      site.tree,
+      carrier,
+      scanContents(survey, config, contents),
+      pathBetween(carrier.root, site.directory),
+      feedsOnly,
+    ),
+  ];
+  for (const address of addresses) {
+    for (const { path } of filesWrittenBy(survey.holdings.get(address) ?? [])) carrier.carry(path, address);
+  }
+  carryFilesOfOthers(survey, carrier, contents);
+  const versions = VERSION_FILES.filter((path) => site.tree.kind(path) === 'file');
+  const files = [...carrier.files(), ...versions.map((path) => ({ path, copyOf: path }))];
+  return { edits, files, secretFiles: [...carrier.secretFiles], notices: carrier.notices };
+}

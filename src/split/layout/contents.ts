@@ -1,0 +1,127 @@
+import { getOrCreate, required } from '../../base/collections.js';
+import { referencesOfUnit } from '../../estate/graph/companions.js';
+import type { CodeSurvey } from '../../estate/graph/from-code.js';
+import { readsSecret } from '../../estate/graph/from-code-edges.js';
+import type { Placement } from '../../placement/model.js';
+import { effectiveBody } from '../../terraform/config/merge.js';
+import type { FileBlock } from '../../terraform/hcl/ast.js';
+import type { Code } from '../../terraform/references/code.js';
+import { ALL, type Demand, signatureOf, uniteAll } from '../../terraform/references/demand.js';
+import type { Reference } from '../../terraform/references/references.js';
+
+/** The part of the monolith's code that one root holds. */
+export interface Contents {
+  readonly name: string;
+  /** Blocks and locals by address, each with what this root asks of it. */
+  readonly held: Map<string, Demand>;
+  /** Its `import`, `moved`, `removed` and `check` blocks. */
+  readonly blocks: FileBlock[];
+  /** Every reference in that code. */
+  readonly references: Reference[];
+}
+
+export interface Distribution {
+  /** In apply order. */
+  readonly roots: readonly Contents[];
+  /** The one root of a unit, an output, or a data source that is read only once. Other blocks may be in many. */
+  readonly homes: ReadonlyMap<string, string>;
+  /** The last of `roots`, when the others are its child modules. */
+  readonly parent: string | undefined;
+}
+
+/** Copied to its readers, such a data source would need the secret in each of their roots. */
+function takesSecret(code: Code, address: string): boolean {
+  let found = false;
+  code.walk(code.referencesOf(address), (reference) => {
+    found ||= code.isUnit(reference.address) && readsSecret(code, reference);
+    return !found;
+  });
+  return found;
+}
+
+/**
+ * Sends every block to the roots that need it. With a `parent`, the components are its child modules: it
+ * comes last, and keeps whatever only a root module may hold.
+ */
+export function distribute({ code, companions }: CodeSurvey, placement: Placement, parent?: string): Distribution {
+  const { root } = code;
+  const names = parent === undefined ? placement.components : [...placement.components, parent];
+  const roots = names.map((name): Contents => ({ name, held: new Map(), blocks: [], references: [] }));
+  const positions = new Map(names.map((name, position) => [name, position]));
+  const homes = new Map(Array.from(placement.units, ([unit, { component }]) => [unit, component]));
+  const positionOf = (unit: string): number => positions.get(homes.get(unit) ?? '') ?? 0;
+  const rootAt = (position: number): Contents => required(roots[position], 'root');
+  // The last root that a block reads from comes after all the others, so it can read them without a cycle.
+  const lastRead = (references: readonly Reference[]): Contents =>
+    rootAt([...code.unitsReachedFrom(references)].reduce((last, unit) => Math.max(last, positionOf(unit)), 0));
+
+  // What each root asks of each local, by signature. It is united once all is known.
+  const asked = new Map(roots.map((contents) => [contents, new Map<string, Map<string, Demand>>()]));
+
+  function take(contents: Contents, references: readonly Reference[]): void {
+    for (const reference of references) contents.references.push(reference);
+    code.walk(references, ({ address, demand, kind }) => {
+      const isLocal = root.locals.has(address);
+      if (homes.has(address) || (!isLocal && !code.declarationOf(address))) return false;
+      if (kind === 'function' && address.split('.').length < 3) return false;
+      const isNew = !contents.held.has(address);
+      contents.held.set(address, ALL);
+      if (!isLocal) return isNew;
+      const demands = getOrCreate(required(asked.get(contents), 'root'), address, () => new Map<string, Demand>());
+      const known = demands.size;
+      return demands.set(signatureOf(demand), demand).size > known;
+    });
+  }
+  function settle(contents: Contents, address: string): void {
+    contents.held.set(address, ALL);
+    take(contents, code.referencesOf(address));
+  }
+  const outermost = parent === undefined ? undefined : roots.at(-1);
+  const isHeld = (address: string): boolean => roots.some(({ held }) => held.has(address));
+
+  const readOnce = [...root.readers.keys()].filter(
+    (address) => address.startsWith('data.') && takesSecret(code, address),
+  );
+  const housed = outermost ? [...root.variables.keys(), ...root.providers.keys()] : readOnce;
+  for (const address of [...housed, ...root.outputs.keys()])
+    homes.set(address, (outermost ?? lastRead(code.referencesOf(address))).name);
+  for (const address of homes.keys()) {
+    const contents = rootAt(positionOf(address));
+    contents.held.set(address, ALL);
+    take(contents, outermost ? code.referencesOf(address) : referencesOfUnit(code, companions, address));
+  }
+  for (const [unit, blocks] of companions) {
+    const contents = outermost ?? rootAt(positionOf(unit));
+    for (const block of blocks) contents.blocks.push(block);
+    if (outermost || !homes.has(unit))
+      take(
+        contents,
+        blocks.flatMap((block) => code.referencesOfBlock(block)),
+      );
+  }
+  for (const check of root.checks) {
+    const contents = outermost ?? lastRead(code.referencesOfBlock(check));
+    contents.blocks.push(check);
+    take(contents, code.referencesOfBlock(check));
+  }
+  const ofSettings = root.settings.flatMap((part) => code.referencesOfBlock(part));
+  for (const contents of outermost ? [outermost] : roots)
+    take(
+      contents,
+      ofSettings.filter(({ address }) => /^(var|local)\./.test(address)),
+    );
+  // Nobody reads these, but the engine still runs them, and they may be there to guard something.
+  const guards = [...root.variables.values()].filter((variable) => effectiveBody(variable).blocks.length > 0);
+  for (const { address } of [...[...root.readers.values()].reverse(), ...guards]) {
+    if (!isHeld(address)) settle(lastRead(code.referencesOf(address)), address);
+  }
+  for (const [contents, locals] of asked) {
+    for (const [address, demands] of locals) contents.held.set(address, uniteAll([...demands.values()]));
+    for (const [address, demand] of contents.held) {
+      if (!homes.has(address))
+        for (const reference of code.referencesOf(address, demand)) contents.references.push(reference);
+    }
+  }
+  const distinct = roots.map((contents) => ({ ...contents, references: [...new Set(contents.references)] }));
+  return { roots: distinct, homes, parent };
+}

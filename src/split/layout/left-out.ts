@@ -1,0 +1,114 @@
+import { posix } from 'node:path';
+import type { Notice } from '../../base/notice.js';
+import { isCodeFile, isValueFile } from '../../terraform/config/files.js';
+import { installedModules } from '../../terraform/config/installed-modules.js';
+import { literalArgument } from '../../terraform/config/merge.js';
+import type { Configuration, ModuleCall, SourceTree } from '../../terraform/config/model.js';
+import { whereIs } from '../../terraform/hcl/position.js';
+import type { Distribution } from './contents.js';
+
+function unusedBlocks({ root }: Configuration, { roots }: Distribution): Notice[] {
+  return [...root.variables.values(), ...root.locals.values(), ...root.providers.values()]
+    .filter(({ address }) => !roots.some(({ held }) => held.has(address)))
+    .map(({ address, parts: [base] }) => ({
+      kind: 'left-out',
+      level: 'info',
+      where: whereIs(base.file, 'block' in base ? base.block : base.attribute),
+      message: `${address} is left out, since nothing uses it.`,
+      remedy: address.startsWith('var.')
+        ? 'Stop passing it with -var: that is an error in a root that does not declare it.'
+        : undefined,
+    }));
+}
+
+function unloadedFiles({ root, tree }: Configuration): Notice[] {
+  const loaded = new Set(root.files.map(({ path }) => path));
+  const isTest = (name: string): boolean => /\.(tf|tofu)test\.(hcl|json)$/.test(name);
+  return tree.list('.').flatMap((name): Notice[] => {
+    const leftOut = (message: string): Notice[] => [{ kind: 'left-out', level: 'info', where: name, message }];
+    if (isCodeFile(name) && !loaded.has(name))
+      return leftOut(`${name} is left out, since this engine does not load it.`);
+    const holdsTests = isTest(name) || (name === 'tests' && tree.list(name).some(isTest));
+    return holdsTests ? leftOut(`${name} is left out, since it tests the monolith as a whole.`) : [];
+  });
+}
+
+const DEEPEST_VALUES = 2;
+
+/** Such as `envs/staging.tfvars`. A directory with code of its own is another root, and so are its values. */
+function valuesBelow(tree: SourceTree, directory: string, depth: number): string[] {
+  const names = tree.list(directory).filter((name) => !name.startsWith('.') && name !== 'node_modules');
+  if (depth > 0 && names.some(isCodeFile)) return [];
+  return names.flatMap((name) => {
+    const path = posix.join(directory, name);
+    if (isValueFile(name)) return depth > 0 ? [path] : [];
+    return depth < DEEPEST_VALUES && !isCodeFile(name) ? valuesBelow(tree, path, depth + 1) : [];
+  });
+}
+
+function ungivenValues({ tree, valueFiles }: Configuration): Notice[] {
+  const given = new Set(valueFiles.map(({ file }) => file.path));
+  const paths = valuesBelow(tree, '.', 0).filter((path) => !given.has(path));
+  return paths.map((path) => ({
+    kind: 'left-out',
+    level: 'info',
+    where: path,
+    message: `${path} is left out, since no --var-file names it.`,
+    remedy: 'Keep it: any new root takes it as -var-file, and only warns of the variables that it does not declare.',
+  }));
+}
+
+function ofRemoteModule(call: ModuleCall, installed: string | undefined): Notice[] {
+  const where = whereIs(call.parts[0].file, call.parts[0].block);
+  const notices: Notice[] = [];
+  if (!call.module) {
+    const message = `${call.address} is not downloaded, so which of its outputs are secret and which providers it needs is a guess.`;
+    notices.push({ kind: 'module-unread', level: 'info', where, message, remedy: 'Run init in the monolith first.' });
+  }
+  const version = literalArgument(call, 'version');
+  const isPinned =
+    typeof version === 'string'
+      ? /^=?\s*v?\d+\.\d+\.\d+\S*$/.test(version)
+      : /[?&]ref=|\.(zip|tgz|tar\.\w+)/.test(call.source);
+  if (!isPinned) {
+    const message = `${call.address} is not pinned to one version, and no lock file covers modules: init in a new root may fetch newer code.`;
+    const remedy = installed
+      ? `Set version = "${installed}", the one installed now.`
+      : 'Pin the version that the monolith was applied with.';
+    notices.push({ kind: 'module-unpinned', level: 'warning', where, message, remedy });
+  }
+  return notices;
+}
+
+function fromEnvironment({ root, environment, valueFiles }: Configuration, { roots }: Distribution): Notice[] {
+  const inFiles = new Set(
+    valueFiles.flatMap(({ file, role }) => (role === 'unused' ? [] : file.body.attributes.map(({ name }) => name))),
+  );
+  return [...environment.keys()].sort().flatMap((name): Notice[] => {
+    const readers = roots.filter(({ held }) => held.has(`var.${name}`)).map((contents) => contents.name);
+    if (!root.variables.has(`var.${name}`) || inFiles.has(name) || readers.length === 0) return [];
+    const message = `var.${name} comes from TF_VAR_${name}, which is not written to any file.`;
+    return [
+      {
+        kind: 'variable',
+        level: 'warning',
+        where: `var.${name}`,
+        message,
+        remedy: `Set it wherever you run ${readers.join(', ')}, verify or the scripts.`,
+      },
+    ];
+  });
+}
+
+/** What the new roots do not take over from the monolith. */
+export function noticesOfLeftOut(config: Configuration, distribution: Distribution): Notice[] {
+  const installed = installedModules(config.tree);
+  const remote = [...config.root.calls.values()].filter(({ local }) => !local);
+  return [
+    ...remote.flatMap((call) => ofRemoteModule(call, installed.get(call.address.slice('module.'.length))?.version)),
+    ...fromEnvironment(config, distribution),
+    ...unusedBlocks(config, distribution),
+    ...unloadedFiles(config),
+    ...ungivenValues(config),
+  ];
+}

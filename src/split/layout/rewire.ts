@@ -1,0 +1,91 @@
+import { getOrCreate } from '../../base/collections.js';
+import { StatesplitError } from '../../base/diagnostic.js';
+import { lineEndOf } from '../../base/text.js';
+import type { HclFile, Span } from '../../terraform/hcl/ast.js';
+import { type FileEdit, replaceCode } from '../../terraform/hcl/edit.js';
+import { indentAt, textOf, whereIs } from '../../terraform/hcl/position.js';
+import { commentsIn } from '../../terraform/hcl/remove.js';
+import type { Code } from '../../terraform/references/code.js';
+import { isHiddenAt } from '../../terraform/references/references.js';
+import { exposes, hasMarks, partsOf } from '../../terraform/references/shape.js';
+import { Names, namesUnder } from './names.js';
+import { remark } from './remark.js';
+import type { Wire } from './wires.js';
+
+export interface Rewrite {
+  readonly where: string;
+  readonly before: string;
+  readonly after: string;
+}
+
+/** A name for a wire whose parts need their marks back, or that is read where a loop's variable hides the way to it. */
+export interface WireLocal {
+  readonly name: string;
+  readonly code: string;
+  readonly remarks: boolean;
+}
+
+/** How one root reads its wires. */
+export interface Rewiring {
+  readonly edits: readonly FileEdit[];
+  readonly rewrites: readonly Rewrite[];
+  readonly locals: readonly WireLocal[];
+}
+
+/** Remote state stores no null output, so a value that may be null travels inside an object. */
+export function exportedCode({ code, shape }: Wire): string {
+  return shape.nullable ? `{ value = ${code} }` : code;
+}
+
+/** Inside brackets, a reference may run over several lines with comments between its parts. */
+function commentsWithin(file: HclFile, span: Span): string {
+  const texts = commentsIn(file, span).map((comment) => textOf(file, comment));
+  if (texts.length === 0) return '';
+  const indent = indentAt(file, span.start);
+  return texts.map((text) => text + (text.startsWith('/*') ? ' ' : lineEndOf(file.text) + indent)).join('');
+}
+
+function unreachable(where: string, { subject, producer }: Wire): StatesplitError {
+  return new StatesplitError({
+    code: 'wire-hidden',
+    where,
+    cause: `${subject} comes from ${producer} through a local, which the loop variable named local hides here.`,
+    remedy: 'Give that loop variable another name. This changes no plan.',
+  });
+}
+
+/** `read` gives the expression for a wire's output in this root. */
+export function rewire(code: Code, consumer: string, wires: readonly Wire[], read: (wire: Wire) => string): Rewiring {
+  const names = new Names(namesUnder('local.', code.root.locals.keys()));
+  const locals = new Map<Wire, WireLocal>();
+  const edits: FileEdit[] = [];
+  const rewrites: Rewrite[] = [];
+  for (const wire of wires) {
+    const { shape } = wire;
+    const received = shape.nullable ? `${read(wire)}.value` : read(wire);
+    const local = (): WireLocal => ({
+      name: names.claim(wire.output),
+      code: remark(received, shape).replaceAll('\n', '\n  '),
+      remarks: hasMarks(shape),
+    });
+    for (const { reference, span, demand } of wire.uses.filter((use) => use.consumer === consumer)) {
+      const isHidden = isHiddenAt(reference, received);
+      const isMarked = exposes(shape, demand, hasMarks);
+      // Putting the marks back on parts takes too much code to repeat at every use.
+      const isLong = isMarked && partsOf(shape).some(hasMarks);
+      const isNamed = (isHidden || isLong) && !isHiddenAt(reference, 'local.');
+      if (isHidden && !isNamed) throw unreachable(whereIs(reference.file, span), wire);
+      const after = isNamed
+        ? `local.${getOrCreate(locals, wire, local).name}`
+        : isMarked
+          ? remark(received, shape, { depth: 0, oneLine: true })
+          : received;
+      edits.push({
+        file: reference.file,
+        edit: replaceCode(reference.file, span, commentsWithin(reference.file, span) + after),
+      });
+      rewrites.push({ where: whereIs(reference.file, span), before: wire.subject, after });
+    }
+  }
+  return { edits, rewrites, locals: [...locals.values()] };
+}

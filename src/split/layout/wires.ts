@@ -1,0 +1,125 @@
+import { compareText, getOrCreate, required } from '../../base/collections.js';
+import { argumentOf, effectiveBody, isSet, repetitionOf } from '../../terraform/config/merge.js';
+import type { Span } from '../../terraform/hcl/ast.js';
+import { staticKey } from '../../terraform/hcl/literal.js';
+import { textOf } from '../../terraform/hcl/position.js';
+import { printStep } from '../../terraform/hcl/print.js';
+import type { Code } from '../../terraform/references/code.js';
+import { ALL, type Demand, ofAnyElement, uniteAll } from '../../terraform/references/demand.js';
+import type { ValueReference } from '../../terraform/references/references.js';
+import { givesPublicData } from '../../terraform/references/sensitive-attributes.js';
+import { either, fieldOf, hasSecrets, type Shape } from '../../terraform/references/shape.js';
+import type { Distribution } from './contents.js';
+import { identifierFrom, Names, namesUnder } from './names.js';
+import { type Narrowed, narrowAttribute, narrowBlock } from './narrow.js';
+
+/** A reference that crosses. `span` is the part of it that the wire replaces. */
+export interface WireUse {
+  readonly consumer: string;
+  readonly reference: ValueReference;
+  readonly span: Span;
+  readonly demand: Demand;
+}
+
+/** An output that carries one value from the root that has it to the roots that read it. */
+export interface Wire {
+  readonly output: string;
+  readonly producer: string;
+  /** What the readers used to name: `aws_vpc.main.id`, or `aws_subnet.private`. */
+  readonly subject: string;
+  readonly code: string;
+  readonly shape: Shape;
+  readonly secret: boolean;
+  /** Declared sensitive: it is a secret, or may hold one that we cannot see. */
+  readonly sensitive: boolean;
+  /** The monolith already had this very output. */
+  readonly existing: boolean;
+  readonly uses: readonly WireUse[];
+}
+
+interface Crossing {
+  readonly address: string;
+  readonly attribute: string | undefined;
+  readonly uses: WireUse[];
+}
+
+/** A plain attribute crosses alone; anything else crosses with its block. */
+function attributeCrossing(code: Code, { address, rest, demand }: ValueReference): string | undefined {
+  const key = staticKey(rest[0]);
+  if (typeof key !== 'string' || repetitionOf(required(code.declarationOf(address), address)) !== 'single')
+    return undefined;
+  const isMissing = demand.optional && code.shapes.isComplete(address) && !code.shapes.of(address, key).keys.has(key);
+  return isMissing ? undefined : key;
+}
+
+function crossingsOf(code: Code, { roots, homes }: Distribution): Map<string, Crossing> {
+  const crossings = new Map<string, Crossing>();
+  for (const { name: consumer, references } of roots) {
+    for (const reference of references) {
+      const { address } = reference;
+      if (reference.kind !== 'value' || (homes.get(address) ?? consumer) === consumer || address.startsWith('var.'))
+        continue;
+      const attribute = attributeCrossing(code, reference);
+      const subject = attribute === undefined ? address : address + printStep(attribute);
+      const end = attribute === undefined ? reference.span.end : required(reference.rest[0], 'step').end;
+      const demand = attribute === undefined ? reference.demand : (reference.demand.keys.get(attribute) ?? ALL);
+      const { uses } = getOrCreate(crossings, subject, () => ({ address, attribute, uses: [] }));
+      uses.push({ consumer, reference, span: { start: reference.span.start, end }, demand });
+    }
+  }
+  return crossings;
+}
+
+function narrow(code: Code, subject: string, { address, attribute, uses }: Crossing): Narrowed {
+  const { shapes } = code;
+  const demand = uniteAll(uses.map((use) => use.demand));
+  if (attribute !== undefined)
+    return narrowAttribute(subject, fieldOf(shapes.of(address, attribute), attribute), demand);
+  const complete = shapes.isComplete(address);
+  const asked = complete ? [] : [...demand.keys.keys(), ...ofAnyElement(demand).keys.keys()];
+  const shape = asked.map((key) => shapes.of(address, key)).reduce(either, shapes.of(address));
+  return narrowBlock(address, shape, demand, repetitionOf(required(code.declarationOf(address), address)), complete);
+}
+
+/** `aws_vpc.main.id` gives `aws_vpc_main_id`, and `module.vpc.vpc_id` gives `vpc_id`. */
+function nameFor({ address, attribute }: Crossing): string {
+  const block = address.replace(/^(module|data)\./, '').replaceAll('.', '_');
+  if (attribute === undefined) return identifierFrom(block);
+  return identifierFrom(attribute.startsWith(`${block}_`) ? attribute : `${block}_${attribute}`);
+}
+
+/** The monolith's plain outputs, by their root and the code of their value. */
+function existingOutputs(code: Code, { homes }: Distribution): Map<string, string> {
+  const found = new Map<string, string>();
+  for (const output of code.root.outputs.values()) {
+    const value = argumentOf(output, 'value');
+    const isPlain = effectiveBody(output).attributes.every(({ attribute }) =>
+      ['value', 'description', 'sensitive'].includes(attribute.name),
+    );
+    if (!value || !isPlain) continue;
+    const key = `${homes.get(output.address)} ${isSet(output, 'sensitive')} ${textOf(value.file, value.attribute.value)}`;
+    getOrCreate(found, key, () => output.address.slice('output.'.length));
+  }
+  return found;
+}
+
+export function wiresOf(code: Code, distribution: Distribution): Wire[] {
+  const rivals = [...code.root.outputs.keys()].filter(
+    (output) => distribution.homes.get(output) !== distribution.parent,
+  );
+  const names = new Names(namesUnder('output.', rivals));
+  const existing = existingOutputs(code, distribution);
+  const crossings = [...crossingsOf(code, distribution)].sort(([a], [b]) => compareText(a, b));
+  return crossings.map(([subject, crossing]) => {
+    const { address, uses } = crossing;
+    const producer = required(distribution.homes.get(address), `home of ${address}`);
+    const { code: value, shape, whole } = narrow(code, subject, crossing);
+    // A data source crosses only because it takes a secret, which its result may repeat unmarked.
+    const secret = hasSecrets(shape) || (address.startsWith('data.') && !givesPublicData(address));
+    const isUnread = code.root.calls.has(address) && !code.shapes.isComplete(address);
+    const sensitive = secret || isUnread || (whole && !code.root.calls.has(address));
+    const reused = shape.nullable ? undefined : existing.get(`${producer} ${sensitive} ${value}`);
+    const output = reused ?? names.claim(nameFor(crossing));
+    return { output, producer, subject, code: value, shape, secret, sensitive, existing: reused !== undefined, uses };
+  });
+}

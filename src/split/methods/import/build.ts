@@ -1,0 +1,120 @@
+import { groupBy, unique } from '../../../base/collections.js';
+import type { OutputFile } from '../../../base/output-file.js';
+import { renderTemplate } from '../../../base/templates.js';
+import { lineEndOf } from '../../../base/text.js';
+import type { Monolith } from '../../../estate/monolith.js';
+import type { Placement } from '../../../placement/model.js';
+import { instanceAddress, unitOf } from '../../../terraform/address/address.js';
+import { isCodeFile } from '../../../terraform/config/files.js';
+import type { SourceTree } from '../../../terraform/config/model.js';
+import { formatHcl } from '../../../terraform/hcl/format.js';
+import { printValue } from '../../../terraform/hcl/print.js';
+import type { State } from '../../../terraform/state/model.js';
+import { buildRoots } from '../../roots/build.js';
+import { besideUsersFiles } from '../../roots/generated-files.js';
+import type { RetiredCode, Root } from '../../roots/model.js';
+import type { Orchestrator } from '../../roots/wiring.js';
+import { withoutSpentImports } from './existing.js';
+import type { ImportingRoots, Imports } from './model.js';
+import { importNotices, importProblems, modulesWithProviders } from './notices.js';
+import { type Passage, passagesOf } from './passage.js';
+import { isAtLeast } from './versions.js';
+
+function withImports(root: Root, passages: readonly Passage[], handedOver: ReadonlySet<string>, lineEnd: string): Root {
+  const imports = passages.flatMap(({ to, target, loss }) => {
+    if (!target) return [];
+    if ('identity' in target) return { to, loss, argument: 'identity', code: printValue(target.identity) };
+    return { to, loss, argument: 'id', code: printValue(target.id), guessed: target.guessed };
+  });
+  if (imports.length === 0) return root;
+  const view = { imports, handedOver: passages.some(({ resource }) => handedOver.has(resource)) };
+  const file = { path: 'imports.tf', text: formatHcl(renderTemplate('split/methods/import/imports.tf', view)) };
+  return { ...root, files: [...root.files, ...besideUsersFiles([file], root.files, lineEnd)] };
+}
+
+function removedFile({ engine }: Monolith, state: State): OutputFile {
+  const managed = state.resources.filter(({ address }) => address.mode === 'managed');
+  const withoutLifecycle = engine.kind === 'tofu' && isAtLeast(state, 'tofu', 10) === false;
+  const newest = engine.kind === 'tofu' ? '>= 1.10' : '>= 1.7';
+  const text = renderTemplate('split/methods/import/removed.tf', {
+    removed: unique(managed.map(({ address }) => unitOf(instanceAddress(address)))),
+    requiredVersion: withoutLifecycle ? '>= 1.7, < 1.10' : newest,
+    withoutLifecycle,
+  });
+  return { path: 'removed.tf', text };
+}
+
+function isUnchanged(file: OutputFile, tree: SourceTree): boolean {
+  return 'text' in file && tree.kind(file.path) === 'file' && Buffer.from(file.text).equals(tree.read(file.path));
+}
+
+/** The files to put into the monolith, and those to delete from it. */
+function monolithChanges(
+  monolith: Monolith,
+  state: State,
+  retired: RetiredCode | undefined,
+  lineEnd: string,
+): Pick<Imports, 'monolithFiles' | 'obsolete' | 'replaced'> {
+  const { kept = [], added = [], holdsCredentials = false } = retired ?? {};
+  const tree = monolith.config?.tree;
+  const changed = kept
+    .filter((file) => !tree || !isUnchanged(file, tree))
+    .map((file) =>
+      holdsCredentials && 'text' in file && /\b(backend|cloud|encryption)\b/.test(file.text)
+        ? { ...file, mode: 0o600 }
+        : file,
+    );
+  const generated = besideUsersFiles([removedFile(monolith, state), ...added], kept, lineEnd);
+  const staying = new Set([...kept, ...generated].map(({ path }) => path));
+  const present = (tree?.list('.') ?? []).filter((name) => isCodeFile(name) && tree?.kind(name) === 'file');
+  const monolithFiles = [...changed, ...generated];
+  return {
+    monolithFiles,
+    obsolete: present.filter((name) => !staying.has(name)),
+    replaced: present.filter((name) => monolithFiles.some(({ path }) => path === name)),
+  };
+}
+
+/** The new roots with their `import` blocks, and the code by which the monolith forgets. `out` is absolute. */
+export function buildImportingRoots(
+  monolith: Monolith,
+  placement: Placement,
+  out: string,
+  orchestrator?: Orchestrator,
+): ImportingRoots {
+  const { state, survey, config } = monolith;
+  const passages = state ? passagesOf(monolith, state) : [];
+  const built = buildRoots(
+    { ...monolith, survey: survey && withoutSpentImports(survey, passages) },
+    placement,
+    out,
+    orchestrator,
+  );
+  const problems = [...built.problems, ...importProblems(monolith)];
+  if (!state) return { ...built, problems };
+
+  const lineEnd = lineEndOf(config?.root.files[0]?.text ?? '');
+  const byRoot = groupBy(passages, ({ unit }) => placement.units.get(unit)?.component);
+  const reasons = new Map<string, string>();
+  for (const { resource, loss, target } of passages)
+    if (loss && (!target || !reasons.has(resource))) reasons.set(resource, loss);
+  const handedOver = new Set(reasons.keys());
+  const counts = built.roots.map(({ name }) => {
+    const own = byRoot.get(name) ?? [];
+    const copied = own.filter(({ resource }) => handedOver.has(resource)).length;
+    return { imported: own.length - copied, copied };
+  });
+  return {
+    ...built,
+    roots: built.roots.map((root) => withImports(root, byRoot.get(root.name) ?? [], handedOver, lineEnd)),
+    imports: {
+      ...monolithChanges(monolith, state, built.retired, lineEnd),
+      remoteStates: built.retired?.remoteStates ?? [],
+      handedOver: reasons,
+      counts,
+      modulesWithProviders: modulesWithProviders(state),
+    },
+    notices: [...built.notices, ...importNotices(monolith, state, passages, placement)],
+    problems,
+  };
+}

@@ -1,0 +1,22 @@
+import type { CodeSurvey } from '../../../estate/graph/from-code.js';
+import { formatAddress, formatKeyless } from '../../../terraform/address/address.js';
+import type { FileBlock } from '../../../terraform/hcl/ast.js';
+import { addressOf, attributeOf } from '../../../terraform/hcl/query.js';
+import type { Passage } from './passage.js';
+
+/** Drops the monolith's `import` blocks that have done their work. An address takes only one, and theirs may name an older object. */
+export function withoutSpentImports(survey: CodeSurvey, passages: readonly Passage[]): CodeSurvey {
+  const instances = new Set(passages.map(({ to }) => to));
+  const resources = new Set([...survey.holdings.values()].flat().map(({ settled }) => formatKeyless(settled.address)));
+  const isSpent = ({ block }: FileBlock): boolean => {
+    const to = block.type === 'import' ? addressOf(block.body, 'to') : undefined;
+    if (!to?.resource) return false;
+    return attributeOf(block.body, 'for_each')
+      ? resources.has(formatKeyless({ ...to.resource, module: to.module }))
+      : instances.has(formatAddress(to));
+  };
+  const companions = new Map(
+    Array.from(survey.companions, ([unit, blocks]) => [unit, blocks.filter((block) => !isSpent(block))]),
+  );
+  return { ...survey, companions };
+}

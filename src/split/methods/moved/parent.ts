@@ -1,0 +1,56 @@
+import type { OutputFile } from '../../../base/output-file.js';
+import { DEFAULT_WORKSPACE } from '../../../terraform/backend/model.js';
+import type { FileEdit } from '../../../terraform/hcl/edit.js';
+import { backendFiles } from '../../backends/render.js';
+import type { BackendSplit } from '../../backends/split.js';
+import { namesUnder } from '../../layout/names.js';
+import { rewire } from '../../layout/rewire.js';
+import { KEPT_FENCE_FILE } from '../../migration/fence.js';
+import { gitignore } from '../../roots/gitignore.js';
+import type { Root } from '../../roots/model.js';
+import { lockFile } from '../../roots/providers.js';
+import { valueFiles } from '../../roots/value-files.js';
+import { retarget } from './addresses.js';
+import { everyProvider, type Family, PARENT, wireLocals } from './family.js';
+import { crossingOrder, replaceAddress } from './interface.js';
+
+/** The root's `depends_on`, `import` and `removed` follow their targets into the children. */
+function editsOfParent({ survey: { code }, distribution, parent, callOf }: Family): FileEdit[] {
+  const callOfUnit = (unit: string): string | undefined =>
+    code.isUnit(unit) ? callOf(distribution.homes.get(unit) ?? '') : undefined;
+  const waits = crossingOrder(distribution, PARENT, parent.references).map((wait) => ({
+    file: wait.file,
+    edit: replaceAddress(wait, callOfUnit(wait.address) ?? wait.address),
+  }));
+  return [...waits, ...retarget(code.root, callOfUnit)];
+}
+
+/** The one root. `generated` holds its module calls and its moves. */
+export function parentOf(
+  family: Family,
+  backends: BackendSplit,
+  generated: readonly OutputFile[],
+): Pick<Root, 'files' | 'variables' | 'varFiles'> {
+  const { config, survey, parent, wires, carried, callOf } = family;
+  const rewiring = rewire(survey.code, PARENT, wires, ({ producer, output }) => `${callOf(producer)}.${output}`);
+  const backend = backendFiles(backends, PARENT, []);
+  const values = valueFiles(config, parent, backends.request.workspace === DEFAULT_WORKSPACE);
+  // Nothing leaves this state, so nothing has to be fenced off.
+  const ofBackend = backend.files.filter(({ path }) => path !== KEPT_FENCE_FILE);
+  const secrets = ofBackend.filter((file) => 'mode' in file && file.mode === 0o600).map(({ path }) => path);
+  return {
+    files: [
+      ...family.filesOf(
+        parent,
+        [...rewiring.edits, ...editsOfParent(family), ...backend.edits],
+        [...ofBackend, ...generated, ...wireLocals(rewiring)],
+      ),
+      ...values.files,
+      ...carried.files,
+      ...lockFile(config.tree, everyProvider),
+      gitignore(config.tree, [...values.private, ...secrets, ...carried.secretFiles]),
+    ],
+    variables: [...namesUnder('var.', config.root.variables.keys()), ...backend.variables],
+    varFiles: values.varFiles,
+  };
+}

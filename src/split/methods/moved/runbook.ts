@@ -1,0 +1,30 @@
+import { posix } from 'node:path';
+import type { OutputFile } from '../../../base/output-file.js';
+import { shellWord } from '../../../base/quote.js';
+import { renderTemplate } from '../../../base/templates.js';
+import type { Migration } from '../../migration/model.js';
+
+/** The `migration/` folder of `--method moved`. The engine does the moves, so it holds no script. */
+export function renderNestedMigration(migration: Migration): OutputFile[] {
+  const { engine, monolith, components } = migration;
+  const { workspace, varFiles = [], backendConfig = [], secretFiles = [] } = components[0] ?? {};
+  const flags = (name: string, values: readonly string[]): string =>
+    values.map((value) => ` ${shellWord(`-${name}=${value}`)}`).join('');
+  const view = {
+    engine: engine.kind,
+    workspace: workspace === 'default' ? undefined : workspace,
+    initFlags: flags('backend-config', backendConfig),
+    planFlags: flags('var-file', varFiles),
+    isLocal: monolith.backendType === 'local',
+    secretFiles: secretFiles.map((path) => ({
+      from: posix.join('migration', monolith.directory ?? '', path),
+      to: path,
+      directory: posix.dirname(path),
+    })),
+  };
+  return [
+    { path: 'migration/migration.json', text: `${JSON.stringify(migration, null, 2)}\n` },
+    { path: 'migration/RUNBOOK.md', text: renderTemplate('split/methods/moved/RUNBOOK.md', view) },
+    { path: 'migration/.gitignore', text: '*.tfvars\n' },
+  ];
+}

@@ -1,0 +1,20 @@
+import { shellWord } from '../../base/quote.js';
+import type { Migration, MigrationComponent } from './model.js';
+
+/** What plans or applies one root in its own workspace and with its own values. Terragrunt reads those from its unit file. */
+export function commandByHand(
+  { engine, wiring, monolith }: Migration,
+  { workspace, varFiles }: MigrationComponent,
+  verb: 'plan' | 'apply',
+): string {
+  if (wiring === 'terragrunt') return `terragrunt ${verb}`;
+  // A `cloud` block names its workspace itself.
+  const selects = workspace !== 'default' && monolith.backendType !== 'cloud';
+  const commands = [
+    ['init'],
+    // Only the first apply may create it: a plan in a workspace that is missing would propose everything anew.
+    ...(selects ? [['workspace', 'select', ...(verb === 'apply' ? ['-or-create'] : []), workspace]] : []),
+    [verb, ...varFiles.map((file) => `-var-file=${file}`)],
+  ];
+  return commands.map((words) => [engine.kind, ...words].map(shellWord).join(' ')).join(' && ');
+}

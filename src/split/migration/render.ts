@@ -1,0 +1,123 @@
+import { compareText, sum, unique } from '../../base/collections.js';
+import type { OutputFile } from '../../base/output-file.js';
+import { counted } from '../../base/quote.js';
+import { readTemplate, renderTemplate } from '../../base/templates.js';
+import { commandByHand } from './by-hand.js';
+import { estimateMoves } from './estimate.js';
+import { digest, keptFence } from './fence.js';
+import type { Migration } from './model.js';
+import { addressTable } from './tables.js';
+
+const EXECUTABLE = 0o755;
+
+/** The same for every split. */
+const SUPPORT_FILES = [
+  'session.sh',
+  'engine.sh',
+  'variables.sh',
+  'states.sh',
+  'state-alone.sh',
+  'read-state.awk',
+  'write-state.awk',
+  'read-plan.awk',
+  'read-errors.awk',
+  'units.awk',
+  'place.awk',
+  'take-back.awk',
+];
+
+const SETTINGS_FILES = {
+  '.gitignore': '# Backups of the state, and values of variables, hold secrets.\nwork/\n*.tfvars\n*.tfvars.json\n',
+  '.gitattributes': '# The scripts do not run with Windows line ends.\n* text eol=lf\n',
+  '.shellcheckrc': 'external-sources=true\nsource-path=SCRIPTDIR\n',
+};
+
+/** Always quoted, so that the lists of addresses read evenly. */
+const shellText = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+function markdownCode(text: string): string {
+  const oneLine = text.replace(/\s/g, ' ');
+  const fence = '`'.repeat(Math.max(0, ...(oneLine.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  return fence.length > 1 ? `${fence} ${oneLine} ${fence}` : `\`${oneLine}\``;
+}
+
+const HELPERS = {
+  text: shellText,
+  list: (items: readonly string[] | undefined): string => (items ?? []).map(shellText).join(' '),
+  flag: (set: boolean): string => (set ? '1' : "''"),
+  numbers: (roots: readonly { number: number }[]): string => roots.map(({ number }) => number).join(' '),
+  fromHere: (path: string | undefined): string =>
+    path === undefined || /^(\/|[A-Za-z]:)/.test(path) ? shellText(path ?? '') : `$HERE/${shellText(path)}`,
+  code: markdownCode,
+  cell: (text: string): string => markdownCode(text).replaceAll('|', '\\|'),
+};
+
+/** Tells a fence of this split from that of another. It is the same in every workspace and every checkout. */
+function splitId({ components }: Migration): string {
+  const parts = components.map(({ name, keep, ownSettings, units }) =>
+    JSON.stringify([name, keep, ownSettings, units.map(({ before }) => before).sort(compareText)]),
+  );
+  return digest(parts, 12);
+}
+
+function viewOf(migration: Migration): object {
+  const { monolith } = migration;
+  const components = migration.components.map((component, index) => ({
+    ...component,
+    number: index + 1,
+    title: component.name,
+    plan: commandByHand(migration, component, 'plan'),
+    declared: ` ${component.variables.join(' ')} `,
+  }));
+  const leaving = components.filter(({ keep }) => !keep);
+  const instances = sum(components, (component) => component.instances.length);
+  const moves = sum(leaving, (component) => component.moves.length);
+  const { credentials } = monolith;
+  return {
+    ...migration,
+    components,
+    leaving,
+    kept: components.filter(({ keep }) => keep),
+    roots: [{ ...monolith, number: 0, name: 'the-monolith', title: 'the monolith', declared: '' }, ...components],
+    split: splitId(migration),
+    keptFence: keptFence(components),
+    planned: monolith.lineage !== undefined || instances > 0,
+    lineage: monolith.lineage?.replace(/[^A-Za-z0-9-]/g, '') ?? '',
+    anyWorkspace: components.every(({ followsWorkspace }) => followsWorkspace),
+    credentials,
+    credentialVariables: unique(credentials.map(({ variable }) => variable).filter(Boolean)).join(' '),
+    hosted: monolith.backendType === 'cloud' || monolith.backendType === 'remote',
+    local: monolith.backendType === 'local',
+    fast: estimateMoves(moves, monolith.stateBytes).recommended === 'fast',
+    instances: counted(instances, 'instance'),
+    rootCount: counted(components.length, 'state'),
+    moveCount: counted(moves, '`state mv` call'),
+    start: readTemplate('split/migration/start.sh').trimEnd(),
+  };
+}
+
+/** Renders another method's template, which sees all that the migration's own do, and `more`. */
+export function renderWithMigration(template: string, migration: Migration, more: object): string {
+  return renderTemplate(template, { ...viewOf(migration), ...more }, HELPERS);
+}
+
+/** The scripts that move the state, all that they need, and their runbook. */
+export function renderMigration(migration: Migration): OutputFile[] {
+  const view = viewOf(migration);
+  const render = (name: string): string => renderTemplate(`split/migration/${name}`, view, HELPERS);
+  const files = [
+    { path: 'migrate.sh', text: render('migrate.sh'), mode: EXECUTABLE },
+    { path: 'rollback.sh', text: render('rollback.sh'), mode: EXECUTABLE },
+    { path: 'RUNBOOK.md', text: render('RUNBOOK.md') },
+    { path: 'migration.json', text: `${JSON.stringify(migration, null, 2)}\n` },
+    ...Object.entries(SETTINGS_FILES).map(([path, text]) => ({ path, text })),
+    { path: 'support/split.sh', text: render('support/split.sh') },
+    { path: 'support/units.tsv', text: addressTable(migration.components, 'units') },
+    { path: 'support/instances.tsv', text: addressTable(migration.components, 'instances') },
+    ...SUPPORT_FILES.map((name) => ({
+      path: `support/${name}`,
+      text: readTemplate(`split/migration/support/${name}`),
+    })),
+  ];
+  return files.map((file) => ({ ...file, path: `migration/${file.path}` }));
+}

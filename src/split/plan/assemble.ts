@@ -1,0 +1,123 @@
+import { compareText, groupBy, required, sum, unique } from '../../base/collections.js';
+import { formatPlace } from '../../base/diagnostic.js';
+import type { Notice } from '../../base/notice.js';
+import type { Edge } from '../../estate/graph/model.js';
+import { unitsInOrder } from '../../estate/graph/unit-graph.js';
+import type { Monolith } from '../../estate/monolith.js';
+import type { PlacedUnit, Placement } from '../../placement/model.js';
+import { describeLocation } from '../../terraform/backend/location.js';
+import type { Roots } from '../roots/model.js';
+import type { PlanComponent, PlanCrossEdge, SplitPlan } from './model.js';
+import { moverFor } from './moves.js';
+import { secretsOf } from './secrets.js';
+
+function placed(placement: Placement, unit: string): PlacedUnit {
+  return required(placement.units.get(unit), `placement of ${unit}`);
+}
+
+function toCrossEdge({ from, to, secret, orderOnly, readings }: Edge): PlanCrossEdge {
+  const shown = readings.map(({ value, place }) => ({ value, where: place && formatPlace(place) }));
+  return {
+    from,
+    to,
+    secret,
+    orderOnly,
+    readings: [...new Map(shown.map((one) => [`${one.value} ${one.where}`, one])).values()],
+  };
+}
+
+function componentsOf(
+  monolith: Monolith,
+  placement: Placement,
+  { roots }: Roots,
+  crossing: readonly Edge[],
+): PlanComponent[] {
+  const { estate, holdings, state } = monolith;
+  const componentOf = (unit: string): string => placed(placement, unit).component;
+  const units = groupBy(estate.units, ({ address }) => componentOf(address));
+  const ordered = groupBy(unitsInOrder(estate), componentOf);
+  const edges = groupBy(crossing, ({ from }) => componentOf(from));
+  const movesOf = moverFor(holdings, placement);
+  return roots.map(({ name, backend, files, after }) => {
+    const upstream = new Set([...after, ...(edges.get(name) ?? []).map(({ to }) => componentOf(to))]);
+    const inOrder = ordered.get(name) ?? [];
+    return {
+      name,
+      units: (units.get(name) ?? []).map(({ address }) => address),
+      instances: sum(units.get(name) ?? [], ({ instances }) => instances),
+      dependsOn: placement.components.filter((other) => upstream.has(other)),
+      keep: backend.keep,
+      backend: { type: backend.backend.type, location: backend.location },
+      moves: state ? movesOf(inOrder) : inOrder,
+      files: unique(files.map(({ path }) => path)).sort(compareText),
+    };
+  });
+}
+
+function noticesOf({ estate, rules }: Monolith, placement: Placement, { roots, notices, problems }: Roots): Notice[] {
+  const blocking = problems.map(
+    ({ where, cause, remedy }): Notice => ({ kind: 'backend', level: 'warning', where, message: cause, remedy }),
+  );
+  const outputs = roots.flatMap(({ name: component, outputs: held, backend }) =>
+    (backend.keep ? [] : held).map(
+      ({ name }): Notice => ({
+        kind: 'output-moved',
+        level: 'info',
+        where: `output.${name}`,
+        component,
+        message: `The output ${name} moves to ${component}. The monolith ${rules.method === 'import' ? 'passes it on whenever it is applied' : 'keeps only its last value'}.`,
+      }),
+    ),
+  );
+  const all = [...blocking, ...estate.notices, ...placement.notices, ...notices, ...outputs];
+  return [...new Map(all.map((notice) => [JSON.stringify(notice), notice])).values()];
+}
+
+/** Describes a split as plain data. */
+export function assemblePlan(monolith: Monolith, placement: Placement, built: Roots): SplitPlan {
+  const { estate, rules, state, backend, workspace } = monolith;
+  const crossing = estate.edges.filter(
+    ({ from, to }) => placed(placement, from).component !== placed(placement, to).component,
+  );
+  const { cost, lowerBound, optimal, byType } = placement;
+  return {
+    formatVersion: 1,
+    monolith: {
+      name: monolith.name,
+      engine: monolith.engine.kind,
+      workspace,
+      backend: { type: backend.type, location: describeLocation(backend, workspace) },
+      hasCode: monolith.config !== undefined,
+      state: state && { lineage: state.lineage, serial: state.serial, bytes: state.byteLength },
+    },
+    by: rules.by,
+    method: rules.method,
+    wiring: rules.wiring,
+    workspaces: rules.workspaces,
+    opened: monolith.opened,
+    renames: rules.renames.map(({ from, to }) => ({ from, to })),
+    components: componentsOf(monolith, placement, built, crossing),
+    units: estate.units.map(({ address, instances, place }) => {
+      const { component, reason } = placed(placement, address);
+      return { address, component, instances, reason, where: place && formatPlace(place) };
+    }),
+    crossEdges: crossing.map(toCrossEdge),
+    wires: built.wires.map(({ output, producer, uses, subject, secret }) => ({
+      output,
+      producer,
+      consumers: unique(uses.map(({ consumer }) => consumer)),
+      value: subject,
+      secret,
+    })),
+    rewrites: built.roots.flatMap(({ name, rewrites }) => rewrites.map((rewrite) => ({ component: name, ...rewrite }))),
+    secrets: secretsOf(built),
+    notices: noticesOf(monolith, placement, built),
+    summary: {
+      instances: sum(estate.units, ({ instances }) => instances),
+      units: estate.units.length,
+      edges: estate.edges.length,
+      crossEdges: crossing.length,
+      ...{ cost, lowerBound, optimal, byType },
+    },
+  };
+}

@@ -1,0 +1,111 @@
+import type { Findings } from '../../base/findings.js';
+import type { Notice } from '../../base/notice.js';
+import type { Method, Strategy, Wiring } from '../../estate/rules/model.js';
+
+export interface PlanBackend {
+  readonly type: string;
+  /** For people: `s3://bucket/prod/network/terraform.tfstate`. It holds no credential. */
+  readonly location: string;
+}
+
+export interface PlanComponent {
+  readonly name: string;
+  readonly units: readonly string[];
+  readonly instances: number;
+  readonly dependsOn: readonly string[];
+  /** It stays at the monolith's backend location. */
+  readonly keep: boolean;
+  readonly backend: PlanBackend;
+  /** Arguments for `state mv`, dependencies first: resources and module instances, as the state names them. */
+  readonly moves: readonly string[];
+  /** Relative to the component's directory. */
+  readonly files: readonly string[];
+}
+
+export interface PlanUnit {
+  readonly address: string;
+  readonly component: string;
+  readonly instances: number;
+  readonly reason: string;
+  /** `file:line`; absent when only the state knows the unit. */
+  readonly where?: string | undefined;
+}
+
+export interface PlanCrossEdge {
+  readonly from: string;
+  readonly to: string;
+  readonly secret: boolean;
+  /** Only `depends_on`, which becomes apply order. */
+  readonly orderOnly: boolean;
+  /** `value` is code, such as `aws_vpc.main.id`, and never what it evaluates to. */
+  readonly readings: readonly { readonly value: string; readonly where?: string | undefined }[];
+}
+
+/** An output added to carry a value over cross-edges. */
+export interface PlanWire {
+  readonly output: string;
+  readonly producer: string;
+  readonly consumers: readonly string[];
+  readonly value: string;
+  readonly secret: boolean;
+}
+
+export interface PlanRewrite {
+  readonly component: string;
+  readonly where: string;
+  readonly before: string;
+  readonly after: string;
+}
+
+/** A sensitive output, and every root whose state will hold a copy of it. */
+export interface PlanSecret {
+  readonly output: string;
+  readonly producer: string;
+  /** The receivers that use it. The others get it only because remote state hands over every output. */
+  readonly readers: readonly string[];
+  readonly receivers: readonly string[];
+}
+
+/** `plan --format json` and `plan.json`. Plain data, with no attribute value. */
+export interface SplitPlan {
+  readonly formatVersion: 1;
+  readonly monolith: {
+    /** The directory's own name, or the state file's. */
+    readonly name: string;
+    readonly engine: 'terraform' | 'tofu';
+    readonly workspace: string;
+    readonly backend: PlanBackend;
+    readonly hasCode: boolean;
+    /** Absent with `--no-state`. */
+    readonly state?:
+      | { readonly lineage?: string | undefined; readonly serial?: number | undefined; readonly bytes: number }
+      | undefined;
+  };
+  readonly by: Strategy;
+  readonly method: Method;
+  readonly wiring: Wiring;
+  readonly workspaces: 'keep' | 'directory';
+  readonly opened: readonly string[];
+  readonly renames: readonly { readonly from: string; readonly to: string }[];
+  /** In apply order. */
+  readonly components: readonly PlanComponent[];
+  readonly units: readonly PlanUnit[];
+  readonly crossEdges: readonly PlanCrossEdge[];
+  readonly wires: readonly PlanWire[];
+  readonly rewrites: readonly PlanRewrite[];
+  readonly secrets: readonly PlanSecret[];
+  readonly notices: readonly Notice[];
+  /** What `check` finds without running the engine. */
+  readonly findings?: Findings | undefined;
+  readonly summary: {
+    readonly instances: number;
+    readonly units: number;
+    readonly edges: number;
+    readonly crossEdges: number;
+    readonly cost: number;
+    readonly lowerBound: number;
+    readonly optimal: boolean;
+    /** What plain grouping by resource type would give. */
+    readonly byType: { readonly crossEdges: number; readonly cycles: readonly (readonly string[])[] };
+  };
+}

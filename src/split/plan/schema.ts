@@ -1,0 +1,138 @@
+import { z } from 'zod';
+import { SEVERITIES } from '../../base/findings.js';
+import type { NoticeKind } from '../../base/notice.js';
+import type { Strategy } from '../../estate/rules/model.js';
+import { METHODS, WIRINGS, WORKSPACE_MODES } from '../../estate/rules/model.js';
+import { COMPONENT_NAME, STRATEGY } from '../../estate/rules/names.js';
+import type { SplitPlan } from './model.js';
+
+export const PLAN_FORMAT_VERSION = 1;
+
+const count = z.int().min(0);
+const texts = z.array(z.string());
+const where = z.string().optional().describe('file:line, relative to the monolith. Absent when only the state knows.');
+const code = z.string().describe('Code, such as aws_vpc.main.id, and never what it evaluates to.');
+
+const backend = z.object({
+  type: z.string(),
+  location: z.string().describe('Where the state is kept, for people to read. It holds no credential.'),
+});
+
+const monolith = z.object({
+  name: z.string().describe("The directory's own name, or the state file's."),
+  engine: z.enum(['terraform', 'tofu']),
+  workspace: z.string(),
+  backend,
+  hasCode: z.boolean().describe('False when only a state was read.'),
+  state: z
+    .object({ lineage: z.string().optional(), serial: z.number().optional(), bytes: count })
+    .optional()
+    .describe('Absent when only code was read.'),
+});
+
+const component = z.object({
+  name: z.string().regex(COMPONENT_NAME).describe('Also the name of its directory.'),
+  units: texts.describe('Addresses of root-level resources and module calls. Each is in exactly one component.'),
+  instances: count,
+  dependsOn: texts.describe('The components that must be applied first.'),
+  keep: z.boolean().describe("It stays at the monolith's backend location."),
+  backend,
+  moves: texts.describe('Arguments for state mv, dependencies first.'),
+  files: texts.describe("Relative to the component's directory."),
+});
+
+const unit = z.object({
+  address: z.string(),
+  component: z.string(),
+  instances: count,
+  reason: z.string().describe('Why it is in that component.'),
+  where,
+});
+
+const crossEdge = z.object({
+  from: z.string().describe('The unit that reads.'),
+  to: z.string().describe('The unit that is read.'),
+  secret: z.boolean(),
+  orderOnly: z.boolean().describe('Only depends_on, which becomes apply order.'),
+  readings: z.array(z.object({ value: code, where })),
+});
+
+const wire = z.object({ output: z.string(), producer: z.string(), consumers: texts, value: code, secret: z.boolean() });
+
+const rewrite = z.object({ component: z.string(), where: z.string(), before: code, after: code });
+
+const secret = z.object({
+  output: z.string(),
+  producer: z.string(),
+  readers: texts.describe('The components that use it.'),
+  receivers: texts.describe('The components whose state holds a copy, whether they use it or not.'),
+});
+
+const notice = z.object({
+  kind: z
+    .string()
+    .describe('Such as anchor-moved or depends-on-dropped. Later releases may add kinds.') as z.ZodType<NoticeKind>,
+  level: z.enum(['warning', 'info']),
+  where: z.string().optional(),
+  component: z.string().optional(),
+  message: z.string(),
+  remedy: z.string().optional(),
+});
+
+const findings = z.object({
+  findings: z.array(
+    z.object({
+      code: z.string(),
+      severity: z.enum(SEVERITIES),
+      where: z.string(),
+      message: z.string(),
+      details: texts,
+      remedy: z.string(),
+    }),
+  ),
+  notChecked: z.array(z.object({ code: z.string(), message: z.string(), remedy: z.string() })),
+  secretsByComponent: z.array(z.object({ component: z.string(), own: count, received: count })),
+});
+
+const summary = z.object({
+  instances: count,
+  units: count,
+  edges: count,
+  crossEdges: count,
+  cost: z.number().describe('What placement minimises: cross-edges, with secrets and moved units weighed in.'),
+  lowerBound: z.number().describe('No split under the same rules costs less.'),
+  optimal: z.boolean().describe('The cost is proven minimal.'),
+  byType: z
+    .object({ crossEdges: count, cycles: z.array(texts) })
+    .describe('What plain grouping by resource type would give.'),
+});
+
+export const planSchema: z.ZodType<SplitPlan> = z
+  .object({
+    formatVersion: z.literal(PLAN_FORMAT_VERSION),
+    monolith,
+    by: z.string().regex(STRATEGY) as z.ZodType<Strategy>,
+    method: z.enum(METHODS),
+    wiring: z.enum(WIRINGS),
+    workspaces: z.enum(WORKSPACE_MODES),
+    opened: texts.describe('Module calls whose contents were placed one by one.'),
+    renames: z.array(z.object({ from: z.string(), to: z.string() })),
+    components: z.array(component).describe('In apply order.'),
+    units: z.array(unit),
+    crossEdges: z.array(crossEdge),
+    wires: z.array(wire).describe('The outputs added to carry values over cross-edges.'),
+    rewrites: z.array(rewrite),
+    secrets: z.array(secret).describe('The sensitive outputs that cross.'),
+    notices: z.array(notice),
+    findings: findings.optional().describe('What statesplit check finds without running the engine.'),
+    summary,
+  })
+  .meta({
+    title: 'statesplit plan',
+    description: 'A proposed split. It holds no attribute value. Later releases may add fields within a formatVersion.',
+  });
+
+/** What `schemas/plan.schema.json` holds. As an input schema it allows unknown fields, as `parsePlan` does. */
+export function planJsonSchema(): object {
+  return z.toJSONSchema(planSchema, { target: 'draft-7', io: 'input' });
+}

@@ -1,0 +1,25 @@
+import { deferredFile, type OutputFile } from '../../base/output-file.js';
+import { withLineEnds } from '../../base/text.js';
+import { Names } from '../layout/names.js';
+
+function splitName(path: string): { stem: string; extension: string } {
+  const [, stem = path, extension = ''] = /^(.[^.]*)(.*)$/.exec(path) ?? [];
+  return { stem, extension };
+}
+
+/** Gives our own files names that no file of the user's has, and the line ends of the user's code. */
+export function besideUsersFiles(
+  generated: readonly OutputFile[],
+  users: readonly OutputFile[],
+  lineEnd: string,
+): OutputFile[] {
+  const taken = new Set(users.map(({ path }) => splitName(path).stem.toLowerCase()));
+  const stems = new Names(taken);
+  return generated.map((file) => {
+    const { stem, extension } = splitName(file.path);
+    const path = taken.has(stem) ? stems.claim(stem) + extension : file.path;
+    return 'text' in file
+      ? deferredFile({ path, mode: file.mode, origin: file.origin }, () => withLineEnds(file.text, lineEnd))
+      : { ...file, path };
+  });
+}

@@ -1,0 +1,65 @@
+import { collecting } from '../../base/diagnostic.js';
+import type { OutputFile } from '../../base/output-file.js';
+import type { CodeSurvey } from '../../estate/graph/from-code.js';
+import { readHcl } from '../../terraform/config/files.js';
+import type { Module, SourceTree } from '../../terraform/config/model.js';
+import { normalSource } from '../../terraform/config/module.js';
+import type { Block, FileBlock, Span } from '../../terraform/hcl/ast.js';
+import type { Edit } from '../../terraform/hcl/edit.js';
+import { removeItems } from '../../terraform/hcl/remove.js';
+import { needsOfCall, sourceOf } from '../../terraform/references/providers.js';
+import type { Contents } from '../layout/contents.js';
+import { excerptOf } from './excerpt.js';
+
+const LOCK_FILE = '.terraform.lock.hcl';
+
+/** Whether a root needs a provider, given as `namespace/type`. */
+export type NeedsProvider = (source: string) => boolean;
+
+export function providersNeeded(
+  { code: { root }, holdings }: CodeSurvey,
+  { held, references }: Contents,
+): NeedsProvider {
+  const sources = new Set<string>();
+  const uses = references.filter(({ kind }) => kind === 'provider' || kind === 'function');
+  for (const address of new Set(uses.map((use) => use.address)))
+    sources.add(sourceOf(root, address.split('.')[1] ?? ''));
+  for (const address of held.keys()) {
+    const call = root.calls.get(address);
+    const needs = call && needsOfCall(call);
+    // A module that we could not read may need any of them.
+    if (needs && !needs.complete) return () => true;
+    for (const source of needs?.required ?? []) sources.add(source);
+    for (const { stored } of holdings.get(address) ?? []) sources.add(stored.provider.source);
+  }
+  return (source) => sources.has(source) || sources.has(source.replace(/^[^/]*/, '-'));
+}
+
+/** Takes the providers that a root does not need out of a `terraform` block; `undefined` when nothing would be left. */
+export function trimSettings(root: Module, { file, block }: FileBlock, needs: NeedsProvider): Edit[] | undefined {
+  const isUnneeded = ({ name }: { name: string }): boolean => !needs(sourceOf(root, name));
+  const isEmptied = (item: Span): boolean => {
+    const { type, body, labels } = item as Block;
+    if (type === 'provider_meta') return isUnneeded({ name: labels[0] ?? '' });
+    return type === 'required_providers' && body.attributes.every(isUnneeded);
+  };
+  const { attributes, blocks } = block.body;
+  if (attributes.length === 0 && blocks.length > 0 && blocks.every(isEmptied)) return undefined;
+  const items = [...attributes, ...blocks].sort((a, b) => a.start - b.start);
+  const lists = blocks.filter(({ type }) => type === 'required_providers');
+  return [
+    // In JSON a block does not span its own name, so an emptied one stays as `{}`.
+    ...(file.syntax === 'native' ? removeItems(file, block.body, items, isEmptied) : []),
+    ...lists.flatMap(({ body }) => removeItems(file, body, body.attributes, isUnneeded)),
+  ];
+}
+
+/** The monolith's lock file with only this root's providers, so that `init -lockfile=readonly` passes. */
+export function lockFile(tree: SourceTree, needs: NeedsProvider): OutputFile[] {
+  if (tree.kind(LOCK_FILE) !== 'file') return [];
+  const file = collecting([], () => readHcl(tree, LOCK_FILE));
+  if (!file) return [{ path: LOCK_FILE, copyOf: LOCK_FILE }];
+  const holds = (item: Span): boolean => needs(normalSource((item as Block).labels?.[0] ?? ''));
+  if (!file.body.blocks.some(holds)) return [];
+  return [{ path: LOCK_FILE, text: excerptOf(file, { holds, anywhere: () => true, edits: [] }), origin: LOCK_FILE }];
+}

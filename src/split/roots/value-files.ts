@@ -1,0 +1,76 @@
+import { posix } from 'node:path';
+import type { OutputFile } from '../../base/output-file.js';
+import { soundsSecret } from '../../base/secret-names.js';
+import { isSet } from '../../terraform/config/merge.js';
+import type { Configuration, ValueFile } from '../../terraform/config/model.js';
+import { COMMAND_LINE_VALUES } from '../../terraform/config/value-files.js';
+import type { Attribute, Span } from '../../terraform/hcl/ast.js';
+import type { Contents } from '../layout/contents.js';
+import { Names } from '../layout/names.js';
+import { excerptOf } from './excerpt.js';
+import { isIgnored } from './gitignore.js';
+
+export interface RootValues {
+  readonly files: readonly OutputFile[];
+  /** Those that need `-var-file`. */
+  readonly varFiles: readonly string[];
+  /** Those that must stay out of git. */
+  readonly private: readonly string[];
+}
+
+const EXTENSION = /(\.auto)?(\.tfvars|\.hcl)?(\.json)?$/;
+
+function namesOf(valueFiles: readonly ValueFile[], automatic: boolean): Map<ValueFile, string> {
+  const suffix = automatic ? '.auto.tfvars' : '.tfvars';
+  const others = valueFiles.filter(({ role }) => role !== 'given').map(({ file }) => file.path.replace(/\.json$/, ''));
+  const stems = new Names(
+    others
+      .filter((name) => name.endsWith(suffix))
+      .map((name) => name.slice(0, -suffix.length))
+      .concat('terraform'),
+  );
+  return new Map(
+    valueFiles.map((values) => {
+      const { path, syntax } = values.file;
+      if (values.role !== 'given') return [values, path];
+      return [
+        values,
+        `${stems.claim(posix.basename(path).replace(EXTENSION, '') || 'values')}${suffix}${syntax === 'json' ? '.json' : ''}`,
+      ];
+    }),
+  );
+}
+
+/**
+ * A root's share of each file of values. With `automatic`, what came from the command line is loaded by
+ * the engine itself, so that a plain `plan` is right. Code that serves several workspaces cannot have that.
+ */
+export function valueFiles(config: Configuration, { held }: Contents, automatic: boolean): RootValues {
+  const winners = new Map<string, ValueFile>();
+  for (const values of config.valueFiles) {
+    if (values.role === 'given') for (const { name } of values.file.body.attributes) winners.set(name, values);
+  }
+  const isSecret = ({ name }: Attribute): boolean => {
+    const variable = config.root.variables.get(`var.${name}`);
+    return soundsSecret(name) || (variable !== undefined && isSet(variable, 'sensitive'));
+  };
+  const result = { files: [] as OutputFile[], varFiles: [] as string[], private: [] as string[] };
+  for (const [values, path] of namesOf(config.valueFiles, automatic)) {
+    const { file, role } = values;
+    // Automatic files load in the order of their names, so a value that lost must go.
+    const loses = (name: string): boolean => automatic && role !== 'unused' && (winners.get(name) ?? values) !== values;
+    const own = file.body.attributes.filter(({ name }) => held.has(`var.${name}`) && !loses(name));
+    if (own.length === 0) continue;
+    const kept = new Set<Span>(own);
+    result.files.push({
+      path,
+      text: excerptOf(file, { holds: (item) => kept.has(item), anywhere: () => true, edits: [] }),
+      mode: 0o600,
+    });
+    if (role === 'given' && !automatic) result.varFiles.push(path);
+    // Under its new name, the patterns that kept a file out of git may miss it.
+    const wasPrivate = role === 'given' && (file.path === COMMAND_LINE_VALUES || isIgnored(config.tree, file.path));
+    if (wasPrivate || own.some(isSecret)) result.private.push(path);
+  }
+  return result;
+}

@@ -1,0 +1,187 @@
+import { getOrCreate } from '../../base/collections.js';
+import { effectiveBody, literalArgument } from '../config/merge.js';
+import type { Configuration, Declaration, Module, ModuleCall } from '../config/model.js';
+import { rootResolver } from '../config/values.js';
+import type { FileBlock } from '../hcl/ast.js';
+import type { Resolver } from '../hcl/literal.js';
+import { addressOf, attributeOf, blocksOf } from '../hcl/query.js';
+import type { ProviderReference } from '../state/model.js';
+import { ALL, type Demand, NOTHING, signatureOf } from './demand.js';
+import { impliedProvider, needsOfCall, providerBlockFor, sourceOf } from './providers.js';
+import { type Reference, referencesInBody, referencesInValue } from './references.js';
+import { type InstanceLookup, Shapes } from './shapes.js';
+import { fieldsOf } from './trace.js';
+
+/** What the state adds to the code. */
+export interface StateFacts {
+  readonly hasState: boolean;
+  readonly instancesOf: InstanceLookup;
+  /** The root's provider configurations that a unit's objects were made with. */
+  providersOf(unit: string): readonly ProviderReference[];
+}
+
+/** How a walk came to a reference. */
+export interface Trail {
+  /** The reference that the walk started from. */
+  readonly seed: Reference;
+  /** The data source, local or other block that holds this reference; absent for a seed. */
+  readonly holder?: Reference | undefined;
+  readonly before?: Trail | undefined;
+}
+
+/** The root module as a web of references. Units are placed; all other blocks follow whoever reads them. */
+export class Code {
+  readonly root: Module;
+  readonly resolve: Resolver;
+  readonly shapes: Shapes;
+  private readonly facts: StateFacts;
+  private readonly references: Map<string | FileBlock, readonly Reference[]> = new Map();
+  private readonly usesInState: Map<ProviderReference, Reference[]> = new Map();
+
+  constructor(config: Configuration, facts: StateFacts) {
+    this.root = config.root;
+    this.facts = facts;
+    this.resolve = rootResolver(config);
+    this.shapes = new Shapes(this.root, { ...facts, resolve: this.resolve, latestByType: new Map(), depth: 0 });
+  }
+
+  isUnit(address: string): boolean {
+    return this.root.resources.has(address) || this.root.calls.has(address);
+  }
+
+  declarationOf(address: string): Declaration | undefined {
+    const { resources, calls, readers, variables, providers, outputs } = this.root;
+    return (
+      resources.get(address) ??
+      calls.get(address) ??
+      readers.get(address) ??
+      variables.get(address) ??
+      providers.get(address) ??
+      outputs.get(address)
+    );
+  }
+
+  /** What a block or local refers to. For a local, only the fields that `demand` asks for count. */
+  referencesOf(address: string, demand: Demand = ALL): readonly Reference[] {
+    const local = this.root.locals.get(address)?.parts.at(-1);
+    if (!local) return getOrCreate(this.references, address, () => this.ofDeclaration(address));
+    return getOrCreate(this.references, `${address} ${signatureOf(demand)}`, () => {
+      const { file, attribute } = local;
+      const { kept } = fieldsOf(attribute.value, demand);
+      return this.resolved(kept.flatMap((field) => referencesInValue(file, field.value, field.demand, attribute.name)));
+    });
+  }
+
+  /** For the blocks that have no address: `import`, `check`, `terraform` and the like. */
+  referencesOfBlock(part: FileBlock): readonly Reference[] {
+    return getOrCreate(this.references, part, () => {
+      const { type, body } = part.block;
+      const found = referencesInBody(type, effectiveBody({ parts: [part] }));
+      for (const data of type === 'check' ? blocksOf(body, 'data') : []) {
+        if (!attributeOf(data.body, 'provider')) found.push(this.implied(part, data.labels[0] ?? ''));
+      }
+      const removed = type === 'removed' ? addressOf(body, 'from') : undefined;
+      if (removed?.resource && removed.module.length === 0) {
+        found.push({ ...this.implied(part, removed.resource.type), kind: 'function' });
+      }
+      return this.resolved(found);
+    });
+  }
+
+  /** The provider blocks that the state's objects need, be they declared in the code or not. */
+  providersInState(unit: string): Reference[] {
+    return this.facts
+      .providersOf(unit)
+      .flatMap((provider) =>
+        getOrCreate(this.usesInState, provider, () =>
+          this.useOfBlock(providerBlockFor(this.root, provider.source, provider.alias)),
+        ),
+      );
+  }
+
+  /** Visits every reference that the seeds lead to. The walk goes on through a follower unless `visit` returns false. */
+  walk(seeds: readonly Reference[], visit: (reference: Reference, trail: Trail) => boolean): void {
+    const entered = new Set<string>();
+    const queue = seeds.map((seed): { reference: Reference; trail: Trail } => ({ reference: seed, trail: { seed } }));
+    for (const { reference, trail } of queue) {
+      const { address, demand, kind } = reference;
+      // A provider's functions work without its configuration, unless the call names an alias.
+      const needsNoBlock = kind === 'function' && address.split('.').length < 3;
+      if (!visit(reference, trail) || this.isUnit(address) || needsNoBlock) continue;
+      const key = address.startsWith('local.') ? `${address} ${signatureOf(demand)}` : address;
+      if (entered.has(key)) continue;
+      entered.add(key);
+      const inner: Trail = { seed: trail.seed, holder: reference, before: trail };
+      for (const next of this.referencesOf(address, demand)) queue.push({ reference: next, trail: inner });
+    }
+  }
+
+  unitsReachedFrom(seeds: readonly Reference[]): Set<string> {
+    const units = new Set<string>();
+    this.walk(seeds, ({ address }) => {
+      if (this.isUnit(address)) units.add(address);
+      return true;
+    });
+    return units;
+  }
+
+  private ofDeclaration(address: string): readonly Reference[] {
+    const declaration = this.declarationOf(address);
+    if (!declaration) return [];
+    const [base] = declaration.parts;
+    const found = referencesInBody(base.block.type, effectiveBody(declaration));
+    const call = this.root.calls.get(address);
+    if (call) found.push(...this.inheritedBy(call, found));
+    else if (base.block.labels.length === 2 && !found.some(({ kind }) => kind === 'provider')) {
+      found.push(this.implied(base, base.block.labels[0] ?? ''));
+    }
+    return this.resolved(found);
+  }
+
+  private inheritedBy(call: ModuleCall, own: readonly Reference[]): Reference[] {
+    const { inherited, complete } = needsOfCall(call);
+    const blocks = new Set(Array.from(inherited, (source) => providerBlockFor(this.root, source, undefined)));
+    for (const address of complete ? [] : this.root.providers.keys()) {
+      if (address.split('.').length === 2 && this.mayUse(call, own, address)) blocks.add(address);
+    }
+    const { file, block } = call.parts[0];
+    const uses = [
+      ...Array.from(blocks, (address) => this.useOfBlock(address)).flat(),
+      ...(complete ? [] : this.providersInState(call.address)),
+    ];
+    return uses.map((use) => ({ ...use, file, span: block }));
+  }
+
+  /**
+   * For a module whose code we lack. It gets every provider that costs no edge. One configured from
+   * other units is given only to a call that reads one of those units itself, or is named after it.
+   */
+  private mayUse(call: ModuleCall, own: readonly Reference[], provider: string): boolean {
+    const sources = this.unitsReachedFrom(this.referencesOf(provider));
+    if (sources.size === 0) return true;
+    if (sources.has(call.address) || this.facts.providersOf(call.address).length > 0) return false;
+    const isNamed = String(literalArgument(call, 'source')).includes(provider.slice('provider.'.length));
+    return isNamed || [...this.unitsReachedFrom(own)].some((unit) => sources.has(unit));
+  }
+
+  private useOfBlock(address: string | undefined): Reference[] {
+    const base = address === undefined ? undefined : this.root.providers.get(address)?.parts[0];
+    if (!base || address === undefined) return [];
+    return [{ kind: 'provider', address, file: base.file, span: base.block, argument: 'provider', demand: NOTHING }];
+  }
+
+  private implied({ file, block }: FileBlock, type: string): Reference & { kind: 'provider' } {
+    const address = `provider.${impliedProvider(type)}`;
+    return { kind: 'provider', address, file, span: block, argument: 'provider', demand: NOTHING };
+  }
+
+  /** Points each use of a provider at the block that configures it, which may go by another local name. */
+  private resolved(found: Reference[]): Reference[] {
+    return found.map((reference) => {
+      if (reference.kind !== 'provider' || this.root.providers.has(reference.address)) return reference;
+      const [, name = '', alias] = reference.address.split('.');
+      const address = providerBlockFor(this.root, sourceOf(this.root, name), alias);
+      return address ? { ...reference, address } : reference;
+    });
+  }
+}

@@ -1,0 +1,27 @@
+import { StatesplitError } from '../../base/diagnostic.js';
+import type { State, StateResource } from './model.js';
+
+/** The entry that a migration adds to stop the old code from planning: its provider alias is declared nowhere. */
+export function isFence({ address, provider }: StateResource): boolean {
+  return (
+    address.module.length === 0 &&
+    address.type === 'terraform_data' &&
+    address.name.startsWith('this_') &&
+    provider.alias?.endsWith('do_not_apply_here') === true
+  );
+}
+
+export function refuseFenced(state: State, where: string): void {
+  const fence = state.resources.find(isFence);
+  if (fence) throw alreadySplit(fence, where);
+}
+
+export function alreadySplit(fence: StateResource, where: string): StatesplitError {
+  return new StatesplitError({
+    code: 'state-already-split',
+    where,
+    cause: `This state was already split, or its migration is under way: it holds the fence terraform_data.${fence.address.name}.`,
+    remedy:
+      'Work in the new roots. To finish the migration run its migrate.sh again; to split differently run its rollback.sh first.',
+  });
+}

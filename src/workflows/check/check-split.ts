@@ -1,0 +1,148 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { groupBy } from '../../base/collections.js';
+import { collecting, StatesplitError } from '../../base/diagnostic.js';
+import type { Checked, RootOutcome } from '../../check/assemble.js';
+import { combined, type Outcome } from '../../check/finding-list.js';
+import { heldSecrets } from '../../check/secrets/by-component.js';
+import { secretsInState } from '../../check/secrets/in-state.js';
+import type { Rules } from '../../estate/rules/model.js';
+import { findEngine } from '../../io/engine/find.js';
+import { type LoadOptions, loadRoot } from '../../io/monolith.js';
+import { loadSplit } from '../../io/split.js';
+import type { Migration, MigrationComponent } from '../../split/migration/model.js';
+import { parsePlan } from '../../split/plan/parse.js';
+import { printValues, valuesOf } from '../../split/wirings/terragrunt/values.js';
+import { unitOf } from '../../terraform/address/address.js';
+import { parseAddress } from '../../terraform/address/parse.js';
+import { rawOutputs } from '../verify/read-plan.js';
+import { inputsOf } from '../verify/terragrunt.js';
+import { type CheckDepth, checkRoot } from './check-root.js';
+import { lookAtFiles } from './look-at-files.js';
+import { failure, type OpenRoot, openRoot } from './open-root.js';
+
+type Part = MigrationComponent & { readonly directory: string };
+
+/** Checks every root of a generated split. It never looks at the monolith, which may be long gone. */
+export async function checkSplit(directory: string, options: LoadOptions, depth: CheckDepth): Promise<Checked> {
+  const { out, migration } = loadSplit(directory);
+  const parts = rootsOf(out, migration);
+  const { rules } = await loadRoot({ directory: out, rules: options.rules });
+  // A choice that cannot work is bad usage, and not the fault of each root.
+  const engine = findEngine({ flag: options.engine, remembered: migration.engine });
+  const opened = new Map<string, OpenRoot>();
+  const roots = new Map<string, RootOutcome>();
+  for (const component of parts) {
+    const { name, workspace } = component;
+    depth.progress(`Reading ${name}`);
+    try {
+      if (!existsSync(component.directory)) throw missingRoot(name);
+      const loaded = await loadRoot(componentOptions(component, options, { ...rules, engine: engine.kind }));
+      opened.set(name, withOwnRemedy(await openRoot({ ...loaded, engine }, undefined)));
+    } catch (error) {
+      roots.set(name, {
+        name,
+        workspace,
+        ...combined([failure('root', 'The whole root: it could not be read.', error)]),
+      });
+    }
+  }
+
+  const readersElsewhere = crossReaders(out);
+  const secretsByComponent: Checked['secretsByComponent'][number][] = [];
+  for (const { name, dependsOn } of parts) {
+    const root = opened.get(name);
+    if (!root) continue;
+    const inputs = migration.wiring === 'terragrunt' ? (): string => inputValues(out, name, opened) : undefined;
+    const producers = dependsOn.flatMap((producer) => opened.get(producer)?.state ?? []);
+    const secrets = root.state && secretsInState(root.state, producers);
+    if (secrets) secretsByComponent.push(heldSecrets(name, secrets));
+    const others = [...opened.values()].filter((other) => other !== root);
+    roots.set(name, await checkRoot(root, { ...depth, rules: rules.check, secrets, others, readersElsewhere, inputs }));
+  }
+  return {
+    roots: parts.flatMap(({ name }) => roots.get(name) ?? []),
+    around: await filesAround(out),
+    secretsByComponent,
+    rules: rules.check,
+  };
+}
+
+function rootsOf(out: string, { method, components }: Migration): Part[] {
+  const [first] = components;
+  if (method !== 'moved' || !first) return components.map((one) => ({ ...one, directory: join(out, one.name) }));
+  // The components are child modules of OUT, which is the one root.
+  const variables = components.flatMap((component) => component.variables);
+  return [{ ...first, name: basename(out), directory: out, variables, dependsOn: [] }];
+}
+
+function inputValues(out: string, name: string, opened: ReadonlyMap<string, OpenRoot>): string {
+  const published = new Map(
+    Array.from(opened, ([other, { found }]) => [
+      other,
+      found ? rawOutputs(found.state.text(), found.state.outputs) : [],
+    ]),
+  );
+  return printValues(valuesOf(inputsOf(out, name), published));
+}
+
+function componentOptions(component: Part, options: LoadOptions, rules: Rules): LoadOptions {
+  const { directory, workspace, varFiles, variables, backendConfig, ownSettings } = component;
+  const declared = (options.assignments ?? []).filter(
+    (one) => 'file' in one || variables.includes(one.pair.split('=', 1)[0] ?? ''),
+  );
+  const given = options.backendConfig ?? [];
+  return {
+    directory,
+    rules,
+    workspace: options.workspace ?? workspace,
+    assignments: [...varFiles.map((file) => ({ file })), ...declared],
+    // The operator's settings are the monolith's, and must not point every root at its state.
+    backendConfig: given.length > 0 ? [...backendConfig, ...given, ...ownSettings] : backendConfig,
+  };
+}
+
+function missingRoot(name: string): StatesplitError {
+  return new StatesplitError({
+    code: 'no-directory',
+    cause: `migration/migration.json lists ${name}, but there is no such directory.`,
+    remedy: 'Put it back. If the roots have moved for good, check each by its own directory.',
+  });
+}
+
+function withOwnRemedy(root: OpenRoot): OpenRoot {
+  const [problem] = root.stateFailure?.diagnostics ?? [];
+  if (problem?.code !== 'no-state') return root;
+  const remedy =
+    'If the migration has not run yet, check the monolith. Otherwise check --workspace and --backend-config.';
+  return { ...root, stateFailure: new StatesplitError({ ...problem, where: undefined, remedy }) };
+}
+
+/** A plan sees no further than its own root. The split's plan knows what read each unit from the others. */
+function crossReaders(out: string): (address: string) => string[] {
+  const path = join(out, 'migration', 'plan.json');
+  const plan = existsSync(path) ? collecting([], () => parsePlan(readFileSync(path), path)) : undefined;
+  const homes = new Map(plan?.units.map(({ address, component }) => [address, component]));
+  const edges = groupBy(plan?.crossEdges ?? [], ({ to }) => to);
+  return (address) => {
+    const readers = edges.get(unitOf(parseAddress(address) ?? { module: [] })) ?? [];
+    return readers.map(({ from }) => `${from} (in ${homes.get(from)})`);
+  };
+}
+
+/** The migration's own backups are kept on purpose, where only their owner can read them: they make one lesser finding. */
+async function filesAround(directory: string): Promise<Outcome> {
+  const work = 'migration/work';
+  const place = { directory, search: true, config: undefined, stateFile: undefined, named: [] };
+  const { findings, notChecked } = combined([await lookAtFiles(place)]);
+  const isBackup = groupBy(findings, ({ code, where }) => where.startsWith(`${work}/`) && !code.startsWith('file-'));
+  const backups = {
+    code: 'migration-backups',
+    severity: 'medium',
+    where: work,
+    message: "The migration's copies of the states are still here, and hold secrets in clear.",
+    details: [],
+    remedy: 'Delete the directory, or move it to a store as well guarded as the state, once you will not roll back.',
+  } as const;
+  return { findings: [...(isBackup.get(false) ?? []), ...(isBackup.has(true) ? [backups] : [])], notChecked };
+}

@@ -1,0 +1,55 @@
+import { basename } from 'node:path';
+import { StatesplitError } from '../../base/diagnostic.js';
+import type { Outcome } from '../../check/finding-list.js';
+import type { Subject } from '../../check/subject.js';
+import { findStateOf, type LoadedRoot } from '../../io/monolith.js';
+import type { RootAccess } from '../../io/pull.js';
+import type { FoundState } from '../../io/state.js';
+
+/** A root with its state, as far as that could be read. */
+export interface OpenRoot extends Subject {
+  readonly name: string;
+  readonly access: RootAccess;
+  /** The state was given with `--state` or left out, so the backend is not to be contacted. */
+  readonly offline: boolean;
+  /** Why the state could not be read. */
+  readonly stateFailure: StatesplitError | undefined;
+  readonly found: FoundState | undefined;
+}
+
+/** A failed step becomes an entry of the report, so that the other steps and roots are still checked. */
+export function failure(code: string, what: string, error: unknown): Outcome {
+  if (!(error instanceof StatesplitError)) throw error;
+  const causes = error.diagnostics.map(({ where, cause }) => (where ? `${where}: ${cause}` : cause));
+  const remedies = new Set(error.diagnostics.map(({ remedy }) => remedy));
+  return { notChecked: [{ code, message: what, remedy: [...remedies].join(' '), error: causes.join('\n') }] };
+}
+
+/** `given` is `--state`, or `false` for `--no-state`. */
+export async function openRoot(root: LoadedRoot, given: string | false | undefined): Promise<OpenRoot> {
+  const { directory, engine, workspace, backend, backendConfig, config } = root;
+  let found: FoundState | undefined;
+  let stateFailure: StatesplitError | undefined;
+  try {
+    found = given === false ? undefined : await findStateOf(root, given, true);
+  } catch (error) {
+    // A file that the user named is bad input. Without code there is nothing else to report on.
+    if (given !== undefined || !config || !(error instanceof StatesplitError)) throw error;
+    stateFailure = error;
+  }
+  const assignments = root.inputs.assignments ?? [];
+  const vars = assignments.flatMap((one) => ('pair' in one ? [one.pair] : []));
+  const varFiles = assignments.flatMap((one) => ('file' in one ? [one.file] : []));
+  return {
+    name: basename(config || !found ? directory : found.name),
+    engine: engine.kind,
+    workspace,
+    backend: found?.encrypted ? { ...backend, encrypted: true } : backend,
+    config,
+    state: found?.state,
+    found,
+    access: { directory, engine, workspace, backendConfig, vars, varFiles },
+    offline: given !== undefined,
+    stateFailure,
+  };
+}

@@ -1,0 +1,90 @@
+import { resolve } from 'node:path';
+import { groupBy, required } from '../base/collections.js';
+import type { OutputFile } from '../base/output-file.js';
+import { pathBetween } from '../base/paths.js';
+import { type Holding, isManaged } from '../estate/graph/holdings.js';
+import { unitsInOrder } from '../estate/graph/unit-graph.js';
+import type { Monolith } from '../estate/monolith.js';
+import type { Migration, MigrationComponent } from '../split/migration/model.js';
+import { formatResource } from '../terraform/address/address.js';
+import { credentialsLeftOut } from '../terraform/backend/credentials.js';
+import { withoutCredentials } from '../terraform/backend/partial.js';
+import { COMMAND_LINE_VALUES } from '../terraform/config/value-files.js';
+import type { Split } from './plan.js';
+
+const MONOLITH_VALUES = `migration/${COMMAND_LINE_VALUES}`;
+
+function instancesOf(held: readonly Holding[]): MigrationComponent['instances'] {
+  const pairs = held.filter(isManaged).flatMap(({ stored, instances, settled }) =>
+    instances.map(({ key }, at): [string, string] => {
+      const before = formatResource(stored.address, key);
+      return [before, stored === settled ? before : formatResource(settled.address, settled.instances[at]?.key)];
+    }),
+  );
+  return Array.from(new Map(pairs), ([before, after]) => ({ before, after }));
+}
+
+function componentsOf({ estate, holdings }: Monolith, { plan, built }: Split): MigrationComponent[] {
+  const homes = new Map(plan.units.map(({ address, component }) => [address, component]));
+  const formerly = new Map(estate.units.map(({ address, formerAddress }) => [address, formerAddress ?? address]));
+  const ordered = groupBy(unitsInOrder(estate), (unit) => homes.get(unit));
+  return built.roots.map(({ name, backend, remoteStates, variables, varFiles, secretFiles }, at) => {
+    const { dependsOn, moves } = required(plan.components[at], name);
+    const { location, workspace, followsWorkspace, keep, ownSettings } = backend;
+    const units = ordered.get(name) ?? [];
+    return {
+      ...{
+        name,
+        location,
+        keep,
+        dependsOn,
+        workspace,
+        followsWorkspace,
+        varFiles,
+        // A new root's block has the partial configuration written out.
+        backendConfig: [],
+        ownSettings,
+        remoteStates,
+        variables,
+      },
+      units: units.map((after) => ({ before: formerly.get(after) ?? after, after })),
+      moves,
+      instances: instancesOf(units.flatMap((unit) => holdings.get(unit) ?? [])),
+      secretFiles,
+    };
+  });
+}
+
+/** The `--var` values, which the scripts need to plan the monolith. */
+export function monolithValues({ config }: Monolith): OutputFile[] {
+  const values = config?.valueFiles.find(({ file, role }) => role === 'given' && file.path === COMMAND_LINE_VALUES);
+  return values ? [{ path: MONOLITH_VALUES, text: values.file.text, mode: 0o600 }] : [];
+}
+
+export function migrationOf(monolith: Monolith, split: Split, out: string): Migration {
+  const { backend, config, directory, state, stateFile, rules } = monolith;
+  const here = resolve(out, 'migration');
+  const given = (config?.valueFiles ?? []).filter(({ role }) => role === 'given').map(({ file }) => file.path);
+  return {
+    formatVersion: 1,
+    method: rules.method,
+    wiring: rules.wiring,
+    engine: monolith.engine,
+    monolith: {
+      directory: config && pathBetween(here, directory),
+      stateFile: stateFile && pathBetween(here, stateFile),
+      workspace: monolith.workspace,
+      varFiles: given.map((path) =>
+        path === COMMAND_LINE_VALUES ? pathBetween(directory, resolve(out, MONOLITH_VALUES)) : path,
+      ),
+      backendConfig: withoutCredentials(backend.type, monolith.backendConfig),
+      backendType: backend.type,
+      location: split.plan.monolith.backend.location,
+      encrypted: backend.encrypted === true || monolith.stateEncrypted,
+      credentials: credentialsLeftOut(backend),
+      lineage: state && (state.lineage ?? ''),
+      stateBytes: state?.byteLength ?? 0,
+    },
+    components: componentsOf(monolith, split),
+  };
+}

@@ -1,0 +1,115 @@
+import { join } from 'node:path';
+import { sum } from '../../base/collections.js';
+import { formatDiagnostic } from '../../base/diagnostic.js';
+import { counted, shellWord } from '../../base/quote.js';
+import { withoutSecretKeys } from '../../base/secret-shapes.js';
+import { printable } from '../../report/printable.js';
+import type { Difference, RootVerdict, Verdict } from './model.js';
+
+/** The verdict as text. It names addresses and attributes, and never a value. */
+export function formatVerdict(verdict: Verdict, out: string): string {
+  const { roots, outputs, mismatches, baselineFailure } = verdict;
+  const rows = roots.map((root) => ({
+    name: root.name,
+    count: counted(root.instances, 'instance'),
+    status: statusOf(root),
+    details: detailsOf(root),
+  }));
+  if (outputs && outputs.checked > 0) {
+    const { checked, differences } = outputs;
+    const status = differences.length === 0 ? 'same values' : `${differences.length} would change`;
+    rows.push({
+      name: 'outputs',
+      count: counted(checked, 'output'),
+      status,
+      details: differences.map(formatDifference),
+    });
+  }
+  const widest = (column: 'name' | 'count'): number => Math.max(...rows.map((row) => row[column].length));
+  const table = rows.flatMap(({ name, count, status, details }) => [
+    `${name.padEnd(widest('name'))}  ${count.padEnd(widest('count'))}  ${status}`,
+    ...details.map((line) => `    ${line}`),
+  ]);
+  const paragraphs = [
+    table,
+    ...mismatches.map((mismatch) => formatDiagnostic(mismatch).split('\n')),
+    baselineFailure === undefined
+      ? []
+      : ['The monolith could not be planned for comparison.', ...quoted(baselineFailure)],
+    verdict.passed ? approval(verdict, out) : refusal(verdict),
+  ];
+  return paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.map(withoutSecretKeys).map(printable).join('\n'))
+    .join('\n\n');
+}
+
+function statusOf({ failure, differences, moves, harmless }: RootVerdict): string {
+  if (failure !== undefined) return 'no plan';
+  const changes = differences.length === 0 ? 'no changes' : `${differences.length} would change`;
+  return [changes, harmless, moves > 0 && `${counted(moves, 'move')} to a new address`].filter(Boolean).join(', ');
+}
+
+function detailsOf({ failure, differences }: RootVerdict): string[] {
+  return failure === undefined ? differences.map(formatDifference) : quoted(failure);
+}
+
+function quoted(failure: string): string[] {
+  return failure
+    .replaceAll('\t', ' ')
+    .split('\n')
+    .map((line, index) => (index === 0 ? line : `| ${line}`));
+}
+
+function formatDifference({ action, address, attributes, existing }: Difference): string {
+  const names = attributes.length > 0 ? ` (${attributes.join(', ')})` : '';
+  return `${action.padEnd('replace'.length)}  ${address}${names}${existing ? ', as in the monolith' : ''}`;
+}
+
+function differencesOf({ roots, outputs }: Verdict): Difference[] {
+  return [...roots.flatMap(({ differences }) => differences), ...(outputs?.differences ?? [])];
+}
+
+function approval(verdict: Verdict, out: string): string[] {
+  const { roots, engine, method, notCovered } = verdict;
+  const accepted = differencesOf(verdict).length;
+  const scope = `${counted(
+    sum(roots, ({ instances }) => instances),
+    'instance',
+  )} in ${counted(roots.filter(({ name }) => name !== 'the monolith').length, 'root')}`;
+  const headline =
+    roots.length === 0
+      ? 'Every instance lands in exactly one state. Nothing was planned.'
+      : `Verified: ${engine} plans no changes to ${scope}${accepted > 0 ? `,\nbeyond the ${counted(accepted, 'change')} that the monolith already plans` : ''}.`;
+  const script = `bash ${shellWord(join(out, 'migration', 'migrate.sh'))} --dry-run${accepted > 0 ? ' --allow-existing-changes' : ''}`;
+  const next = method === 'moved' || method === 'import' ? `follow ${join(out, 'migration', 'RUNBOOK.md')}` : script;
+  return [...headline.split('\n'), 'Not covered:', ...notCovered.map((gap) => `  - ${gap}`), `Next: ${next}`];
+}
+
+function refusal(verdict: Verdict): string[] {
+  const differences = differencesOf(verdict);
+  const existing = differences.filter((difference) => difference.existing).length;
+  const caused = differences.length - existing;
+  const unplanned = verdict.roots.filter(({ failure }) => failure !== undefined);
+  const reasons = [
+    differences.length > 0 &&
+      `${counted(verdict.allowsExisting ? caused : differences.length, 'address', 'addresses')} would change`,
+    unplanned.length > 0 && `${counted(unplanned.length, 'root')} could not be planned`,
+    verdict.mismatches.length > 0 && 'the state no longer matches the split',
+  ].filter((reason) => reason && !reason.startsWith('0 '));
+  const failures = [verdict.baselineFailure, ...unplanned.map(({ failure }) => failure)];
+  const advice = [
+    existing > 0 &&
+      !verdict.allowsExisting &&
+      `The monolith already plans ${existing} of these: apply it first, or accept them with\n--allow-existing-changes.`,
+    verdict.method === 'import' &&
+      'If an import fails or changes something, add its resource to migration/hand-over.txt.',
+    caused > 0 && 'Correct the roots, or generate them again if the monolith has changed.',
+    failures.some((failure) => failure?.includes('No value for required variable')) &&
+      'Give the missing values with --var, --var-file or TF_VAR_NAME.',
+  ];
+  return [
+    `Not verified: ${reasons.join('; ')}. Do not migrate yet.`,
+    ...advice.flatMap((text) => (text ? text.split('\n') : [])),
+  ];
+}

@@ -1,0 +1,126 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type Diagnostic, StatesplitError, throwIfAny } from '../../base/diagnostic.js';
+import { didYouMean } from '../../base/suggest.js';
+import { NO_RULES } from '../../estate/rules/model.js';
+import { readCodeFiles } from '../../io/backend-stub.js';
+import { loadRoot } from '../../io/monolith.js';
+import type { GeneratedSplit } from '../../io/split.js';
+import { type FoundState, findState } from '../../io/state.js';
+import type { Engine } from '../../terraform/config/engine.js';
+import { blocksIn } from './copy.js';
+import type { VerifyOptions } from './model.js';
+import type { RootWithCode } from './plan-roots.js';
+import type { RootToPlan } from './roots.js';
+
+/** As for `generate`, a file is looked for in the monolith, and then in the current directory. */
+export function withAbsolutePaths(options: VerifyOptions, { monolithDirectory = '.' }: GeneratedSplit): VerifyOptions {
+  const problems: Diagnostic[] = [];
+  const locate = (flag: string, path: string): string => {
+    const found = [resolve(monolithDirectory, path), resolve(path)].find((candidate) => existsSync(candidate));
+    const remedy = 'Give a path from the monolith or from the current directory.';
+    if (!found)
+      problems.push({ code: 'unreadable', where: `${flag} ${path}`, cause: 'There is no such file.', remedy });
+    return found ?? path;
+  };
+  const assignments = options.assignments?.map((one) =>
+    'file' in one ? { file: locate('--var-file', one.file) } : one,
+  );
+  const backendConfig = options.backendConfig?.map((item) =>
+    item.includes('=') ? item : locate('--backend-config', item),
+  );
+  throwIfAny(problems);
+  return { ...options, assignments, backendConfig };
+}
+
+/** The monolith's state as it is now, found the way `generate` found it. */
+export async function currentState(split: GeneratedSplit, engine: Engine, options: VerifyOptions): Promise<FoundState> {
+  const { monolith } = split.migration;
+  const stateFlag = options.state ?? split.stateFile;
+  const directory = split.monolithDirectory ?? split.out;
+  if (stateFlag === undefined && !(split.monolithDirectory && existsSync(directory))) {
+    throw new StatesplitError({
+      code: 'no-state',
+      where: directory,
+      cause: split.monolithDirectory
+        ? 'The monolith is no longer here, so its state cannot be found.'
+        : 'This split was made from a state alone, and does not know where that state is.',
+      remedy: `Name the state with --state FILE${split.monolithDirectory ? ', or put the monolith back' : ''}.`,
+    });
+  }
+  const { assignments = [], backendConfig: given = [] } = options;
+  const vars = assignments.flatMap((one) => ('pair' in one ? [one.pair] : []));
+  const varFiles = [...monolith.varFiles, ...assignments.flatMap((one) => ('file' in one ? [one.file] : []))];
+  const find = async (backendConfig: readonly string[]): Promise<FoundState> => {
+    const search = { directory, engine, workspace: monolith.workspace, stateFlag, backendConfig, vars, varFiles };
+    if (monolith.backendType !== 'local' || stateFlag !== undefined) {
+      return findState({ ...search, backend: { type: monolith.backendType, settings: {} } });
+    }
+    // Only the code tells where the local backend keeps its file.
+    const remembered = monolith.varFiles.map((file) => ({ file }));
+    const root = await loadRoot({ ...search, engine: engine.command, assignments: remembered, rules: NO_RULES });
+    return findState({ ...search, backend: root.backend });
+  };
+  return find([...monolith.backendConfig, ...given]).catch((error: unknown) => {
+    // The split remembers no credential, but the monolith's own `init` may.
+    if (stateFlag !== undefined || monolith.backendConfig.length === 0 || given.length > 0) throw error;
+    return find([]).catch(() => Promise.reject(error));
+  });
+}
+
+/** Reads each root's code. A split made from a state alone has none until someone writes it. */
+export function withCode(roots: readonly RootToPlan[], split: GeneratedSplit, engine: Engine): RootWithCode[] {
+  const cause = 'This root of the split is missing.';
+  const missing = roots.filter(({ directory }) => !existsSync(directory));
+  throwIfAny(
+    missing.map(({ directory }) => ({
+      code: 'root-missing',
+      where: directory,
+      cause,
+      remedy: 'Restore it, or run `statesplit generate` again.',
+    })),
+  );
+  return roots
+    .map((root) => ({ ...root, code: readCodeFiles(root.directory, engine.kind, root.name) }))
+    .filter(
+      ({ code }) =>
+        split.monolithDirectory !== undefined || ['resource', 'module'].some((type) => blocksIn(code, type).length > 0),
+    );
+}
+
+/** A value that reaches no root would otherwise be dropped unseen. */
+export function checkValues(
+  roots: readonly RootWithCode[],
+  split: GeneratedSplit,
+  engine: Engine,
+  { assignments = [] }: VerifyOptions,
+): void {
+  const vars = assignments.flatMap((one) => ('pair' in one ? [one.pair] : []));
+  const monolith =
+    vars.length > 0 && split.monolithDirectory ? readCodeFiles(split.monolithDirectory, engine.kind) : [];
+  const declared = blocksIn([...monolith, ...roots.flatMap(({ code }) => code)], 'variable').flatMap(
+    ({ labels }) => labels,
+  );
+  const ofVar = (pair: string): Diagnostic[] => {
+    const name = /^([^=]+)=/.exec(pair)?.[1];
+    if (name === undefined)
+      return [
+        {
+          code: 'bad-var',
+          where: '--var',
+          cause: 'This is not of the form NAME=VALUE.',
+          remedy: 'Write it as --var region=eu-west-1.',
+        },
+      ];
+    if (declared.includes(name)) return [];
+    return [
+      {
+        code: 'bad-var',
+        where: `--var ${name}`,
+        cause: 'No root declares this variable.',
+        remedy: `${didYouMean(name, declared)}Correct the name, or leave it out.`,
+      },
+    ];
+  };
+  throwIfAny(vars.flatMap(ofVar));
+}

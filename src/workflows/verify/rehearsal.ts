@@ -1,0 +1,153 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type EngineResult, runEngine, withEarlyValues } from '../../io/engine/run.js';
+import { localStatePath } from '../../io/engine/workspace.js';
+import type { Engine, Environment } from '../../terraform/config/engine.js';
+import type { Assignment } from '../../terraform/config/value-files.js';
+import type { HclFile } from '../../terraform/hcl/ast.js';
+import { JsonFault } from '../../terraform/state/json-cursor.js';
+import type { StoredState } from '../../terraform/state/read.js';
+import type { StoredResource } from '../../terraform/state/resource-table.js';
+import { type RawOutput, writeState } from '../../terraform/state/write.js';
+import { blocksIn, writeOverride } from './copy.js';
+import type { Gate } from './gate.js';
+import type { providerInstaller } from './providers.js';
+import { type EnginePlan, readPlan } from './read-plan.js';
+import type { RootToPlan } from './roots.js';
+
+const OUTPUTS = 'outputs.tfstate';
+
+/** What the rehearsals of one run share. */
+export interface Stage {
+  readonly engine: Engine;
+  readonly state: StoredState;
+  /** A private directory for states and plans. */
+  readonly vault: string;
+  /** OpenTofu is set to encrypt states, and so will read no plain one. */
+  readonly encrypted: boolean;
+  /** Files are absolute. */
+  readonly assignments: readonly Assignment[];
+  readonly install: ReturnType<typeof providerInstaller>;
+  /** Limits how many engines run at once. */
+  readonly engines: Gate;
+  secrets(): Iterable<string>;
+}
+
+export interface RootCopy {
+  readonly name: string;
+  readonly directory: string;
+  readonly code: readonly HclFile[];
+  readonly workspace: string;
+  readonly varFiles: readonly string[];
+}
+
+/** The engine refused a root. Its message is safe to show. */
+export class RehearsalFailure extends Error {}
+
+/** Drives the engine in a temporary copy of one root, whose state is a file in the vault. It never applies. */
+export class Rehearsal {
+  private readonly stateFile: string;
+  private readonly home: string;
+  private readonly values: readonly string[];
+  private readonly lineage: string = randomUUID();
+  private writes: number = 0;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly root: RootCopy,
+  ) {
+    this.home = homeOf(stage, root.name);
+    this.stateFile = localStatePath(this.home, root.workspace);
+    mkdirSync(dirname(this.stateFile), { recursive: true });
+    const declared = new Set(blocksIn(root.code, 'variable').map(({ labels }) => labels[0]));
+    this.values = [
+      ...root.varFiles.map((file) => `-var-file=${file}`),
+      ...stage.assignments.flatMap((one) => {
+        if ('file' in one) return `-var-file=${one.file}`;
+        return declared.has(one.pair.split('=', 1)[0]) ? `-var=${one.pair}` : [];
+      }),
+    ];
+  }
+
+  async prepare(resources: readonly StoredResource[], remoteStates: RootToPlan['remoteStates']): Promise<void> {
+    const { encrypted } = this.stage;
+    const reads = remoteStates.map(({ name, component }) => ({
+      name,
+      file: join(homeOf(this.stage, component), OUTPUTS),
+    }));
+    writeOverride(this.root.directory, this.home, reads);
+    // `init` also installs the providers that only the state names, but OpenTofu cannot encrypt before it has run.
+    if (encrypted) await this.init();
+    await this.store(resources, []);
+    await this.init();
+  }
+
+  private async init(): Promise<void> {
+    check(
+      'init',
+      await this.stage.install((args, env) =>
+        this.withValues((values) => this.run(['init', '-input=false', ...args, ...values], { env })),
+      ),
+    );
+  }
+
+  async plan(mode: '-refresh=false' | '-refresh-only'): Promise<EnginePlan> {
+    const file = join(this.home, 'plan');
+    check('plan', await this.run(['plan', '-input=false', mode, `-out=${file}`, ...this.values]));
+    const shown = check('show', await this.withValues((values) => this.run(['show', '-json', ...values, file])));
+    rmSync(file);
+    try {
+      return readPlan(shown.stdout);
+    } catch (error) {
+      if (!(error instanceof JsonFault)) throw error;
+      throw new RehearsalFailure(
+        `\`show -json\` printed no readable plan (byte ${error.offset}). A wrapper may be adding text.`,
+      );
+    }
+  }
+
+  /** Leaves the outputs where the roots that read this one will look. */
+  async publish(outputs: readonly RawOutput[]): Promise<void> {
+    await this.store([], outputs);
+    renameSync(this.stateFile, join(this.home, OUTPUTS));
+  }
+
+  private async store(resources: readonly StoredResource[], outputs: readonly RawOutput[]): Promise<void> {
+    const { state, encrypted } = this.stage;
+    // A push raises the stored serial too, and the next one must still be ahead.
+    const header = { lineage: this.lineage, serial: 10 * ++this.writes, engineVersion: state.engineVersion };
+    const input = writeState(state, header, resources, outputs);
+    if (encrypted)
+      check('state push', await this.withValues((values) => this.run(['state', 'push', ...values, '-'], { input })));
+    else writeFileSync(this.stateFile, input, { mode: 0o600 });
+  }
+
+  private withValues(run: (values: readonly string[]) => Promise<EngineResult>): Promise<EngineResult> {
+    return withEarlyValues(this.stage.engine, this.values, run);
+  }
+
+  private run(
+    args: readonly string[],
+    { env, input }: { env?: Environment | undefined; input?: Buffer } = {},
+  ): Promise<EngineResult> {
+    const { engine, engines, secrets } = this.stage;
+    // Extra arguments could narrow the plan or name the real backend, and another data directory changes `path.module`.
+    const unset = Object.keys(process.env).filter((name) => /^TF_(CLI_ARGS|DATA_DIR$)/.test(name));
+    const isolated = {
+      ...Object.fromEntries(unset.map((name) => [name, undefined])),
+      TF_WORKSPACE: this.root.workspace,
+      ...env,
+    };
+    return engines(() => runEngine(engine, args, { cwd: this.root.directory, env: isolated, input, secrets }));
+  }
+}
+
+function homeOf({ vault }: Stage, name: string): string {
+  return join(vault, `state-of-${name}`);
+}
+
+function check(command: string, result: EngineResult): EngineResult {
+  if (result.status !== 0) throw new RehearsalFailure(`\`${command}\` failed:\n${result.complaint()}`);
+  return result;
+}

@@ -1,0 +1,130 @@
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { required } from '../../base/collections.js';
+import { counted } from '../../base/quote.js';
+import { findEngine } from '../../io/engine/find.js';
+import { withScratch } from '../../io/engine/scratch.js';
+import { dataDirectory } from '../../io/engine/workspace.js';
+import { type GeneratedSplit, loadSplit } from '../../io/split.js';
+import { carveState, requireMonolithState } from '../../split/migration/carve.js';
+import { secretsOfState } from '../../terraform/secrets/values.js';
+import { countInstances } from '../../terraform/state/values.js';
+import { planMonolith } from './baseline.js';
+import { outputDifferences, resourceDifferences } from './compare.js';
+import { gate } from './gate.js';
+import { checkValues, currentState, withAbsolutePaths, withCode } from './inputs.js';
+import type { RootVerdict, Verdict, VerifyOptions } from './model.js';
+import { outcomeOf, planRoots, type RootWithCode } from './plan-roots.js';
+import { providerInstaller } from './providers.js';
+import { type EnginePlan, rawOutputs } from './read-plan.js';
+import type { Stage } from './rehearsal.js';
+import { notCovered, rootsToPlan } from './roots.js';
+
+/** Each engine starts its own providers, and a cloud's takes most of a gigabyte. */
+const MOST_ENGINES = 4;
+
+type Findings = Pick<Verdict, 'roots' | 'outputs' | 'baselineFailure'>;
+
+/** Plans every root of the split in `out` against its part of the state. It writes to no backend and applies nothing. */
+export async function verifySplit(out: string, given: VerifyOptions = {}): Promise<Verdict> {
+  const split = loadSplit(out);
+  const options = withAbsolutePaths(given, split);
+  const { migration, monolithDirectory } = split;
+  const engine = findEngine({ flag: options.engine, remembered: migration.engine });
+  options.onProgress?.(
+    `Reading the monolith's state from ${options.state ?? split.stateFile ?? migration.monolith.location}…`,
+  );
+  const { state, name } = await currentState(split, engine, options);
+  requireMonolithState(state, migration, name);
+  const carving = carveState(state, migration, name);
+  const all = rootsToPlan(split, state, carving);
+  const roots = withCode(all, split, engine);
+  checkValues(roots, split, engine, options);
+
+  const installed = [monolithDirectory ?? [], ...roots.map(({ directory }) => directory)]
+    .flat()
+    .map((root) => join(dataDirectory(root), 'providers'));
+  const findings = await withScratch((vault) =>
+    // Providers are programs, and the system's temporary directory may forbid running any.
+    withScratch(
+      (cache) => {
+        const stage: Stage = {
+          engine,
+          state,
+          vault,
+          encrypted: engine.kind === 'tofu' && (migration.monolith.encrypted || Boolean(process.env.TF_ENCRYPTION)),
+          assignments: options.assignments ?? [],
+          install: providerInstaller(installed, cache),
+          engines: gate(Math.min(MOST_ENGINES, availableParallelism())),
+          secrets: () => secretsOfState(state),
+        };
+        return rehearse(roots, roots.length === all.length, split, stage, options);
+      },
+      join(split.out, '.verify-'),
+    ),
+  );
+
+  const allowsExisting = options.allowExistingChanges === true;
+  const mismatches = migration.method === 'moved' ? [] : carving.mismatches;
+  const differences = [...findings.roots.flatMap((root) => root.differences), ...(findings.outputs?.differences ?? [])];
+  const passed =
+    mismatches.length === 0 &&
+    findings.roots.every(({ failure }) => failure === undefined) &&
+    differences.every(({ existing }) => existing && allowsExisting);
+  const codeless = all.filter((root) => !roots.some((other) => other.name === root.name)).map((root) => root.name);
+  const gaps = [
+    ...(codeless.length > 0 ? [`the plans of ${codeless.join(', ')}: they have no code yet`] : []),
+    ...notCovered(migration),
+  ];
+  return {
+    ...findings,
+    passed,
+    engine: engine.kind,
+    method: migration.method,
+    allowsExisting,
+    mismatches,
+    notCovered: gaps,
+  };
+}
+
+async function rehearse(
+  roots: readonly RootWithCode[],
+  isEveryRoot: boolean,
+  split: GeneratedSplit,
+  stage: Stage,
+  options: VerifyOptions,
+): Promise<Findings> {
+  const { allowExistingChanges: allowsExisting = false, onProgress: progress = (): void => {} } = options;
+  if (roots.length > 0) progress(`Initialising temporary copies of ${counted(roots.length, 'root')}…`);
+  const outcomes = await planRoots(roots, {
+    stage,
+    monolithDirectory: split.monolithDirectory,
+    allowsExisting,
+    progress,
+  });
+  const plans = outcomes.flatMap((outcome) => ('plan' in outcome ? [outcome.plan] : []));
+  const stored = rawOutputs(stage.state.text(), stage.state.outputs);
+  const findingsBeside = (baseline: EnginePlan | undefined): Findings => ({
+    roots: roots.map(({ name, resources }, index): RootVerdict => {
+      const outcome = required(outcomes[index], name);
+      const root = { name, instances: countInstances(resources), moves: 0, differences: [] };
+      if ('failure' in outcome) return { ...root, failure: outcome.failure };
+      return {
+        ...root,
+        moves: outcome.plan.moves,
+        harmless: outcome.harmless,
+        differences: resourceDifferences(outcome.plan, baseline),
+      };
+    }),
+    outputs:
+      isEveryRoot && plans.length === roots.length
+        ? { checked: stored.length, differences: outputDifferences(stored, plans, baseline) }
+        : undefined,
+  });
+
+  const alone = findingsBeside(undefined);
+  if (!plans.some(({ changes }) => changes.length > 0) && !alone.outputs?.differences.length) return alone;
+  progress('Planning the monolith, to see which of these changes it already has…');
+  const baseline = await outcomeOf(() => planMonolith(split, stage));
+  return 'plan' in baseline ? findingsBeside(baseline.plan) : { ...alone, baselineFailure: baseline.failure };
+}

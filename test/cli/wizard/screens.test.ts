@@ -1,0 +1,99 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, it } from 'vitest';
+import { Sitting } from '../../../src/cli/wizard/sitting.js';
+import { loadSource, type Source, type WizardOptions } from '../../../src/cli/wizard/source.js';
+import { chooseCut } from '../../../src/cli/wizard/steps/cut.js';
+import { generateAndVerify } from '../../../src/cli/wizard/steps/generate.js';
+import { planMigration } from '../../../src/cli/wizard/steps/migration.js';
+import { review } from '../../../src/cli/wizard/steps/review.js';
+import { confirmRoot } from '../../../src/cli/wizard/steps/root.js';
+import { type Question, Terminal, type TextQuestion } from '../../../src/cli/wizard/terminal.js';
+import { REPO, writeFiles, writeRoot } from '../../support/index.js';
+
+/** Answers each list with the label that starts so, and keeps all that the list could show, scrolled or not. */
+class Script extends Terminal {
+  shown: string = '';
+
+  constructor(private readonly answers: string[]) {
+    super();
+  }
+
+  override write(text: string): void {
+    this.shown += text;
+  }
+
+  override async choose<T>({ message, above, choices }: Question<T>): Promise<T | undefined> {
+    const rows = choices.map(({ label, cells = [], detail }) =>
+      [label, ...cells, typeof detail === 'function' ? detail() : detail].join(' '),
+    );
+    this.write([above, message, ...rows, ''].join('\n'));
+    const answer = this.answers.shift();
+    if (answer === 'Esc') return undefined;
+    const choice = choices.find(({ label }) => answer !== undefined && label.startsWith(answer));
+    if (!choice) throw new Error(`${message} does not offer ${answer}`);
+    return choice.value;
+  }
+
+  override decide<T>(question: Question<T>): Promise<T> {
+    return this.choose(question) as Promise<T>;
+  }
+
+  override async pick<T>(question: Question<T>): Promise<T[]> {
+    const picked = await this.choose(question);
+    return picked === undefined ? [] : [picked];
+  }
+
+  override async text({ message, suggestion }: TextQuestion): Promise<undefined> {
+    this.write(`${message} ${suggestion}\n`);
+  }
+}
+
+it('shows no attribute value and no credential on any screen', async () => {
+  const directory = writeFiles(writeRoot(path.join(REPO, 'examples/shop')), {
+    'backend_override.tf': 'terraform {\n  backend "pg" {\n    conn_str = "postgres://me:hunter2@db/states"\n  }\n}\n',
+  });
+  const state = path.join(directory, 'terraform.tfstate');
+  const stored = JSON.parse(fs.readFileSync(state, 'utf8'));
+  const mark = (_: string, leaf: unknown): unknown => (typeof leaf === 'string' ? `hunter2${leaf}` : leaf);
+  const marked = (value: unknown): unknown => JSON.parse(JSON.stringify(value), mark);
+  for (const { instances } of stored.resources) for (const one of instances) one.attributes = marked(one.attributes);
+  for (const output of Object.values<{ value: unknown }>(stored.outputs)) output.value = marked(output.value);
+  fs.writeFileSync(state, JSON.stringify(stored));
+
+  const terminal = new Script([
+    ...['Yes', 'layer'],
+    ...['Warnings', 'Back', 'Report', 'Back', 'Cross-edges', '', 'Esc', 'Esc', 'Merge', 'database', 'Esc'],
+    ...['Move units', 'module.vpc', 'monitoring', 'No', 'Rename', 'Esc', 'Accept'],
+    ...['Method', 'import', 'Locations', 'database', 'conn_str', 'Report', 'Back', 'Yes'],
+    ...['Yes', 'Not now'],
+  ]);
+  const inputs = {
+    assignments: [{ pair: 'psp_api_key=hunter2' }],
+    backendConfig: ['conn_str=host=db password=hunter2'],
+  };
+  const sitting = new Sitting(terminal, (await confirmRoot(terminal, { directory, state, ...inputs })) as Source);
+  for (const step of [chooseCut, review, planMigration, () => sitting.save(), generateAndVerify]) await step(sitting);
+
+  expect(terminal.shown).toMatch(/read these secrets.*make a cycle.*--var psp_api_key=\.\.\./s);
+  expect(terminal.shown.match(/.{0,60}hunter2/g)).toBeNull();
+});
+
+async function migrationStep(options: WizardOptions, ...answers: string[]) {
+  const terminal = new Script([...answers, 'Yes']);
+  const source = await loadSource({ directory: path.join(REPO, 'examples/starter'), state: false, ...options });
+  const sitting = new Sitting(terminal, source);
+  await planMigration(sitting);
+  return { shown: terminal.shown, rules: sitting.session.draft.rules };
+}
+
+it('leaves no Terragrunt wiring with one root, which generate would refuse', async () => {
+  const chosen = await migrationStep({ wiring: 'terragrunt' }, 'Method', 'moved');
+  const given = await migrationStep({ wiring: 'terragrunt', method: 'moved' }, 'Wiring', 'remote-state');
+  for (const { rules } of [chosen, given]) expect(rules).toMatchObject({ method: 'moved', wiring: 'remote-state' });
+});
+
+it('says what stands against the import method as soon as it is chosen', async () => {
+  const { shown } = await migrationStep({}, 'Locations', 'network', 'Keep', 'Method', 'import');
+  expect(shown).toMatch(/import ids come from the state.*network is marked keep/s);
+});

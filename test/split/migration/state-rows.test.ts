@@ -1,0 +1,171 @@
+// The awk programs that take a state apart and put it together, under every awk on this machine.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { addressTable } from '../../../src/split/migration/tables.js';
+import { formatResource } from '../../../src/terraform/address/address.js';
+import { REPO, tempDir, writeFiles } from '../../support/index.js';
+
+const SUPPORT = path.join(REPO, 'templates/split/migration/support');
+const AWKS = ['awk', 'gawk', 'original-awk', 'busybox awk'].filter(
+  (name) => spawnSync('sh', ['-c', `${name} 'BEGIN { exit 7 }'`]).status === 7,
+);
+
+/** As the engines write JSON. */
+const goJson = (value: unknown, indent?: number): string =>
+  JSON.stringify(value, null, indent).replace(
+    /[<>&\u2028\u2029]/g,
+    (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+
+const awkward = fc.string({
+  unit: fc.constantFrom(...'"\\\\${}%[].,: \t\n\b\f<&\'uid\u00a0\u2028\u007fé😀\u{e0001}'),
+  maxLength: 8,
+});
+const key = fc.oneof(fc.constant(undefined), fc.nat(3), awkward);
+const resources = fc.array(
+  fc.record({
+    module: fc.array(fc.record({ name: fc.constant('m'), key }), { maxLength: 2 }),
+    keys: fc.uniqueArray(key, { minLength: 1, maxLength: 3 }),
+    attributes: fc.dictionary(awkward, fc.oneof(awkward, fc.jsonValue({ maxDepth: 3 })), { noNullPrototype: true }),
+  }),
+  { maxLength: 6 },
+);
+
+function stateOf(generated) {
+  const addresses: string[] = [];
+  const entries = generated.map(({ module, keys, attributes }, index) => {
+    const address = { module, mode: 'managed' as const, type: 'a_b', name: `r${index}` };
+    addresses.push(...keys.map((each) => formatResource(address, each)));
+    return {
+      module: formatResource(address).slice(0, -`.a_b.r${index}`.length) || undefined,
+      mode: 'managed',
+      type: 'a_b',
+      name: address.name,
+      provider: 'provider["x/y/a"]',
+      instances: keys.map((index_key) => ({ index_key, schema_version: 0, attributes, dependencies: ['a_b.c'] })),
+    };
+  });
+  return {
+    addresses,
+    state: { version: 4, serial: 3, lineage: 'l', outputs: { o: { value: '"]}' } }, resources: entries },
+  };
+}
+
+describe.each(AWKS)('%s', (name) => {
+  const [command, ...first] = name.split(' ');
+  const directory = tempDir();
+  const file = (each: string) => path.join(directory, each);
+  const attempt = (programs: string[], input: string, env = {}) =>
+    spawnSync(command, [...first, ...programs.flatMap((program) => ['-f', path.join(SUPPORT, `${program}.awk`)])], {
+      input,
+      encoding: 'utf8',
+      env: { PATH: process.env.PATH, LC_ALL: 'C', HEAD: file('head'), FENCE: file('fence'), TABLES: directory, ...env },
+    });
+  function awk(programs: string[], input: string, env = {}): string {
+    const { status, stdout, stderr } = attempt(programs, input, env);
+    expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
+    return stdout;
+  }
+  const read = (text: string) => awk(['read-state'], text);
+  const write = (rows: string) => awk(['write-state'], rows, { SERIAL: '3', LINEAGE: '"l"', ENTRY: '/dev/null' });
+  const column = (rows: string, index: number) =>
+    rows
+      .split('\n')
+      .slice(0, -1)
+      .map((row) => row.split('\t')[index]);
+  const table = (pairs, of: 'units' | 'instances') => addressTable([{ [of]: pairs } as never], of);
+
+  it('gives back any state, and spells its addresses as the plan does', () => {
+    const property = fc.property(resources, fc.constantFrom(undefined, 2), (generated, indent) => {
+      const { state, addresses } = stateOf(generated);
+      const rows = read(goJson(state, indent));
+      expect(JSON.parse(write(rows))).toEqual(JSON.parse(goJson(state)));
+      const planned = table(
+        addresses.map((address) => ({ before: address, after: address })),
+        'instances',
+      );
+      expect(column(rows, 0)).toEqual(column(planned, 1));
+    });
+    fc.assert(property, { seed: 5, numRuns: 60 });
+  });
+
+  it('takes renamed instances back to any address', () => {
+    const property = fc.property(resources, (generated) => {
+      const { state, addresses } = stateOf(generated);
+      const renamed = state.resources.flatMap(({ instances, provider }) =>
+        instances.map((instance) => ({ instance, provider })),
+      );
+      const after = renamed.map(({ instance, provider }, index) => ({
+        mode: 'managed',
+        type: 'a_b',
+        name: `new${index}`,
+        provider,
+        instances: [{ ...instance, index_key: undefined }],
+      }));
+      const pairs = addresses.map((before, index) => ({ before, after: `a_b.new${index}` }));
+      writeFiles(directory, { 'instances.tsv': table(pairs, 'instances'), 'units.tsv': '' });
+      const env = { ROOT: '1', PLANNED: '1', DIFFERENCES: file('differences') };
+      const rows = awk(['units', 'take-back'], read(goJson({ ...state, resources: after })), env);
+      expect(JSON.parse(write(rows))).toEqual(JSON.parse(goJson(state)));
+      expect(read(write(rows))).toBe(rows);
+      expect(fs.readFileSync(file('differences'), 'utf8')).toBe('');
+    });
+    fc.assert(property, { seed: 5, numRuns: 40 });
+  });
+
+  it('keeps every digit, and finds the id and nothing else', () => {
+    const attributes = '"attributes":{"a":{"id":"inner"},"b":"id","id":"i-1","n":9007199254740993.000000000000000001}';
+    const rows = read(
+      `{"resources":[{"mode":"managed","type":"t","name":"n","instances":[{"deposed":"d",${attributes}}]}]}`,
+    );
+    expect([1, 3, 8].map((index) => column(rows, index)[0])).toEqual(['d', 'i-1', attributes]);
+  });
+
+  it('refuses a state that was cut short', () => {
+    const text = goJson(stateOf([{ module: [], keys: [0], attributes: { id: 'x' } }]).state);
+    for (let length = 2; length < text.length; length += 7)
+      expect(attempt(['read-state'], text.slice(0, length)).status).toBe(1);
+  });
+
+  it('reads the changes of a plan, and none of its values', () => {
+    writeFiles(directory, { 'units.tsv': '1\tmodule.stack.a_b.c\ta_b.c\n' });
+    const plan = (address: string, value: string) => `Note: Objects have changed outside of Terraform
+
+  # a_b.drifted has been deleted
+  # a_b.old has moved to a_b.new
+  # ${address}["x y"] will be updated in-place
+  # (moved from a_b.z)
+  ~ resource "a_b" "c" {
+      ~ input = "SECRET" -> "${value}"
+    }
+
+Plan: 0 to add, 1 to change, 0 to destroy.
+
+Changes to Outputs:
+  + token = "SECRET"
+`;
+    const changes = (root: string, text: string) => awk(['units', 'read-plan'], text, { ROOT: root });
+    const before = changes('0', plan('module.stack.a_b.c', 'one'));
+    const update = 'module.stack.a_b.c["x y"] will be updated in-place';
+    expect(column(before, 2)).toEqual([update, update, 'the output token would change']);
+    expect(column(changes('1', plan('a_b.c', 'one')), 0)).toEqual(column(before, 0));
+    expect(column(changes('1', plan('a_b.c', 'two')), 0)).not.toEqual(column(before, 0));
+    expect(changes('0', '  # a_b.old has moved to a_b.new\n\nPlan: 0 to add, 0 to change, 0 to destroy.\n')).toBe('');
+    expect(column(changes('0', '  # a_b.old has moved to a_b.new\n\nPlan: 1 to add.\n'), 1)).toEqual(['unknown']);
+    expect(column(changes('0', 'panic'), 1)).toEqual(['unknown']);
+  });
+
+  it("masks values in the engine's errors", () => {
+    const errors = `Warning: Deprecated\n\nSECRET\n\nError: Bad value "SECRET"\n\n  on main.tf line 3, in locals:\n   3:   a = "SECRET"\n    │ var.a is "SECRET"\n`;
+    expect(awk(['read-errors'], `${errors}\nIt was SECRET.\n`, { BRIEF: '1' })).toBe(
+      '  | Error: Bad value "..."\n  |   on main.tf line 3, in locals:\n',
+    );
+    const backend = 'Error: GET https://u:SECRET@h/s?token=SECRET with given-value\n';
+    expect(awk(['read-errors'], backend, { HIDDEN: 'given-value\n' })).toBe(
+      '  | Error: GET https://...@h/s?... with ...\n',
+    );
+  });
+});
