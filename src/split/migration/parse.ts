@@ -1,62 +1,45 @@
+import { z } from 'zod';
 import { StatesplitError } from '../../base/diagnostic.js';
 import { METHODS, WIRINGS } from '../../estate/rules/model.js';
 import type { Migration } from './model.js';
 
 const FORMAT_VERSION = 1;
 
-/** A type's name, with `?` when optional; a set of choices; a list of one shape; or an object, which may hold more. */
-type Shape = string | ReadonlySet<unknown> | readonly [Shape] | { readonly [field: string]: Shape };
+const strings = z.array(z.string());
+const renames = z.array(z.object({ before: z.string(), after: z.string() }));
+const invocation = z.object({ workspace: z.string(), varFiles: strings, backendConfig: strings });
 
-const INVOCATION = { workspace: 'string', varFiles: ['string'], backendConfig: ['string'] } as const;
-const RENAME = { before: 'string', after: 'string' } as const;
-
-const SHAPE: Shape = {
-  method: new Set(METHODS),
-  wiring: new Set(WIRINGS),
-  engine: { kind: new Set(['terraform', 'tofu']), command: 'string' },
-  monolith: {
-    ...INVOCATION,
-    directory: 'string?',
-    stateFile: 'string?',
-    backendType: 'string',
-    location: 'string',
-    encrypted: 'boolean',
-    lineage: 'string?',
-    stateBytes: 'number',
-  },
-  components: [
-    {
-      ...INVOCATION,
-      name: 'string',
-      location: 'string',
-      keep: 'boolean',
-      dependsOn: ['string'],
-      remoteStates: [{ name: 'string', component: 'string' }],
-      variables: ['string'],
-      ownSettings: ['string'],
-      units: [RENAME],
-      moves: ['string'],
-      instances: [RENAME],
-      secretFiles: ['string'],
-    },
-  ],
-};
-
-/** The path of the first field that does not fit. */
-function misfit(value: unknown, shape: Shape, path: string): string | undefined {
-  if (typeof shape === 'string') {
-    return typeof value === shape.replace('?', '') || (value === undefined && shape.endsWith('?')) ? undefined : path;
-  }
-  if (shape instanceof Set) return shape.has(value) ? undefined : path;
-  if (typeof value !== 'object' || value === null || Array.isArray(value) !== Array.isArray(shape)) return path;
-  const fields = Array.isArray(value) ? value.keys() : Object.keys(shape);
-  for (const field of fields) {
-    const inner = (shape as Record<string, Shape>)[Array.isArray(value) ? 0 : field] ?? '';
-    const found = misfit((value as Record<string, unknown>)[field], inner, path ? `${path}.${field}` : `${field}`);
-    if (found !== undefined) return found;
-  }
-  return undefined;
-}
+/** Only checks: the file is used as it was read, so a field that is not listed here is kept. */
+const schema = z.object({
+  formatVersion: z.literal(FORMAT_VERSION),
+  method: z.enum(METHODS),
+  wiring: z.enum(WIRINGS),
+  engine: z.object({ kind: z.enum(['terraform', 'tofu']), command: z.string() }),
+  monolith: invocation.extend({
+    directory: z.string().optional(),
+    stateFile: z.string().optional(),
+    backendType: z.string(),
+    location: z.string(),
+    encrypted: z.boolean(),
+    lineage: z.string().optional(),
+    stateBytes: z.number(),
+  }),
+  components: z.array(
+    invocation.extend({
+      name: z.string(),
+      location: z.string(),
+      keep: z.boolean(),
+      dependsOn: strings,
+      remoteStates: z.array(z.object({ name: z.string(), component: z.string() })),
+      variables: strings,
+      ownSettings: strings,
+      units: renames,
+      moves: strings,
+      instances: renames,
+      secretFiles: strings,
+    }),
+  ),
+});
 
 function damaged(where: string, cause: string): StatesplitError {
   const remedy = 'Restore it from version control, or run `statesplit generate` again.';
@@ -83,8 +66,9 @@ export function parseMigration(text: string, where: string = 'migration/migratio
       remedy: 'Upgrade statesplit.',
     });
   }
-  const field = version === FORMAT_VERSION ? misfit(parsed, SHAPE, '') : 'formatVersion';
-  if (field !== undefined) throw damaged(where, `The field ${field} is missing or has a wrong value.`);
+  const field = schema.safeParse(parsed).error?.issues[0]?.path.join('.');
+  if (field !== undefined)
+    throw damaged(where, `The field ${field || 'formatVersion'} is missing or has a wrong value.`);
   const migration = parsed as Migration;
   // A name becomes a path under OUT.
   const unsafe = migration.components.find(({ name }) => /^\.{0,2}$|[/\\]/.test(name));
