@@ -1,11 +1,12 @@
 // Files that lie in a root and hold what its state holds: backups, saved plans and values.
 
+import { unzipSync } from 'fflate';
 import { unique } from '../base/collections.js';
 import { collecting, type Diagnostic } from '../base/diagnostic.js';
 import type { Finding } from '../base/findings.js';
-import { decodeCode, decodeText } from '../base/text.js';
+import { decodeText } from '../base/text.js';
+import { hclFromBytes } from '../terraform/config/files.js';
 import type { Configuration } from '../terraform/config/model.js';
-import { parseHcl } from '../terraform/hcl/parse.js';
 import { SecretScanner } from '../terraform/secrets/scanner.js';
 import { MAX_STATE_BYTES } from '../terraform/state/problems.js';
 import { readState } from '../terraform/state/read.js';
@@ -14,7 +15,6 @@ import { abridged } from './finding-list.js';
 import { addressOf, describeSpot } from './secrets/findings.js';
 import { secretSettings } from './secrets/in-code.js';
 import { secretsInState } from './secrets/in-state.js';
-import { zipEntries } from './zip.js';
 
 export interface LooseFile {
   /** Relative to the root, with forward slashes. */
@@ -58,9 +58,15 @@ function attempt<T>(read: () => T): T | undefined {
 }
 
 function savedPlan(bytes: Buffer, path: string): LooseFile | undefined {
-  const entries = zipEntries(bytes, MAX_STATE_BYTES);
-  if (!entries.has('tfplan')) return undefined;
-  const state = attempt(() => entries.get('tfstate')?.());
+  const entry = (wanted: string): Uint8Array | undefined =>
+    attempt(
+      () =>
+        unzipSync(bytes, { filter: ({ name, originalSize }) => name === wanted && originalSize <= MAX_STATE_BYTES })[
+          wanted
+        ],
+    );
+  if (!entry('tfplan')) return undefined;
+  const state = entry('tfstate');
   return { path, kind: 'plan', secrets: state && placesInState(state, path) };
 }
 
@@ -89,7 +95,7 @@ function jsonPlan(bytes: Buffer, path: string): LooseFile | undefined {
 export function readLooseFile(path: string, bytes: Buffer, config: Configuration | undefined): LooseFile | undefined {
   const name = path.slice(path.lastIndexOf('/') + 1);
   if (VALUES_NAME.test(name)) {
-    const file = collecting([], () => parseHcl(path, decodeCode(bytes, path)));
+    const file = collecting([], () => hclFromBytes(path, bytes));
     const secrets = file && secretSettings(file, config);
     return secrets?.length === 0 ? undefined : { path, kind: 'values', secrets };
   }

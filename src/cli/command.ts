@@ -1,7 +1,6 @@
 import { Command } from '@oclif/core';
 import { printable } from '../report/printable.js';
 import { Progress } from './progress.js';
-import { tuneForNextStep } from './tuning.js';
 
 /** Exit codes follow the engine's: 0 done, 1 error or bad usage, 2 a negative verdict. */
 export const NEGATIVE_VERDICT = 2;
@@ -11,7 +10,6 @@ export abstract class StatesplitCommand extends Command {
 
   /** Does work that may be slow, while a terminal shows what it is. The work prints only through `note`. */
   protected async step<T>(label: string, work: () => T | Promise<T>): Promise<T> {
-    tuneForNextStep();
     this.progress.show(label);
     try {
       return await work();

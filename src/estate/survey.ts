@@ -1,7 +1,11 @@
 import { required } from '../base/collections.js';
 import { StatesplitError } from '../base/diagnostic.js';
+import type { Notice } from '../base/notice.js';
+import { REPLACEMENT } from '../base/text.js';
 import type { ConfigurationInputs } from '../terraform/config/load.js';
 import type { Configuration } from '../terraform/config/model.js';
+import type { HclFile } from '../terraform/hcl/ast.js';
+import { textOf, whereIs } from '../terraform/hcl/position.js';
 import type { State } from '../terraform/state/model.js';
 import { surveyCode } from './graph/from-code.js';
 import type { Monolith } from './monolith.js';
@@ -18,6 +22,13 @@ export interface SurveyInputs {
 
 type Surveyed = Pick<Monolith, 'opened' | 'config' | 'survey' | 'holdings' | 'estate'>;
 
+function replacedBytes(file: HclFile): Notice[] {
+  const comment = file.comments.find((span) => textOf(file, span).includes(REPLACEMENT));
+  const message = `A comment has characters that are not UTF-8. The new roots have ${REPLACEMENT} in their place.`;
+  const remedy = 'To keep them, save the file as UTF-8.';
+  return comment ? [{ kind: 'left-out', level: 'info', where: whereIs(file, comment), message, remedy }] : [];
+}
+
 function fromCode(
   inputs: ConfigurationInputs,
   written: Configuration,
@@ -26,7 +37,10 @@ function fromCode(
 ): Surveyed {
   const { config, former, opened, notices } = refactor(inputs, written, state, rules);
   const found = surveyCode(config, state, former);
-  const estate = { ...found.estate, notices: [...notices, ...found.estate.notices] };
+  const estate = {
+    ...found.estate,
+    notices: [...notices, ...config.root.files.flatMap(replacedBytes), ...found.estate.notices],
+  };
   return { opened, config, survey: { ...found, estate }, holdings: found.holdings, estate };
 }
 

@@ -88,14 +88,14 @@ describe('comments', () => {
     expect(files['second/main.tf']).toBe('# Head\n\n#### One ####\n\n# loose\n\nresource "x_y" "b_two" {}\n');
   });
 
-  it('survive in Latin-1, beside UTF-8 strings', async () => {
+  it('may hold a Latin-1 byte, as in the engine, and the plan says that it is lost', async () => {
     const bytes = Buffer.concat([
       Buffer.from('# réseau\n', 'latin1'),
       Buffer.from('resource "x_y" "a_one" { v = "é" }\nresource "x_y" "b_two" {}\n'),
     ]);
-    expect((await generated({ 'main.tf': bytes })).files['first/main.tf']).toBe(
-      '# réseau\nresource "x_y" "a_one" { v = "é" }\n',
-    );
+    const { files, plan } = await generated({ 'main.tf': bytes });
+    expect(files['first/main.tf']).toBe('# r\uFFFDseau\nresource "x_y" "a_one" { v = "é" }\n');
+    expect(plan.notices.find(({ message }) => message.includes('not UTF-8')).where).toBe('main.tf:1');
   });
 });
 
@@ -145,6 +145,14 @@ describe('values', () => {
   ])('read the same with %s', async (_form, bytes) => {
     const { monolith } = await generated({ 'main.tf': main, 'terraform.tfvars': bytes });
     expect(monolith.survey.code.resolve('var', 'v')).toBe('é');
+  });
+
+  it.each([
+    [/terraform.tfvars.*The file is not text/s, '\0GITCRYPT\0\x9f\xd8\x01\xff'],
+    [/terraform.tfvars:2.*not valid UTF-8/s, '# é\nv = "é"\n'],
+  ])('are refused with %s', async (message, text) => {
+    const files = { 'main.tf': main, 'terraform.tfvars': Buffer.from(text, 'latin1') };
+    await expect(generated(files)).rejects.toThrow(message);
   });
 });
 

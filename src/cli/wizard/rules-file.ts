@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { StatesplitError } from '../../base/diagnostic.js';
-import { BOM, decodeText, encodingOf, lineEndOf, withLineEnds } from '../../base/text.js';
+import { BOM, decode, decodeText, encodeText, encodingOf, lineEndOf, withLineEnds } from '../../base/text.js';
 import { NEW_RULES_TEXT } from '../../estate/rules/edit.js';
 import { replaceFile } from '../../io/replace-file.js';
 
@@ -36,11 +36,8 @@ export function writeRulesFile(file: RulesFile, text: string): RulesFile {
 }
 
 function encodedLike(original: Buffer, text: string): Buffer {
-  const encoding = encodingOf(original);
-  const before = new TextDecoder(encoding, { ignoreBOM: true }).decode(original);
-  const after = (before.startsWith(BOM) ? BOM : '') + withLineEnds(text, lineEndOf(before));
-  if (encoding === 'utf-8') return Buffer.from(after);
-  return encoding === 'utf-16le' ? Buffer.from(after, 'utf16le') : Buffer.from(after, 'utf16le').swap16();
+  const before = decode(original).text;
+  return encodeText((before.startsWith(BOM) ? BOM : '') + withLineEnds(text, lineEndOf(before)), encodingOf(original));
 }
 
 function readIfPresent(path: string): Buffer | undefined {

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { decodeCode, decodeText } from '../../base/text.js';
+import { collecting } from '../../base/diagnostic.js';
+import { decode, decodeText, encodingError, encodingOf } from '../../base/text.js';
 import type { HclFile } from '../hcl/ast.js';
 import { parseHcl, refuseIfTooLarge } from '../hcl/parse.js';
 import type { EngineKind } from './engine.js';
@@ -35,8 +36,21 @@ export function codeFilesIn(tree: SourceTree, directory: string, engine: EngineK
     .sort((a, b) => Number(isOverrideFile(a)) - Number(isOverrideFile(b)));
 }
 
+/** Native syntax in UTF-8 keeps its byte order mark. As in the engine, only a comment may hold bytes that are not UTF-8. */
+export function hclFromBytes(path: string, bytes: Uint8Array): HclFile {
+  if (path.endsWith('.json') || encodingOf(bytes) !== 'utf-8') return parseHcl(path, decodeText(bytes, path));
+  const { text, valid } = decode(bytes);
+  if (valid) return parseHcl(path, text);
+  const file = collecting([], () => parseHcl(path, text));
+  const stray = [...text.matchAll(/\uFFFD/g)].find(
+    ({ index }) => !file?.comments.some(({ start, end }) => start <= index && index < end),
+  );
+  if (!file || stray) throw encodingError(path, text, stray?.index ?? 0);
+  return file;
+}
+
 export function readHcl(tree: SourceTree, path: string): HclFile {
   const bytes = tree.read(path);
   refuseIfTooLarge(path, bytes.length);
-  return parseHcl(path, path.endsWith('.json') ? decodeText(bytes, path) : decodeCode(bytes, path));
+  return hclFromBytes(path, bytes);
 }
