@@ -10,8 +10,9 @@ const CORE = `
     terraform/references terraform/secrets
   estate/rules estate/graph estate/refactor estate
   placement/solver placement
-  split/migration split/backends split/layout split/roots split/plan
-    split/wirings/terragrunt split/methods/moved split/methods/import
+  split/migration/fence.ts split/backends split/layout split/model.ts split/roots split/plan
+    split/wirings/wiring.ts split/wirings/remote-state split/wirings/terragrunt split/wirings/index.ts split/migration
+    split/methods split/methods/state-mv split/methods/moved split/methods/import split/methods/index.ts
   check check/secrets check/drift check/loose-files.ts check/static.ts
   report report/check`;
 const WITH_IO = `
@@ -64,4 +65,10 @@ it('keeps the core free of I/O, the clock and chance', () => {
   const impure = sources.filter((source) => entries(CORE).includes(source.entry) && isImpure(source));
   // Templates are part of the program, and are read from its own package.
   expect(impure.map(({ file }) => file)).toEqual(['base/templates.ts']);
+});
+
+it('leaves it to the methods and the wirings to know which one is in use', () => {
+  const comparesName = /(method|wiring) [!=]== '|switch \([\w.]*(method|wiring)\)/i;
+  const outside = sources.filter(({ file }) => !/^split\/(methods|wirings)\//.test(file));
+  expect(outside.filter(({ text }) => comparesName.test(text)).map(({ file }) => file)).toEqual([]);
 });

@@ -41,3 +41,6 @@ export function listed(names: readonly string[], limit: number = Number.POSITIVE
     names.length > limit + 1 ? [...names.slice(0, limit), counted(names.length - limit, 'more', 'more')] : names;
   return all.length < 2 ? all.join('') : `${all.slice(0, -1).join(', ')} and ${all.at(-1)}`;
 }
+
+/** A limit for `listed`. */
+export const NAMES_IN_A_SENTENCE = 6;

@@ -1,9 +1,9 @@
 import { sum } from '../base/collections.js';
-import { listed, shellWord } from '../base/quote.js';
+import { listed, NAMES_IN_A_SENTENCE, shellWord } from '../base/quote.js';
 import type { Comparison } from '../placement/compare.js';
 import type { ReportOptions } from './render.js';
 import { TerminalPage } from './terminal.js';
-import { figure, NAMES_IN_A_SENTENCE, percent } from './words.js';
+import { figure, percent } from './words.js';
 
 /** The ways to cut, side by side. It names no winner: the fewest cross-edges come with the most lopsided split. */
 export function renderComparison(

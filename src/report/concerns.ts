@@ -1,9 +1,9 @@
 import { groupBy, required } from '../base/collections.js';
 import { type Finding, SEVERITIES } from '../base/findings.js';
 import type { Notice, NoticeKind } from '../base/notice.js';
-import { listed } from '../base/quote.js';
+import { listed, NAMES_IN_A_SENTENCE } from '../base/quote.js';
+import { methods } from '../split/methods/index.js';
 import type { PlanSecret, SplitPlan } from '../split/plan/model.js';
-import { NAMES_IN_A_SENTENCE } from './words.js';
 
 export interface ConcernItem {
   readonly where?: string | undefined;
@@ -50,7 +50,7 @@ export function concernsOf(plan: SplitPlan): Concern[] {
   const { findings = [], notChecked = [] } = plan.findings ?? {};
   const graded = groupBy(findings, ({ severity }) => SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf('high'));
   return [
-    concern('Secrets that cross', 'warning', plan.method === 'moved' ? [] : plan.secrets.map(secretItem)),
+    concern('Secrets that cross', 'warning', methods[plan.method].keepsOneState ? [] : plan.secrets.map(secretItem)),
     ...notices('warning'),
     findingsConcern('Serious risks that the monolith already has', 'warning', graded.get(true) ?? []),
     ...notices('info'),
@@ -61,7 +61,7 @@ export function concernsOf(plan: SplitPlan): Concern[] {
 
 /** Which states will hold secrets. Silence would leave the reader to wonder whether any were looked for. */
 export function secretsVerdict(plan: SplitPlan): string {
-  if (plan.method === 'moved') return 'No secret leaves the state, as there is still only one.';
+  if (methods[plan.method].keepsOneState) return 'No secret leaves the state, as there is still only one.';
   const crosses = plan.secrets.length > 0 || plan.crossEdges.some(({ secret }) => secret);
   const byHolding = groupBy(plan.findings?.secretsByComponent ?? [], ({ own, received }) => own + received > 0);
   const [holders = [], others = []] = [true, false].map((holds) =>

@@ -3,13 +3,13 @@ import Handlebars from 'handlebars';
 import { sum } from '../base/collections.js';
 import { counted } from '../base/quote.js';
 import { readTemplate, renderTemplate } from '../base/templates.js';
+import { methods } from '../split/methods/index.js';
 import type { SplitPlan } from '../split/plan/model.js';
 import { type Concern, concernsOf, secretsVerdict } from './concerns.js';
 import { drawingOf, handleOf } from './html-picture.js';
-import { moveCommands, totalMoves } from './moves.js';
 import { type Overview, overviewOf } from './overview.js';
 import { oneLine } from './printable.js';
-import { procedureOf } from './procedure.js';
+import { moveCommands, procedureOf } from './procedure.js';
 import { crossingsOf, cutVerdict, type Pair, pairsOf, pairTitle, weightiest } from './ties.js';
 import { figure, percent, proseRuns, stepList } from './words.js';
 
@@ -53,7 +53,7 @@ export async function renderHtml(plan: SplitPlan): Promise<string> {
     drawing: await drawingOf(plan, overview),
     rows: componentRows(overview),
     totalUnits: sum(plan.components, ({ units }) => units.length),
-    oneLock: plan.method === 'moved',
+    oneLock: methods[plan.method].keepsOneState,
     verdict: cutVerdict(plan),
     pairs: listedPairs.map((pair) => ({ ...pair, title: pairTitle(pair) })),
     morePairs: pairs.length > listedPairs.length ? counted(pairs.length - listedPairs.length, 'more pair') : undefined,
@@ -74,14 +74,13 @@ function tilesOf(
 ): object[] {
   const { crossEdges, edges, optimal, byType } = plan.summary;
   const warnings = sum(concerns, ({ level, items }) => (level === 'warning' ? items.length : 0));
-  const secrets = plan.method === 'moved' ? 0 : plan.secrets.length;
-  const moves = totalMoves(plan);
+  const secrets = methods[plan.method].keepsOneState ? 0 : plan.secrets.length;
   return [
     {
       target: 'components',
       title: 'Under one lock',
       value: `${figure(total)} → ${figure(largestLock)}`,
-      note: `${measure}s, ${plan.method === 'moved' ? 'still in one state' : `in the largest of ${counted(rows.length, 'root')}`}`,
+      note: `${measure}s, ${methods[plan.method].keepsOneState ? 'still in one state' : `in the largest of ${counted(rows.length, 'root')}`}`,
     },
     {
       target: 'ties',
@@ -100,11 +99,7 @@ function tilesOf(
       target: 'procedure',
       title: 'Method',
       value: plan.method,
-      note: {
-        'state-mv': `${counted(moves, 'move')} on local copies`,
-        moved: 'new addresses within one state',
-        import: 'by pull requests and applies',
-      }[plan.method],
+      note: methods[plan.method].caption(plan),
     },
   ];
 }

@@ -4,10 +4,9 @@ import type { SplitPlan } from '../split/plan/model.js';
 import { type Concern, concernsOf, secretsVerdict } from './concerns.js';
 import { code, fenced, folded, paragraphs, prose, table } from './markdown-syntax.js';
 import { renderMermaid } from './mermaid.js';
-import { moveCommands } from './moves.js';
 import { type Overview, overviewOf } from './overview.js';
 import { printable } from './printable.js';
-import { procedureOf } from './procedure.js';
+import { moveCommands, procedureOf } from './procedure.js';
 import { crossingsOf, cutVerdict, type Pair, pairsOf, pairTitle, weightiest } from './ties.js';
 import { cut, figure, percent } from './words.js';
 

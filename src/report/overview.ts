@@ -1,5 +1,6 @@
 import { getOrCreate, sum } from '../base/collections.js';
 import { counted, listed } from '../base/quote.js';
+import { methods } from '../split/methods/index.js';
 import type { PlanComponent, SplitPlan } from '../split/plan/model.js';
 import { figure, percent } from './words.js';
 
@@ -43,20 +44,20 @@ export function overviewOf(plan: SplitPlan): Overview {
     location: locationOf(plan, component),
   }));
   const total = sum(sizes, (size) => size);
-  const parts = counted(rows.length, plan.method === 'moved' ? 'child module' : 'root');
+  const parts = counted(rows.length, methods[plan.method].keepsOneState ? 'child module' : 'root');
   return {
     title: `Split of ${plan.monolith.name}: ${counted(total, measure)} into ${parts}`,
     source: sourceOf(plan),
     measure,
     total,
     rows,
-    largestLock: plan.method === 'moved' ? total : sizes.reduce((most, size) => Math.max(most, size), 0),
+    largestLock: methods[plan.method].keepsOneState ? total : sizes.reduce((most, size) => Math.max(most, size), 0),
     blastRadius: blastRadiusOf(plan, rows, counted(total, measure)),
   };
 }
 
 function locationOf(plan: SplitPlan, { name, keep, backend }: PlanComponent): string {
-  if (plan.method === 'moved') return `module.${name} in the same state`;
+  if (methods[plan.method].keepsOneState) return `module.${name} in the same state`;
   return keep ? `${backend.location} (stays)` : backend.location;
 }
 
@@ -75,7 +76,7 @@ function sourceOf({ monolith, by, opened, renames }: SplitPlan): string {
 }
 
 function blastRadiusOf(plan: SplitPlan, rows: readonly ComponentRow[], all: string): string {
-  if (plan.method === 'moved') return `Unchanged: one state and one lock still hold all ${all}.`;
+  if (methods[plan.method].keepsOneState) return `Unchanged: one state and one lock still hold all ${all}.`;
   const [first] = rows;
   if (!first || rows.length === 1) return `Unchanged: with one root, one lock still holds all ${all}.`;
   const largest = rows.reduce((most, row) => (row.size > most.size ? row : most), first);

@@ -1,4 +1,5 @@
 import { groupBy } from '../base/collections.js';
+import { methods } from '../split/methods/index.js';
 import type { SplitPlan } from '../split/plan/model.js';
 import type { TerminalPage } from './terminal.js';
 import { figure } from './words.js';
@@ -13,7 +14,8 @@ export function writeDetails(page: TerminalPage, plan: SplitPlan): void {
     page.blank();
     page.paragraph(`${title}: ${figure(length)}`, { tone: 'cyan' });
   };
-  plan.components.forEach(({ name, files, moves, keep }, index) => {
+  plan.components.forEach((component, index) => {
+    const { name, files } = component;
     page.heading(`${index + 1}. ${name}`);
     page.table(
       [
@@ -47,7 +49,7 @@ export function writeDetails(page: TerminalPage, plan: SplitPlan): void {
       page.paragraph(after, { indent: 4, marker: '+ ', tone: 'green' });
     }
 
-    const moved = plan.method === 'state-mv' && !keep ? moves : [];
+    const moved = methods[plan.method].stateMoves(component);
     part(`Calls of ${plan.monolith.engine} state mv, in order`, moved.length);
     for (const address of moved) page.paragraph(address, { indent: 4 });
   });

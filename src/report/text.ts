@@ -1,9 +1,11 @@
 import { sum, unique } from '../base/collections.js';
 import { counted } from '../base/quote.js';
+import { methods } from '../split/methods/index.js';
+import type { Procedure } from '../split/methods/method.js';
 import type { SplitPlan } from '../split/plan/model.js';
 import { type Concern, concernsOf, secretsVerdict } from './concerns.js';
 import { type Overview, overviewOf } from './overview.js';
-import { type Procedure, procedureOf } from './procedure.js';
+import { procedureOf } from './procedure.js';
 import type { ReportOptions } from './render.js';
 import { TerminalPage } from './terminal.js';
 import { writeDetails } from './text-details.js';
@@ -84,7 +86,7 @@ function writeComponents(page: TerminalPage, plan: SplitPlan, overview: Overview
     ],
   );
   page.blank();
-  if (plan.method !== 'moved') {
+  if (!methods[plan.method].keepsOneState) {
     page.table(
       [{ tone: 'cyan' }, {}],
       shown.map(({ component, location }) => [component.name, location]),

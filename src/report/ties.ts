@@ -1,7 +1,7 @@
 import { getOrCreate, groupBy, required } from '../base/collections.js';
-import { counted, listed } from '../base/quote.js';
+import { counted, listed, NAMES_IN_A_SENTENCE } from '../base/quote.js';
 import type { PlanCrossEdge, SplitPlan } from '../split/plan/model.js';
-import { figure, NAMES_IN_A_SENTENCE } from './words.js';
+import { figure } from './words.js';
 
 /** All the cross-edges from one component to another. */
 export interface Pair {

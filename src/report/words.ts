@@ -1,15 +1,7 @@
 import { withCommas } from '../base/quote.js';
 
-export const NAMES_IN_A_SENTENCE = 6;
-
 export function figure(amount: number): string {
   return withCommas(amount);
-}
-
-/** As coarse as the estimates that it prints. */
-export function duration(seconds: number): string {
-  if (seconds < 90) return `${Math.max(1, Math.round(seconds))} s`;
-  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${figure(Math.round(seconds / 1800) / 2)} h`;
 }
 
 /** Never rounds a part to nothing or to the whole. */

@@ -2,39 +2,29 @@ import { staticFindings } from '../check/static.js';
 import type { Monolith } from '../estate/monolith.js';
 import type { Placement } from '../placement/model.js';
 import { place } from '../placement/place.js';
-import type { ImportingRoots } from '../split/methods/import/model.js';
+import { methods } from '../split/methods/index.js';
+import type { Layout } from '../split/methods/method.js';
+import type { Split } from '../split/model.js';
 import { assemblePlan } from '../split/plan/assemble.js';
 import type { SplitPlan } from '../split/plan/model.js';
-import { buildRoots } from '../split/roots/build.js';
+import { wirings } from '../split/wirings/index.js';
 
-export interface Split {
-  readonly plan: SplitPlan;
-  readonly built: ImportingRoots;
-}
-
-/** The other methods load on demand. */
-async function build(monolith: Monolith, placement: Placement, out: string): Promise<ImportingRoots> {
-  const { method, wiring } = monolith.rules;
-  if (method === 'moved')
-    return (await import('../split/methods/moved/build.js')).nestComponents(monolith, placement, out);
-  const builder =
-    method === 'import' ? (await import('../split/methods/import/build.js')).buildImportingRoots : buildRoots;
-  if (wiring !== 'terragrunt') return builder(monolith, placement, out);
-  const { terragruntTransport } = await import('../split/wirings/terragrunt/transport.js');
-  const { withUnits } = await import('../split/wirings/terragrunt/unit.js');
-  return withUnits(builder(monolith, placement, out, terragruntTransport), monolith, out);
+export function splitOf(monolith: Monolith, placement: Placement): Split {
+  const { config, survey, rules } = monolith;
+  return { monolith, placement, code: config && survey && methods[rules.method].divide(config, survey, placement) };
 }
 
 /** `out` is absolute. Only paths in the roots, and the notices about them, depend on it. */
-export async function splitAt(monolith: Monolith, placement: Placement, out: string): Promise<Split> {
-  const built = await build(monolith, placement, out);
-  const plan = assemblePlan(monolith, placement, built);
-  const { state, backend, config, rules } = monolith;
-  return { built, plan: { ...plan, findings: staticFindings({ state, backend, config, rules, plan }) } };
+export async function layOut(split: Split, out: string): Promise<{ layout: Layout; plan: SplitPlan }> {
+  const { state, backend, config, rules } = split.monolith;
+  const method = methods[rules.method];
+  const layout = await method.layOut(split, wirings[rules.wiring], out);
+  const plan = assemblePlan(split, layout, method.formerOutput);
+  return { layout, plan: { ...plan, findings: staticFindings({ state, backend, config, rules, plan }) } };
 }
 
 /** Proposes a split, or describes the given one. It supposes that OUT will lie beside the monolith. */
 export async function planSplit(monolith: Monolith, placement?: Placement): Promise<SplitPlan> {
-  const chosen = placement ?? (await place(monolith.estate, monolith.rules));
-  return (await splitAt(monolith, chosen, `${monolith.directory}-split`)).plan;
+  const split = splitOf(monolith, placement ?? (await place(monolith.estate, monolith.rules)));
+  return (await layOut(split, `${monolith.directory}-split`)).plan;
 }

@@ -1,10 +1,11 @@
 import { getOrCreate, groupBy } from '../../base/collections.js';
 import type { CheckRules } from '../../estate/rules/model.js';
 import { formatResource } from '../../terraform/address/address.js';
+import { keyless } from '../../terraform/address/parse.js';
 import type { State } from '../../terraform/state/model.js';
 import { valueAt } from '../../terraform/state/values.js';
 import { fingerprint } from './differences.js';
-import { type EnginePlan, keyless, plannedChanges, type ResourceChange, refreshedResources } from './engine-plan.js';
+import { type EnginePlan, plannedChanges, type ResourceChange, refreshedResources } from './engine-plan.js';
 import { mirrorTest } from './mirrors.js';
 
 export interface DriftInputs {

@@ -1,10 +1,11 @@
 import type { Finding } from '../../base/findings.js';
+import { keyless } from '../../terraform/address/parse.js';
 import { overlaps } from '../../terraform/state/value-path.js';
 import { abridged } from '../finding-list.js';
 import { changedFindings, driftSeverity, goneFinding } from './changed-outside.js';
 import { type DriftContext, type DriftInputs, driftContext } from './context.js';
 import { describeDifference, differencesOf } from './differences.js';
-import { type Action, actionOf, isDestructive, keyless, objectName, type ResourceChange } from './engine-plan.js';
+import { type Action, actionOf, isDestructive, objectName, type ResourceChange } from './engine-plan.js';
 
 const VERBS: Readonly<Record<Action, string>> = {
   create: 'create it',

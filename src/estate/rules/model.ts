@@ -7,8 +7,8 @@ export const METHODS = ['state-mv', 'moved', 'import'] as const;
 export const WIRINGS = ['remote-state', 'terragrunt'] as const;
 export const WORKSPACE_MODES = ['keep', 'directory'] as const;
 
-export type Method = (typeof METHODS)[number];
-export type Wiring = (typeof WIRINGS)[number];
+export type MethodName = (typeof METHODS)[number];
+export type WiringName = (typeof WIRINGS)[number];
 export type Strategy = 'layer' | 'module' | 'file' | 'cluster' | `tag:${string}`;
 
 /** A glob over unit addresses, with where the user wrote it: `statesplit.yaml:12` or `--pin`. */
@@ -52,8 +52,8 @@ export interface Rules {
   readonly layers?: readonly string[] | undefined;
   /** `statesplit.yaml:12` or `--components`. */
   readonly layersWhere?: string | undefined;
-  readonly method: Method;
-  readonly wiring: Wiring;
+  readonly method: MethodName;
+  readonly wiring: WiringName;
   /** `keep` reads `terraform.workspace` in the new roots; `directory` fixes the name and uses the default workspace. */
   readonly workspaces: 'keep' | 'directory';
   /** Module calls to open. Absent lets statesplit open a call that holds nearly everything. */

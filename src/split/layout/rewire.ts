@@ -9,7 +9,7 @@ import type { Code } from '../../terraform/references/code.js';
 import { isHiddenAt } from '../../terraform/references/references.js';
 import { exposes, hasMarks, partsOf } from '../../terraform/references/shape.js';
 import { Names, namesUnder } from './names.js';
-import { remark } from './remark.js';
+import { restoreSensitivity } from './restore-sensitivity.js';
 import type { Wire } from './wires.js';
 
 export interface Rewrite {
@@ -22,7 +22,7 @@ export interface Rewrite {
 export interface WireLocal {
   readonly name: string;
   readonly code: string;
-  readonly remarks: boolean;
+  readonly restoresMarks: boolean;
 }
 
 /** How one root reads its wires. */
@@ -65,8 +65,8 @@ export function rewire(code: Code, consumer: string, wires: readonly Wire[], rea
     const received = shape.nullable ? `${read(wire)}.value` : read(wire);
     const local = (): WireLocal => ({
       name: names.claim(wire.output),
-      code: remark(received, shape).replaceAll('\n', '\n  '),
-      remarks: hasMarks(shape),
+      code: restoreSensitivity(received, shape).replaceAll('\n', '\n  '),
+      restoresMarks: hasMarks(shape),
     });
     for (const { reference, span, demand } of wire.uses.filter((use) => use.consumer === consumer)) {
       const isHidden = isHiddenAt(reference, received);
@@ -78,7 +78,7 @@ export function rewire(code: Code, consumer: string, wires: readonly Wire[], rea
       const after = isNamed
         ? `local.${getOrCreate(locals, wire, local).name}`
         : isMarked
-          ? remark(received, shape, { depth: 0, oneLine: true })
+          ? restoreSensitivity(received, shape, { depth: 0, oneLine: true })
           : received;
       edits.push({
         file: reference.file,

@@ -1,13 +1,15 @@
 import { shellWord } from '../../base/quote.js';
+import { wirings } from '../wirings/index.js';
 import type { Migration, MigrationComponent } from './model.js';
 
-/** What plans or applies one root in its own workspace and with its own values. Terragrunt reads those from its unit file. */
+/** What plans or applies one root in its own workspace and with its own values. */
 export function commandByHand(
   { engine, wiring, monolith }: Migration,
   { workspace, varFiles }: MigrationComponent,
   verb: 'plan' | 'apply',
 ): string {
-  if (wiring === 'terragrunt') return `terragrunt ${verb}`;
+  const { program } = wirings[wiring];
+  if (program) return `${program} ${verb}`;
   // A `cloud` block names its workspace itself.
   const selects = workspace !== 'default' && monolith.backendType !== 'cloud';
   const commands = [

@@ -1,4 +1,4 @@
-import type { Method, Wiring } from '../../estate/rules/model.js';
+import type { MethodName, WiringName } from '../../estate/rules/model.js';
 
 /** How to run the engine in one directory. Every path is relative to that directory. */
 export interface RootInvocation {
@@ -42,8 +42,8 @@ export interface MigrationComponent extends RootInvocation {
 /** What the scripts, `verify` and `carve` know of a split. Stored as `migration/migration.json`. */
 export interface Migration {
   readonly formatVersion: 1;
-  readonly method: Method;
-  readonly wiring: Wiring;
+  readonly method: MethodName;
+  readonly wiring: WiringName;
   /** `command` is a name on PATH, or the path that the user gave. */
   readonly engine: { readonly kind: 'terraform' | 'tofu'; readonly command: string };
   readonly monolith: RootInvocation & {

@@ -6,6 +6,7 @@ import { unitsInOrder } from '../../estate/graph/unit-graph.js';
 import type { Monolith } from '../../estate/monolith.js';
 import type { PlacedUnit, Placement } from '../../placement/model.js';
 import { describeLocation } from '../../terraform/backend/location.js';
+import type { Split } from '../model.js';
 import type { Roots } from '../roots/model.js';
 import type { PlanComponent, PlanCrossEdge, SplitPlan } from './model.js';
 import { moverFor } from './moves.js';
@@ -54,7 +55,11 @@ function componentsOf(
   });
 }
 
-function noticesOf({ estate, rules }: Monolith, placement: Placement, { roots, notices, problems }: Roots): Notice[] {
+function noticesOf(
+  { monolith: { estate }, placement }: Split,
+  { roots, notices, problems }: Roots,
+  formerOutput: string,
+): Notice[] {
   const blocking = problems.map(
     ({ where, cause, remedy }): Notice => ({ kind: 'backend', level: 'warning', where, message: cause, remedy }),
   );
@@ -65,7 +70,7 @@ function noticesOf({ estate, rules }: Monolith, placement: Placement, { roots, n
         level: 'info',
         where: `output.${name}`,
         component,
-        message: `The output ${name} moves to ${component}. The monolith ${rules.method === 'import' ? 'passes it on whenever it is applied' : 'keeps only its last value'}.`,
+        message: `The output ${name} moves to ${component}. The monolith ${formerOutput}.`,
       }),
     ),
   );
@@ -73,8 +78,9 @@ function noticesOf({ estate, rules }: Monolith, placement: Placement, { roots, n
   return [...new Map(all.map((notice) => [JSON.stringify(notice), notice])).values()];
 }
 
-/** Describes a split as plain data. */
-export function assemblePlan(monolith: Monolith, placement: Placement, built: Roots): SplitPlan {
+/** Describes a split as plain data. `formerOutput` is the method's. */
+export function assemblePlan(split: Split, built: Roots, formerOutput: string): SplitPlan {
+  const { monolith, placement } = split;
   const { estate, rules, state, backend, workspace } = monolith;
   const crossing = estate.edges.filter(
     ({ from, to }) => placed(placement, from).component !== placed(placement, to).component,
@@ -111,7 +117,7 @@ export function assemblePlan(monolith: Monolith, placement: Placement, built: Ro
     })),
     rewrites: built.roots.flatMap(({ name, rewrites }) => rewrites.map((rewrite) => ({ component: name, ...rewrite }))),
     secrets: secretsOf(built),
-    notices: noticesOf(monolith, placement, built),
+    notices: noticesOf(split, built, formerOutput),
     summary: {
       instances: sum(estate.units, ({ instances }) => instances),
       units: estate.units.length,

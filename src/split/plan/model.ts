@@ -1,6 +1,6 @@
 import type { Findings } from '../../base/findings.js';
 import type { Notice } from '../../base/notice.js';
-import type { Method, Strategy, Wiring } from '../../estate/rules/model.js';
+import type { MethodName, Strategy, WiringName } from '../../estate/rules/model.js';
 
 export interface PlanBackend {
   readonly type: string;
@@ -82,8 +82,8 @@ export interface SplitPlan {
       | undefined;
   };
   readonly by: Strategy;
-  readonly method: Method;
-  readonly wiring: Wiring;
+  readonly method: MethodName;
+  readonly wiring: WiringName;
   readonly workspaces: 'keep' | 'directory';
   readonly opened: readonly string[];
   readonly renames: readonly { readonly from: string; readonly to: string }[];

@@ -1,52 +1,33 @@
 import { required, unique } from '../../base/collections.js';
 import type { Notice } from '../../base/notice.js';
 import { deferredFile } from '../../base/output-file.js';
-import { pathBetween } from '../../base/paths.js';
 import { lineEndOf } from '../../base/text.js';
-import type { CodeSurvey } from '../../estate/graph/from-code.js';
-import type { Method } from '../../estate/rules/model.js';
-import type { Placement } from '../../placement/model.js';
 import { DEFAULT_WORKSPACE } from '../../terraform/backend/model.js';
 import { isSet } from '../../terraform/config/merge.js';
-import type { Configuration } from '../../terraform/config/model.js';
 import type { HclFile } from '../../terraform/hcl/ast.js';
 import { backendFiles } from '../backends/render.js';
 import type { BackendSplit } from '../backends/split.js';
 import type { Site } from '../layout/carrier.js';
 import { carryFiles } from '../layout/carry.js';
-import { type Contents, type Distribution, distribute } from '../layout/contents.js';
+import type { Contents } from '../layout/contents.js';
 import { dropCrossingOrder } from '../layout/depends-on.js';
 import { noticesOfLeftOut } from '../layout/left-out.js';
 import { namesUnder } from '../layout/names.js';
 import { rewire } from '../layout/rewire.js';
-import { type Wire, wiresOf } from '../layout/wires.js';
 import { fixWorkspaceName, workspaceReadsInModules } from '../layout/workspace.js';
 import { secretFilesIn } from '../layout/written-files.js';
+import type { DividedCode } from '../model.js';
 import { codeFiles, namesInRoot, type Share, shareOf } from './code-files.js';
+import { type Connections, type Connector, renderReads } from './connections.js';
 import { besideUsersFiles } from './generated-files.js';
 import { gitignore } from './gitignore.js';
 import type { Root, Roots } from './model.js';
 import { lockFile, providersNeeded } from './providers.js';
-import { retiredCode, retiredContents } from './retired.js';
 import { valueFiles } from './value-files.js';
-import { type Orchestrator, remoteStateTransport, renderInlets, renderOutlets, type Transport } from './wiring.js';
 
-export interface CodeRequest {
-  readonly config: Configuration;
-  readonly survey: CodeSurvey;
-  readonly placement: Placement;
+interface Context extends DividedCode {
   readonly backends: BackendSplit;
-  readonly orchestrator: Orchestrator | undefined;
-  readonly method: Method;
-  /** The monolith's directory and OUT, both absolute. */
-  readonly directory: string;
-  readonly out: string;
-}
-
-interface Context extends CodeRequest {
-  readonly distribution: Distribution;
-  readonly wires: readonly Wire[];
-  readonly transport: Transport;
+  readonly connections: Connections;
   readonly site: Site;
   readonly shares: readonly Share[];
   readonly fileNames: ReadonlyMap<HclFile, string>;
@@ -55,18 +36,18 @@ interface Context extends CodeRequest {
 }
 
 function buildRoot(context: Context, contents: Contents, share: Share): { root: Root; notices: Notice[] } {
-  const { config, survey, backends, transport, fixedWorkspace } = context;
+  const { config, survey, backends, connections, fixedWorkspace } = context;
   const { name, held } = contents;
   const incoming = context.wires.filter(({ uses }) => uses.some(({ consumer }) => consumer === name));
   const outgoing = context.wires.filter(({ producer, existing }) => producer === name && !existing);
-  const rewiring = rewire(survey.code, name, incoming, transport.read);
-  const inlets = transport.inlets(name, incoming);
+  const rewiring = rewire(survey.code, name, incoming, connections.read);
+  const reads = connections.declareReads(incoming);
   const order = dropCrossingOrder(contents, context.distribution);
   const carried = carryFiles(survey, config, context.site, contents);
   const backend = backendFiles(
     backends,
     name,
-    inlets.remoteStates.map((read) => read.name),
+    reads.remoteStates.map((read) => read.name),
   );
   const values = valueFiles(
     config,
@@ -89,9 +70,9 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
     [
       ...backend.files,
       ...(incoming.length > 0
-        ? [deferredFile({ path: `${inlets.file}.tf` }, () => renderInlets(inlets, rewiring))]
+        ? [deferredFile({ path: `${reads.file}.tf` }, () => renderReads(reads.blocks(), rewiring))]
         : []),
-      ...(outgoing.length > 0 ? [deferredFile({ path: 'exports.tf' }, () => renderOutlets(outgoing))] : []),
+      ...(outgoing.length > 0 ? [deferredFile({ path: 'exports.tf' }, () => connections.publish(outgoing))] : []),
     ],
     users,
     lineEndOf(config.root.files[0]?.text ?? ''),
@@ -107,12 +88,12 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
       gitignore(config.tree, [...values.private, ...generatedSecrets, ...carried.secretFiles]),
     ],
     after: unique([...incoming.map(({ producer }) => producer), ...order.after]),
-    remoteStates: inlets.remoteStates,
-    inputs: inlets.inputs,
+    remoteStates: reads.remoteStates,
+    inputs: reads.inputs,
     variables: [
       ...namesUnder('var.', held.keys()).sort(),
       ...backend.variables,
-      ...(inlets.inputs ?? []).map(({ variable }) => variable),
+      ...(reads.inputs ?? []).map(({ variable }) => variable),
     ],
     varFiles: values.varFiles,
     secretFiles: carried.secretFiles,
@@ -124,42 +105,42 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
   return { root, notices: [...order.notices, ...carried.notices] };
 }
 
-/** Deals the monolith's code out to the roots, and wires them together. */
-export function rootsFromCode(request: CodeRequest): Roots {
-  const { config, survey, placement, backends, directory, out } = request;
+/** The blocks of the monolith's files that each root holds, in apply order. */
+export function sharesOf({ survey, distribution }: DividedCode): Share[] {
+  return distribution.roots.map((contents) => shareOf(survey.code, contents, providersNeeded(survey, contents)));
+}
+
+/** Writes each component's share of the code as a root under the absolute directory `out`, and wires them together. */
+export function rootsFromCode(
+  code: DividedCode,
+  backends: BackendSplit,
+  connector: Connector,
+  { directory, out }: Pick<Site, 'directory' | 'out'>,
+): Roots {
+  const { config, survey, distribution, wires } = code;
   const { workspace, workspaces } = backends.request;
-  const distribution = distribute(survey, placement);
-  const secretFiles = secretFilesIn(survey.holdings);
-  // A monolith that is left to forget its objects may have providers that read from the new roots.
-  const retiring = request.method === 'import' ? [retiredContents(survey.code, distribution)] : [];
-  const wires = wiresOf(survey.code, { ...distribution, roots: [...distribution.roots, ...retiring] });
   const context: Context = {
-    ...request,
-    distribution,
-    wires,
-    transport: request.orchestrator?.(survey, wires) ?? remoteStateTransport(config.root, backends),
+    ...code,
+    backends,
+    connections: connector.connect(code, backends),
     site: {
       tree: config.tree,
       directory,
       out,
-      reserved: [...placement.components, 'migration'],
-      secretFiles,
-      runsInCopy: request.orchestrator !== undefined,
+      reserved: [...backends.components.keys(), 'migration'],
+      secretFiles: secretFilesIn(survey.holdings),
+      runsInCopy: connector.runsInCopy,
     },
-    shares: distribution.roots.map((contents) => shareOf(survey.code, contents, providersNeeded(survey, contents))),
+    shares: sharesOf(code),
     fileNames: namesInRoot(config.root.files),
     fixedWorkspace: workspaces === 'directory' && workspace !== DEFAULT_WORKSPACE ? workspace : undefined,
   };
   const built = distribution.roots.map((contents, at) =>
     buildRoot(context, contents, required(context.shares[at], 'share')),
   );
-  const roots = built.map(({ root }) => root);
-  const [contents] = retiring;
-  const outFromMonolith = pathBetween(directory, out);
   return {
-    roots,
-    retired: contents && retiredCode({ ...context, code: survey.code, contents, roots, outFromMonolith }),
-    wires: context.wires,
+    roots: built.map(({ root }) => root),
+    wires,
     notices: [...built.flatMap(({ notices }) => notices), ...noticesOfLeftOut(config, distribution)],
     problems: context.fixedWorkspace ? workspaceReadsInModules(config.root) : [],
   };

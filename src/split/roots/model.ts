@@ -4,7 +4,7 @@ import type { OutputFile } from '../../base/output-file.js';
 import type { ComponentBackend } from '../backends/model.js';
 import type { Rewrite } from '../layout/rewire.js';
 import type { Wire } from '../layout/wires.js';
-import type { Input } from './wiring.js';
+import type { WireInput } from './connections.js';
 
 /** One new root, in memory. */
 export interface Root {
@@ -15,7 +15,7 @@ export interface Root {
   /** The roots that it reads from or was ordered after. */
   readonly after: readonly string[];
   readonly remoteStates: readonly { readonly name: string; readonly component: string }[];
-  readonly inputs?: readonly Input[] | undefined;
+  readonly inputs?: readonly WireInput[] | undefined;
   readonly variables: readonly string[];
   readonly varFiles: readonly string[];
   readonly secretFiles: readonly string[];
@@ -24,22 +24,9 @@ export interface Root {
   readonly rewrites: readonly Rewrite[];
 }
 
-/** The monolith's code once it has forgotten its objects. Paths are relative to it. */
-export interface RetiredCode {
-  /** What is left of the user's files. */
-  readonly kept: readonly OutputFile[];
-  readonly added: readonly OutputFile[];
-  readonly remoteStates: Root['remoteStates'];
-  readonly holdsCredentials: boolean;
-}
-
 export interface Roots {
   /** In apply order. */
   readonly roots: readonly Root[];
-  /** Every file under OUT, when the components are child modules of one root there. */
-  readonly nested?: readonly OutputFile[] | undefined;
-  /** For the import method. */
-  readonly retired?: RetiredCode | undefined;
   readonly wires: readonly Wire[];
   readonly notices: readonly Notice[];
   /** A proposal can be shown in spite of these, but no root may be written. */

@@ -1,4 +1,5 @@
 import type { Address, InstanceKey, ModuleStep } from './address.js';
+import { formatKeyless } from './address.js';
 
 /** A name, with the key that follows it in brackets. */
 export interface Segment {
@@ -45,4 +46,10 @@ export function parseAddress(text: string): Address | undefined {
     else segments.push(quoted === undefined ? { name } : { name, key: unescapeKey(quoted) });
   }
   return addressFromSegments(segments);
+}
+
+/** As `depends_on` spells it. */
+export function keyless(address: string): string {
+  const parsed = parseAddress(address);
+  return parsed?.resource ? formatKeyless({ module: parsed.module, ...parsed.resource }) : address;
 }

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { groupBy } from '../../base/collections.js';
 import { collecting, StatesplitError } from '../../base/diagnostic.js';
 import type { Checked, RootOutcome } from '../../check/assemble.js';
@@ -9,24 +9,25 @@ import { secretsInState } from '../../check/secrets/in-state.js';
 import type { Rules } from '../../estate/rules/model.js';
 import { findEngine } from '../../io/engine/find.js';
 import { type LoadOptions, loadRoot } from '../../io/monolith.js';
+import { diskTree } from '../../io/source-tree.js';
 import { loadSplit } from '../../io/split.js';
-import type { Migration, MigrationComponent } from '../../split/migration/model.js';
+import { methods } from '../../split/methods/index.js';
+import type { GeneratedRoot } from '../../split/methods/method.js';
 import { parsePlan } from '../../split/plan/parse.js';
+import type { WireInput } from '../../split/roots/connections.js';
+import { wirings } from '../../split/wirings/index.js';
 import { printValues, valuesOf } from '../../split/wirings/terragrunt/values.js';
 import { unitOf } from '../../terraform/address/address.js';
 import { parseAddress } from '../../terraform/address/parse.js';
 import { rawOutputs } from '../verify/read-plan.js';
-import { inputsOf } from '../verify/terragrunt.js';
 import { type CheckDepth, checkRoot } from './check-root.js';
 import { lookAtFiles } from './look-at-files.js';
 import { failure, type OpenRoot, openRoot } from './open-root.js';
 
-type Part = MigrationComponent & { readonly directory: string };
-
 /** Checks every root of a generated split. It never looks at the monolith, which may be long gone. */
 export async function checkSplit(directory: string, options: LoadOptions, depth: CheckDepth): Promise<Checked> {
   const { out, migration } = loadSplit(directory);
-  const parts = rootsOf(out, migration);
+  const parts = methods[migration.method].rootsIn(out, migration);
   const { rules } = await loadRoot({ directory: out, rules: options.rules });
   // A choice that cannot work is bad usage, and not the fault of each root.
   const engine = findEngine({ flag: options.engine, remembered: migration.engine });
@@ -48,12 +49,15 @@ export async function checkSplit(directory: string, options: LoadOptions, depth:
     }
   }
 
+  const wiring = wirings[migration.wiring];
   const readersElsewhere = crossReaders(out);
   const secretsByComponent: Checked['secretsByComponent'][number][] = [];
   for (const { name, dependsOn } of parts) {
     const root = opened.get(name);
     if (!root) continue;
-    const inputs = migration.wiring === 'terragrunt' ? (): string => inputValues(out, name, opened) : undefined;
+    const inputs = wiring.program
+      ? (): string => inputValues(wiring.inputsOf(out, diskTree(out), name), opened)
+      : undefined;
     const producers = dependsOn.flatMap((producer) => opened.get(producer)?.state ?? []);
     const secrets = root.state && secretsInState(root.state, producers);
     if (secrets) secretsByComponent.push(heldSecrets(name, secrets));
@@ -68,25 +72,17 @@ export async function checkSplit(directory: string, options: LoadOptions, depth:
   };
 }
 
-function rootsOf(out: string, { method, components }: Migration): Part[] {
-  const [first] = components;
-  if (method !== 'moved' || !first) return components.map((one) => ({ ...one, directory: join(out, one.name) }));
-  // The components are child modules of OUT, which is the one root.
-  const variables = components.flatMap((component) => component.variables);
-  return [{ ...first, name: basename(out), directory: out, variables, dependsOn: [] }];
-}
-
-function inputValues(out: string, name: string, opened: ReadonlyMap<string, OpenRoot>): string {
+function inputValues(inputs: readonly WireInput[], opened: ReadonlyMap<string, OpenRoot>): string {
   const published = new Map(
     Array.from(opened, ([other, { found }]) => [
       other,
       found ? rawOutputs(found.state.text(), found.state.outputs) : [],
     ]),
   );
-  return printValues(valuesOf(inputsOf(out, name), published));
+  return printValues(valuesOf(inputs, published));
 }
 
-function componentOptions(component: Part, options: LoadOptions, rules: Rules): LoadOptions {
+function componentOptions(component: GeneratedRoot, options: LoadOptions, rules: Rules): LoadOptions {
   const { directory, workspace, varFiles, variables, backendConfig, ownSettings } = component;
   const declared = (options.assignments ?? []).filter(
     (one) => 'file' in one || variables.includes(one.pair.split('=', 1)[0] ?? ''),

@@ -1,13 +1,16 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, posix, relative } from 'node:path';
 import { compareText } from '../../base/collections.js';
 import { hclString } from '../../base/quote.js';
+import { readCodeFiles } from '../../io/backend-stub.js';
 import { ENGINE_OWNED, levelsClimbed, mirrorParents } from '../../io/engine/mirror.js';
 import { linkTo } from '../../io/engine/scratch.js';
 import { dataDirectory } from '../../io/engine/workspace.js';
+import type { RootToPlan } from '../../split/methods/method.js';
+import type { Engine } from '../../terraform/config/engine.js';
+import { isCodeFile } from '../../terraform/config/files.js';
 import type { Block, HclFile } from '../../terraform/hcl/ast.js';
 import { literalOf } from '../../terraform/hcl/query.js';
-import type { RootToPlan } from './roots.js';
 
 const NEVER_COPIED = /^(\.git|\.terraform|\.terragrunt-cache|\.verify-.*)$/;
 
@@ -48,6 +51,20 @@ export function copyMonolith(directory: string, code: readonly HclFile[], scratc
     else if (entry.name === '.terraform.lock.hcl' && existsSync(from)) cpSync(from, to, { dereference: true });
     else linkTo(from, to);
   }
+  return copy;
+}
+
+/** A copy of one root, with the code files of `from` laid over it. */
+export function layOver(
+  from: string,
+  { directory, obsolete }: NonNullable<RootToPlan['laidOver']>,
+  { engine, vault }: { readonly engine: Engine; readonly vault: string },
+): string {
+  const copy = copyMonolith(directory, readCodeFiles(directory, engine.kind), mkdtempSync(join(vault, 'retired-')));
+  const replacing = readdirSync(from).filter(isCodeFile);
+  // A file of the copy may be a link to the real one, which must not be written through.
+  for (const name of [...obsolete, ...replacing]) rmSync(join(copy, name), { force: true });
+  for (const name of replacing) cpSync(join(from, name), join(copy, name));
   return copy;
 }
 

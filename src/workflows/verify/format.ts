@@ -4,6 +4,7 @@ import { formatDiagnostic } from '../../base/diagnostic.js';
 import { counted, shellWord } from '../../base/quote.js';
 import { withoutSecretKeys } from '../../base/secret-shapes.js';
 import { printable } from '../../report/printable.js';
+import { methods } from '../../split/methods/index.js';
 import type { Difference, RootVerdict, Verdict } from './model.js';
 
 /** The verdict as text. It names addresses and attributes, and never a value. */
@@ -81,8 +82,10 @@ function approval(verdict: Verdict, out: string): string[] {
     roots.length === 0
       ? 'Every instance lands in exactly one state. Nothing was planned.'
       : `Verified: ${engine} plans no changes to ${scope}${accepted > 0 ? `,\nbeyond the ${counted(accepted, 'change')} that the monolith already plans` : ''}.`;
-  const script = `bash ${shellWord(join(out, 'migration', 'migrate.sh'))} --dry-run${accepted > 0 ? ' --allow-existing-changes' : ''}`;
-  const next = method === 'moved' || method === 'import' ? `follow ${join(out, 'migration', 'RUNBOOK.md')}` : script;
+  const { script } = methods[method];
+  const next = script
+    ? `bash ${shellWord(join(out, 'migration', script))} --dry-run${accepted > 0 ? ' --allow-existing-changes' : ''}`
+    : `follow ${join(out, 'migration', 'RUNBOOK.md')}`;
   return [...headline.split('\n'), 'Not covered:', ...notCovered.map((gap) => `  - ${gap}`), `Next: ${next}`];
 }
 
@@ -102,8 +105,7 @@ function refusal(verdict: Verdict): string[] {
     existing > 0 &&
       !verdict.allowsExisting &&
       `The monolith already plans ${existing} of these: apply it first, or accept them with\n--allow-existing-changes.`,
-    verdict.method === 'import' &&
-      'If an import fails or changes something, add its resource to migration/hand-over.txt.',
+    methods[verdict.method].advice,
     caused > 0 && 'Correct the roots, or generate them again if the monolith has changed.',
     failures.some((failure) => failure?.includes('No value for required variable')) &&
       'Give the missing values with --var, --var-file or TF_VAR_NAME.',

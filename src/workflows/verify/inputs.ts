@@ -7,11 +7,11 @@ import { readCodeFiles } from '../../io/backend-stub.js';
 import { loadRoot } from '../../io/monolith.js';
 import type { GeneratedSplit } from '../../io/split.js';
 import { type FoundState, findState } from '../../io/state.js';
+import type { RootToPlan } from '../../split/methods/method.js';
 import type { Engine } from '../../terraform/config/engine.js';
 import { blocksIn } from './copy.js';
 import type { VerifyOptions } from './model.js';
 import type { RootWithCode } from './plan-roots.js';
-import type { RootToPlan } from './roots.js';
 
 /** As for `generate`, a file is looked for in the monolith, and then in the current directory. */
 export function withAbsolutePaths(options: VerifyOptions, { monolithDirectory = '.' }: GeneratedSplit): VerifyOptions {

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../../base/diagnostic.js';
-import type { Method } from '../../estate/rules/model.js';
+import type { MethodName } from '../../estate/rules/model.js';
 import type { EngineKind } from '../../terraform/config/engine.js';
 import type { Assignment } from '../../terraform/config/value-files.js';
 
@@ -41,7 +41,7 @@ export interface RootVerdict {
 export interface Verdict {
   readonly passed: boolean;
   readonly engine: EngineKind;
-  readonly method: Method;
+  readonly method: MethodName;
   readonly allowsExisting: boolean;
   /** In apply order. A root with no code is left out. */
   readonly roots: readonly RootVerdict[];

@@ -3,15 +3,15 @@ import { unique } from '../../base/collections.js';
 import { counted } from '../../base/quote.js';
 import { readCodeFiles } from '../../io/backend-stub.js';
 import { withScratch } from '../../io/engine/scratch.js';
+import type { RootToPlan } from '../../split/methods/method.js';
 import { formatAddress } from '../../terraform/address/address.js';
 import { parseAddress } from '../../terraform/address/parse.js';
 import type { HclFile } from '../../terraform/hcl/ast.js';
 import type { RawOutput } from '../../terraform/state/write.js';
-import { copyRoot, reuseModules } from './copy.js';
+import { copyRoot, layOver, reuseModules } from './copy.js';
+import { inputFile, writeInputs } from './input-file.js';
 import type { EnginePlan, PlannedChange } from './read-plan.js';
 import { Rehearsal, RehearsalFailure, type Stage } from './rehearsal.js';
-import type { RootToPlan } from './roots.js';
-import { inputFile, writeInputs } from './terragrunt.js';
 
 export interface RootWithCode extends RootToPlan {
   readonly code: readonly HclFile[];
@@ -71,7 +71,7 @@ async function planRoot(
   isRead: boolean,
   { stage, monolithDirectory, allowsExisting, progress }: Planning,
 ): Promise<Outcome> {
-  const assembled = root.assemble?.(stage);
+  const assembled = root.laidOver && layOver(root.directory, root.laidOver, stage);
   const code = assembled ? readCodeFiles(assembled, stage.engine.kind) : root.code;
   if (!assembled) copyRoot(root, copy, monolithDirectory);
   reuseModules(code, assembled ?? copy, [root.directory, monolithDirectory ?? root.directory]);

@@ -3,6 +3,7 @@ import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type EngineResult, runEngine, withEarlyValues } from '../../io/engine/run.js';
 import { localStatePath } from '../../io/engine/workspace.js';
+import type { RootToPlan } from '../../split/methods/method.js';
 import type { Engine, Environment } from '../../terraform/config/engine.js';
 import type { Assignment } from '../../terraform/config/value-files.js';
 import type { HclFile } from '../../terraform/hcl/ast.js';
@@ -14,7 +15,6 @@ import { blocksIn, writeOverride } from './copy.js';
 import type { Gate } from './gate.js';
 import type { providerInstaller } from './providers.js';
 import { type EnginePlan, readPlan } from './read-plan.js';
-import type { RootToPlan } from './roots.js';
 
 const OUTPUTS = 'outputs.tfstate';
 

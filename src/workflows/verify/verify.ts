@@ -5,8 +5,11 @@ import { counted } from '../../base/quote.js';
 import { findEngine } from '../../io/engine/find.js';
 import { withScratch } from '../../io/engine/scratch.js';
 import { dataDirectory } from '../../io/engine/workspace.js';
+import { diskTree } from '../../io/source-tree.js';
 import { type GeneratedSplit, loadSplit } from '../../io/split.js';
+import { methods } from '../../split/methods/index.js';
 import { carveState, requireMonolithState } from '../../split/migration/carve.js';
+import { wirings } from '../../split/wirings/index.js';
 import { secretsOfState } from '../../terraform/secrets/values.js';
 import { countInstances } from '../../terraform/state/values.js';
 import { planMonolith } from './baseline.js';
@@ -18,7 +21,6 @@ import { outcomeOf, planRoots, type RootWithCode } from './plan-roots.js';
 import { providerInstaller } from './providers.js';
 import { type EnginePlan, rawOutputs } from './read-plan.js';
 import type { Stage } from './rehearsal.js';
-import { notCovered, rootsToPlan } from './roots.js';
 
 /** Each engine starts its own providers, and a cloud's takes most of a gigabyte. */
 const MOST_ENGINES = 4;
@@ -37,7 +39,8 @@ export async function verifySplit(out: string, given: VerifyOptions = {}): Promi
   const { state, name } = await currentState(split, engine, options);
   requireMonolithState(state, migration, name);
   const carving = carveState(state, migration, name);
-  const all = rootsToPlan(split, state, carving);
+  const method = methods[migration.method];
+  const all = method.rootsToPlan({ ...split, tree: diskTree(split.out), state, carving });
   const roots = withCode(all, split, engine);
   checkValues(roots, split, engine, options);
 
@@ -65,7 +68,7 @@ export async function verifySplit(out: string, given: VerifyOptions = {}): Promi
   );
 
   const allowsExisting = options.allowExistingChanges === true;
-  const mismatches = migration.method === 'moved' ? [] : carving.mismatches;
+  const mismatches = method.keepsOneState ? [] : carving.mismatches;
   const differences = [...findings.roots.flatMap((root) => root.differences), ...(findings.outputs?.differences ?? [])];
   const passed =
     mismatches.length === 0 &&
@@ -74,7 +77,8 @@ export async function verifySplit(out: string, given: VerifyOptions = {}): Promi
   const codeless = all.filter((root) => !roots.some((other) => other.name === root.name)).map((root) => root.name);
   const gaps = [
     ...(codeless.length > 0 ? [`the plans of ${codeless.join(', ')}: they have no code yet`] : []),
-    ...notCovered(migration),
+    ...method.notCovered,
+    ...wirings[migration.wiring].notCovered,
   ];
   return {
     ...findings,

@@ -1,12 +1,13 @@
 import { resolve } from 'node:path';
 import { unique } from '../../../base/collections.js';
-import { pathBetween } from '../../../base/paths.js';
 import { counted } from '../../../base/quote.js';
 import { NO_RULES, type Rules } from '../../../estate/rules/model.js';
 import type { TerminalPage } from '../../../report/terminal.js';
 import { cut } from '../../../report/words.js';
-import { type BackendSplit, splitBackend } from '../../../split/backends/split.js';
-import { importProblems } from '../../../split/methods/import/notices.js';
+import type { BackendSplit } from '../../../split/backends/split.js';
+import { methods } from '../../../split/methods/index.js';
+import { backendsOf } from '../../../split/roots/build.js';
+import { wirings } from '../../../split/wirings/index.js';
 import { publicSettings } from '../../../terraform/backend/credentials.js';
 import { kindOf } from '../../../terraform/backend/kinds.js';
 import { DEFAULT_WORKSPACE, type Settings } from '../../../terraform/backend/model.js';
@@ -21,16 +22,13 @@ import { showReport } from './review.js';
 type Setting = 'method' | 'wiring' | 'workspaces';
 type Action = ((sitting: Sitting) => Promise<unknown>) | 'continue' | 'back';
 
-const OPTIONS: { readonly [Key in Setting]: Readonly<Record<Rules[Key], string>> } = {
-  method: {
-    'state-mv': 'A script moves the state, and another undoes it.',
-    import: 'import and removed blocks, for teams that may only merge code.',
-    moved: 'A first step: child modules in one root, and still one state.',
-  },
-  wiring: {
-    'remote-state': "Roots read each other's outputs with terraform_remote_state.",
-    terragrunt: 'Terragrunt passes the values and keeps the order.',
-  },
+function descriptions(choices: Readonly<Record<string, { description: string }>>): Record<string, string> {
+  return Object.fromEntries(Object.entries(choices).map(([name, { description }]) => [name, description]));
+}
+
+const OPTIONS: Readonly<Record<Setting, Readonly<Record<string, string>>>> = {
+  method: descriptions(methods),
+  wiring: descriptions(wirings),
   workspaces: {
     keep: 'The new roots use the same workspace name, and serve the others too.',
     directory: 'The name is fixed in the code, and the new roots use the default workspace.',
@@ -39,17 +37,9 @@ const OPTIONS: { readonly [Key in Setting]: Readonly<Record<Rules[Key], string>>
 
 const MOST_LOCATIONS = 6;
 
-function backendsOf({ source, session }: Sitting, rules: Rules = session.draft.rules): BackendSplit {
-  const { monolith } = source;
-  return splitBackend({
-    backend: monolith.backend,
-    components: session.summary.components.map((name) => ruleOf(rules, name)),
-    workspace: monolith.workspace,
-    workspaces: rules.workspaces,
-    engine: monolith.engine.kind,
-    // OUT is asked for later, and only a local path depends on it.
-    monolithFromRoot: pathBetween(resolve(suggestedOut(source), 'component'), monolith.directory),
-  });
+function proposedBackends({ source, session }: Sitting, rules: Rules = session.draft.rules): BackendSplit {
+  // OUT is asked for later, and only a local path depends on it.
+  return backendsOf({ ...source.monolith, rules }, session.summary.components, resolve(suggestedOut(source)));
 }
 
 function chooseSetting(key: Setting): Action {
@@ -63,8 +53,8 @@ function chooseSetting(key: Setting): Action {
     });
     if (value === undefined || value === rules[key]) return;
     const changed = { ...rules, [key]: value };
-    // One root has nothing to wire, and `generate` would refuse Terragrunt.
-    const wiring = changed.method === 'moved' ? NO_RULES.wiring : changed.wiring;
+    // One root has nothing to wire, and `generate` would refuse another wiring.
+    const wiring = methods[changed.method].keepsOneState ? NO_RULES.wiring : changed.wiring;
     const what = `${key} to ${value}${wiring === changed.wiring ? '' : `, and wiring to ${wiring}`}`;
     sitting.decide(session.configure(`set ${what}`, { ...changed, wiring }), `Set ${what}`);
   };
@@ -107,13 +97,13 @@ async function askArgument(
 async function changeLocation(sitting: Sitting): Promise<void> {
   const { terminal, session } = sitting;
   const { rules } = session.draft;
-  const { components, request } = backendsOf(sitting);
+  const { components, request } = proposedBackends(sitting);
   const name = await terminal.choose({
     message: 'Whose location?',
     choices: Array.from(components, ([name, { location }]) => ({ value: name, label: name, cells: [location] })),
   });
   if (name === undefined) return;
-  const derived = backendsOf(sitting, withKept(rules, undefined)).components.get(name);
+  const derived = proposedBackends(sitting, withKept(rules, undefined)).components.get(name);
   const values = new Map(textsIn(derived?.backend.settings ?? {}));
   const original = new Map(textsIn(request.backend.settings));
   const own = [...values.keys()].filter((argument) => values.get(argument) !== original.get(argument));
@@ -135,7 +125,7 @@ async function changeLocation(sitting: Sitting): Promise<void> {
   });
   const changed = typeof answer === 'string' ? await askArgument(sitting, name, answer, values.get(answer)) : answer;
   if (!changed) return;
-  const location = backendsOf(sitting, changed).components.get(name)?.location;
+  const location = proposedBackends(sitting, changed).components.get(name)?.location;
   sitting.decide(
     session.configure(`change the location of ${name}`, changed),
     `Put the state of ${name} at ${location}`,
@@ -157,20 +147,20 @@ export async function planMigration(sitting: Sitting): Promise<'continue' | 'bac
   const { terminal, source } = sitting;
   for (;;) {
     const { rules } = sitting.session.draft;
-    const oneState = rules.method === 'moved';
+    const { keepsOneState: oneState, problems } = methods[rules.method];
     const setting = (key: Setting, label: string): Choice<Action> => ({
       value: chooseSetting(key),
       label,
       cells: [rules[key]],
-      detail: (OPTIONS[key] as Readonly<Record<string, string>>)[rules[key]] ?? '',
+      detail: OPTIONS[key][rules[key]] ?? '',
     });
     const named = source.monolith.workspace !== DEFAULT_WORKSPACE;
     const action = await terminal.choose<Action>({
       above: terminal.page((page) => {
         stepTitle(page, 'Plan the migration');
         if (oneState) page.paragraph('The state stays where it is, and each component becomes a child module.');
-        else showLocations(page, backendsOf(sitting));
-        if (rules.method === 'import') showProblems(page, importProblems({ ...source.monolith, rules }));
+        else showLocations(page, proposedBackends(sitting));
+        if (problems) showProblems(page, problems({ ...source.monolith, rules }));
       }),
       message: 'Is this how to migrate?',
       choices: [

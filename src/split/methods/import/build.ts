@@ -1,33 +1,42 @@
 import { groupBy, unique } from '../../../base/collections.js';
 import type { OutputFile } from '../../../base/output-file.js';
+import { pathBetween } from '../../../base/paths.js';
 import { renderTemplate } from '../../../base/templates.js';
 import { lineEndOf } from '../../../base/text.js';
 import type { Monolith } from '../../../estate/monolith.js';
-import type { Placement } from '../../../placement/model.js';
 import { instanceAddress, unitOf } from '../../../terraform/address/address.js';
 import { isCodeFile } from '../../../terraform/config/files.js';
 import type { SourceTree } from '../../../terraform/config/model.js';
 import { formatHcl } from '../../../terraform/hcl/format.js';
 import { printValue } from '../../../terraform/hcl/print.js';
 import type { State } from '../../../terraform/state/model.js';
-import { buildRoots } from '../../roots/build.js';
+import type { Split } from '../../model.js';
+import { backendsOf, buildRoots } from '../../roots/build.js';
 import { besideUsersFiles } from '../../roots/generated-files.js';
-import type { RetiredCode, Root } from '../../roots/model.js';
-import type { Orchestrator } from '../../roots/wiring.js';
-import { withoutSpentImports } from './existing.js';
-import type { ImportingRoots, Imports } from './model.js';
+import type { Root } from '../../roots/model.js';
+import type { Wiring } from '../../wirings/wiring.js';
+import type { Layout } from '../method.js';
+import { filesOfRoots } from '../separate-roots.js';
+import { type ImportedInstance, importedInstances } from './instances.js';
+import type { Imports } from './model.js';
 import { importNotices, importProblems, modulesWithProviders } from './notices.js';
-import { type Passage, passagesOf } from './passage.js';
+import { renderImports } from './render.js';
+import { type RetiredCode, retiredCode } from './retired-code.js';
 import { isAtLeast } from './versions.js';
 
-function withImports(root: Root, passages: readonly Passage[], handedOver: ReadonlySet<string>, lineEnd: string): Root {
-  const imports = passages.flatMap(({ to, target, loss }) => {
+function withImports(
+  root: Root,
+  instances: readonly ImportedInstance[],
+  handedOver: ReadonlySet<string>,
+  lineEnd: string,
+): Root {
+  const imports = instances.flatMap(({ to, target, loss }) => {
     if (!target) return [];
     if ('identity' in target) return { to, loss, argument: 'identity', code: printValue(target.identity) };
     return { to, loss, argument: 'id', code: printValue(target.id), guessed: target.guessed };
   });
   if (imports.length === 0) return root;
-  const view = { imports, handedOver: passages.some(({ resource }) => handedOver.has(resource)) };
+  const view = { imports, handedOver: instances.some(({ resource }) => handedOver.has(resource)) };
   const file = { path: 'imports.tf', text: formatHcl(renderTemplate('split/methods/import/imports.tf', view)) };
   return { ...root, files: [...root.files, ...besideUsersFiles([file], root.files, lineEnd)] };
 }
@@ -76,27 +85,19 @@ function monolithChanges(
 }
 
 /** The new roots with their `import` blocks, and the code by which the monolith forgets. `out` is absolute. */
-export function buildImportingRoots(
-  monolith: Monolith,
-  placement: Placement,
-  out: string,
-  orchestrator?: Orchestrator,
-): ImportingRoots {
-  const { state, survey, config } = monolith;
-  const passages = state ? passagesOf(monolith, state) : [];
-  const built = buildRoots(
-    { ...monolith, survey: survey && withoutSpentImports(survey, passages) },
-    placement,
-    out,
-    orchestrator,
-  );
+export function buildImportingRoots(split: Split, wiring: Wiring, out: string): Layout {
+  const { monolith, placement, code } = split;
+  const { state, config } = monolith;
+  const built = buildRoots(split, wiring, out);
   const problems = [...built.problems, ...importProblems(monolith)];
-  if (!state) return { ...built, problems };
+  // Having no state is one of the problems, so no file is ever written.
+  if (!state) return { ...wiring.complete(built, monolith, out), problems, files: () => [] };
 
+  const instances = importedInstances(monolith, state);
   const lineEnd = lineEndOf(config?.root.files[0]?.text ?? '');
-  const byRoot = groupBy(passages, ({ unit }) => placement.units.get(unit)?.component);
+  const byRoot = groupBy(instances, ({ unit }) => placement.units.get(unit)?.component);
   const reasons = new Map<string, string>();
-  for (const { resource, loss, target } of passages)
+  for (const { resource, loss, target } of instances)
     if (loss && (!target || !reasons.has(resource))) reasons.set(resource, loss);
   const handedOver = new Set(reasons.keys());
   const counts = built.roots.map(({ name }) => {
@@ -104,17 +105,20 @@ export function buildImportingRoots(
     const copied = own.filter(({ resource }) => handedOver.has(resource)).length;
     return { imported: own.length - copied, copied };
   });
+  const backends = backendsOf(monolith, placement.components, out);
+  const retired = code && retiredCode(code, backends, built.roots, pathBetween(monolith.directory, out));
+  const imports: Imports = {
+    ...monolithChanges(monolith, state, retired, lineEnd),
+    remoteStates: retired?.remoteStates ?? [],
+    handedOver: reasons,
+    counts,
+    modulesWithProviders: modulesWithProviders(state),
+  };
+  const roots = built.roots.map((root) => withImports(root, byRoot.get(root.name) ?? [], handedOver, lineEnd));
+  const notices = [...built.notices, ...importNotices(monolith, state, instances, placement)];
+  const completed = wiring.complete({ ...built, roots, notices, problems }, monolith, out);
   return {
-    ...built,
-    roots: built.roots.map((root) => withImports(root, byRoot.get(root.name) ?? [], handedOver, lineEnd)),
-    imports: {
-      ...monolithChanges(monolith, state, built.retired, lineEnd),
-      remoteStates: built.retired?.remoteStates ?? [],
-      handedOver: reasons,
-      counts,
-      modulesWithProviders: modulesWithProviders(state),
-    },
-    notices: [...built.notices, ...importNotices(monolith, state, passages, placement)],
-    problems,
+    ...completed,
+    files: (migration) => filesOfRoots(completed.roots, wiring, renderImports(migration, imports)),
   };
 }

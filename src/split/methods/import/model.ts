@@ -1,5 +1,4 @@
 import type { OutputFile } from '../../../base/output-file.js';
-import type { Roots } from '../../roots/model.js';
 import type { Retirement } from './retirement.js';
 
 /** What the import method needs beside the new roots. */
@@ -13,9 +12,4 @@ export interface Imports extends Retirement {
   /** The monolith's files that those replace. They are deleted first, since `cp` writes through a link to a shared file. */
   readonly replaced: readonly string[];
   readonly modulesWithProviders: readonly string[];
-}
-
-export interface ImportingRoots extends Roots {
-  /** Absent with any other method, or with no state. */
-  readonly imports?: Imports | undefined;
 }

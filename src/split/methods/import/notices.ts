@@ -9,7 +9,7 @@ import { formatModule } from '../../../terraform/address/address.js';
 import { DEFAULT_WORKSPACE } from '../../../terraform/backend/model.js';
 import type { State } from '../../../terraform/state/model.js';
 import { HAND_OVER_LIST } from './hand-over.js';
-import type { Passage } from './passage.js';
+import type { ImportedInstance } from './instances.js';
 import { isAtLeast } from './versions.js';
 
 export function importProblems({ state, rules }: Monolith): Diagnostic[] {
@@ -43,14 +43,14 @@ function warning(where: string | undefined, message: string, remedy: string, com
   return { kind: 'import', level: 'warning', where, component, message, remedy };
 }
 
-function ofPassages(passages: readonly Passage[], placement: Placement): Notice[] {
-  const homeOf = ({ unit }: Passage): string | undefined => placement.units.get(unit)?.component;
+function ofInstances(instances: readonly ImportedInstance[], placement: Placement): Notice[] {
+  const homeOf = ({ unit }: ImportedInstance): string | undefined => placement.units.get(unit)?.component;
   const lossy = groupBy(
-    passages.filter(({ loss }) => loss),
+    instances.filter(({ loss }) => loss),
     ({ resource }) => resource,
   );
   const guessed = groupBy(
-    passages.filter(({ target }) => target && 'guessed' in target && target.guessed),
+    instances.filter(({ target }) => target && 'guessed' in target && target.guessed),
     ({ type }) => type,
   );
   return [
@@ -78,10 +78,10 @@ function ofPassages(passages: readonly Passage[], placement: Placement): Notice[
 export function importNotices(
   { engine, workspace }: Monolith,
   state: State,
-  passages: readonly Passage[],
+  instances: readonly ImportedInstance[],
   placement: Placement,
 ): Notice[] {
-  const notices = ofPassages(passages, placement);
+  const notices = ofInstances(instances, placement);
   for (const call of modulesWithProviders(state)) {
     notices.push(
       warning(

@@ -5,21 +5,24 @@ import type { OutputFile } from '../../../base/output-file.js';
 import { pathBetween } from '../../../base/paths.js';
 import { unitsInOrder } from '../../../estate/graph/unit-graph.js';
 import type { Monolith } from '../../../estate/monolith.js';
-import type { Placement } from '../../../placement/model.js';
 import { describeLocation } from '../../../terraform/backend/location.js';
 import { type BackendSplit, splitBackend } from '../../backends/split.js';
 import { noticesOfLeftOut } from '../../layout/left-out.js';
-import type { Roots } from '../../roots/model.js';
+import type { Split } from '../../model.js';
+import { remoteState } from '../../wirings/remote-state/wiring.js';
+import type { Wiring } from '../../wirings/wiring.js';
+import type { Layout } from '../method.js';
 import { childOf } from './child.js';
-import { type Family, familyOf, generatedFile, type NestRequest, PARENT } from './family.js';
+import { generatedFile, type Nesting, type NestingRequest, nestingOf, PARENT } from './nesting.js';
 import { parentOf } from './parent.js';
+import { renderNestedMigration } from './runbook.js';
 
-function requestOf({ config, survey, rules, directory }: Monolith, placement: Placement, out: string): NestRequest {
-  if (config && survey && rules.wiring === 'remote-state') return { config, survey, placement, directory, out };
-  const [cause, remedy] = config
+function requestOf({ monolith, placement, code }: Split, wiring: Wiring, out: string): NestingRequest {
+  if (code && wiring === remoteState) return { ...code, placement, directory: monolith.directory, out };
+  const [cause, remedy] = code
     ? [
-        'This method makes one root, so there is nothing for Terragrunt to wire.',
-        'Leave out --wiring terragrunt, or use another method.',
+        `This method makes one root, so there is nothing for ${wiring.title} to wire.`,
+        `Leave out --wiring ${monolith.rules.wiring}, or use another method.`,
       ]
     : [
         'This method rewrites code, and there is none here.',
@@ -42,7 +45,7 @@ function sameBackend({ backend, workspace, engine, directory }: Monolith, out: s
 
 function movedFiles(
   { estate }: Monolith,
-  { survey, distribution, callOf }: Family,
+  { survey, distribution, callOf }: Nesting,
 ): { forth: OutputFile; back: OutputFile } {
   const formerly = new Map(estate.units.map(({ address, formerAddress }) => [address, formerAddress ?? address]));
   const moves = unitsInOrder(estate)
@@ -55,28 +58,30 @@ function movedFiles(
 }
 
 /** `--method moved`: OUT becomes one root on the monolith's own backend, with a child module for each component. */
-export function nestComponents(monolith: Monolith, placement: Placement, out: string): Roots {
-  const family = familyOf(requestOf(monolith, placement, out));
-  const { config, distribution, carried } = family;
+export function nestComponents(split: Split, wiring: Wiring, out: string): Layout {
+  const { monolith } = split;
+  const nesting = nestingOf(requestOf(split, wiring, out));
+  const { config, distribution, carried } = nesting;
   const children = distribution.roots
-    .filter((member) => member !== family.parent)
-    .map((member) => childOf(family, member));
+    .filter((contents) => contents !== nesting.parent)
+    .map((contents) => childOf(nesting, contents));
   // A component of nothing but orphans has no code to call.
   const called = children.filter(({ files }) => files.length > 0);
-  const { forth, back } = movedFiles(monolith, family);
+  const { forth, back } = movedFiles(monolith, nesting);
   const backends = sameBackend(monolith, out);
-  const parent = parentOf(family, backends, [generatedFile('components.tf', { children: called }), forth]);
+  const parent = parentOf(nesting, backends, [generatedFile('components.tf', { children: called }), forth]);
   const location = describeLocation(monolith.backend, monolith.workspace);
   const backend = { ...required(backends.components.get(PARENT), 'backend'), keep: false, location };
   const shared = { ...parent, backend, secretFiles: carried.secretFiles, remoteStates: [], outputs: [] };
   return {
     roots: children.map(({ name, files, after, rewrites }) => ({ ...shared, name, files, after, rewrites })),
-    nested: [
+    files: (migration) => [
       ...parent.files,
       ...called.flatMap(({ source, files }) => files.map((file) => ({ ...file, path: posix.join(source, file.path) }))),
       back,
+      ...renderNestedMigration(migration),
     ],
-    wires: family.wires
+    wires: nesting.wires
       .map((wire) => ({ ...wire, uses: wire.uses.filter(({ consumer }) => consumer !== PARENT) }))
       .filter(({ uses }) => uses.length > 0),
     notices: [

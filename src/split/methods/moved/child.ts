@@ -4,35 +4,36 @@ import { replaceCode } from '../../../terraform/hcl/edit.js';
 import type { Contents } from '../../layout/contents.js';
 import { rewire } from '../../layout/rewire.js';
 import type { Root } from '../../roots/model.js';
-import { type Family, generatedFile, wireLocals } from './family.js';
-import { crossingOrder, type Input, replaceAddress, type Signal, variablesPassedOn } from './interface.js';
+import { type ChildVariable, crossingOrder, type ReadyOutput, replaceAddress, variablesPassedOn } from './interface.js';
+import { generatedFile, type Nesting, wireLocals } from './nesting.js';
 import { providersOfChild } from './providers.js';
 
 /** A child module, and what its call needs. */
 export interface Child extends Pick<Root, 'name' | 'files' | 'after' | 'rewrites'> {
   readonly call: string;
   readonly source: string;
-  readonly inputs: readonly Input[];
+  readonly inputs: readonly ChildVariable[];
   readonly providers: readonly string[];
   readonly problems: readonly Diagnostic[];
 }
 
-export function childOf(family: Family, contents: Contents): Child {
+export function childOf(nesting: Nesting, contents: Contents): Child {
   const {
     survey: { code },
     distribution,
     wires,
     types,
-    signals,
+    readyOutputs,
     callOf,
-  } = family;
+  } = nesting;
   const { name, references } = contents;
   const incoming = wires.filter(({ uses }) => uses.some(({ consumer }) => consumer === name));
   const rewiring = rewire(code, name, incoming, ({ output }) => `var.${output}`);
   const waits = crossingOrder(distribution, name, references);
-  const signalOf = ({ address }: { address: string }): Signal => required(signals.get(address), `signal of ${address}`);
-  const awaited = unique(waits.map(signalOf));
-  const inputs: Input[] = [
+  const readyOutputOf = ({ address }: { address: string }): ReadyOutput =>
+    required(readyOutputs.get(address), `ready output of ${address}`);
+  const awaited = unique(waits.map(readyOutputOf));
+  const inputs: ChildVariable[] = [
     ...variablesPassedOn(code.root, references),
     ...incoming.map(({ output, subject, producer }) => ({
       name: output,
@@ -40,34 +41,34 @@ export function childOf(family: Family, contents: Contents): Child {
       type: types.get(output) ?? 'any',
       argument: `${callOf(producer)}.${output}`,
     })),
-    ...awaited.map(({ name: signal, unit, producer }) => ({
-      name: signal,
+    ...awaited.map(({ name: output, unit, producer }) => ({
+      name: output,
       description: `For depends_on: known once ${producer} has applied ${unit}.`,
       type: 'bool',
-      argument: `${callOf(producer)}.${signal}`,
+      argument: `${callOf(producer)}.${output}`,
     })),
   ];
   const outputs = wires.filter(({ producer }) => producer === name);
-  const sent = [...signals.values()].filter(({ producer }) => producer === name);
+  const sent = [...readyOutputs.values()].filter(({ producer }) => producer === name);
   const { required: providers, passed, problems } = providersOfChild(code.root, contents);
   const ownPaths = references.filter(({ address }) => address === 'path.module');
   const allEdits = [
     ...rewiring.edits,
-    ...waits.map((wait) => ({ file: wait.file, edit: replaceAddress(wait, `var.${signalOf(wait).name}`) })),
+    ...waits.map((wait) => ({ file: wait.file, edit: replaceAddress(wait, `var.${readyOutputOf(wait).name}`) })),
     // The files stay beside the root, where `path.module` pointed in the monolith.
     ...ownPaths.map(({ file, span }) => ({ file, edit: replaceCode(file, span, 'path.root') })),
   ];
   const generated = [
     ...(inputs.length > 0 ? [generatedFile('variables.tf', { inputs })] : []),
-    ...(outputs.length + sent.length > 0 ? [generatedFile('outputs.tf', { outputs, signals: sent })] : []),
+    ...(outputs.length + sent.length > 0 ? [generatedFile('outputs.tf', { outputs, readyOutputs: sent })] : []),
     ...(providers.length > 0 ? [generatedFile('versions.tf', { providers })] : []),
     ...wireLocals(rewiring),
   ];
   return {
     name,
     call: callOf(name).slice('module.'.length),
-    source: `./${family.home}/${name}`,
-    files: family.filesOf(contents, allEdits, generated),
+    source: `./${nesting.home}/${name}`,
+    files: nesting.filesOf(contents, allEdits, generated),
     rewrites: rewiring.rewrites,
     inputs,
     providers: passed,

@@ -11,7 +11,7 @@ import { identifierFrom, Names, namesUnder } from '../../layout/names.js';
 import type { Wire } from '../../layout/wires.js';
 
 /** A child module's variable, and what its call gives it. */
-export interface Input {
+export interface ChildVariable {
   readonly name: string;
   readonly description: string;
   readonly type: string;
@@ -21,7 +21,7 @@ export interface Input {
 }
 
 /** An output with no value of its own, which is ready only when a unit is. It carries a `depends_on` across. */
-export interface Signal {
+export interface ReadyOutput {
   readonly name: string;
   readonly producer: string;
   readonly unit: string;
@@ -68,19 +68,19 @@ export function crossingOrder({ homes }: Distribution, name: string, references:
   );
 }
 
-export function signalsOf(distribution: Distribution, parent: string, names: Names): Map<string, Signal> {
-  const signals = new Map<string, Signal>();
+export function readyOutputsOf(distribution: Distribution, parent: string, names: Names): Map<string, ReadyOutput> {
+  const readyOutputs = new Map<string, ReadyOutput>();
   for (const { name, references } of distribution.roots.filter((contents) => contents.name !== parent)) {
     for (const { address: unit } of crossingOrder(distribution, name, references)) {
       const wanted = identifierFrom(`${unit.replace(/^module\./, '')}_ready`);
-      getOrCreate(signals, unit, () => ({
+      getOrCreate(readyOutputs, unit, () => ({
         name: names.claim(wanted),
         producer: distribution.homes.get(unit) ?? name,
         unit,
       }));
     }
   }
-  return signals;
+  return readyOutputs;
 }
 
 /** Replaces a bare address, which JSON syntax quotes. */
@@ -90,7 +90,7 @@ export function replaceAddress({ file, span }: Pick<Reference, 'file' | 'span'>,
     : { start: span.start, end: span.end, text: address };
 }
 
-function passedOn(variable: Declaration): Input {
+function passedOn(variable: Declaration): ChildVariable {
   const name = variable.address.slice('var.'.length);
   const written = argumentOf(variable, 'type');
   const value = written?.attribute.value;
@@ -106,7 +106,7 @@ function passedOn(variable: Declaration): Input {
 }
 
 /** The root's variables that a child reads. Their defaults and validations stay with the root. */
-export function variablesPassedOn(root: Module, references: readonly Reference[]): Input[] {
+export function variablesPassedOn(root: Module, references: readonly Reference[]): ChildVariable[] {
   const addresses = unique(references.map(({ address }) => address)).sort(compareText);
   return addresses.flatMap((address) => root.variables.get(address) ?? []).map(passedOn);
 }

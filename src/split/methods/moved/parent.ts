@@ -11,11 +11,11 @@ import type { Root } from '../../roots/model.js';
 import { lockFile } from '../../roots/providers.js';
 import { valueFiles } from '../../roots/value-files.js';
 import { retarget } from './addresses.js';
-import { everyProvider, type Family, PARENT, wireLocals } from './family.js';
 import { crossingOrder, replaceAddress } from './interface.js';
+import { everyProvider, type Nesting, PARENT, wireLocals } from './nesting.js';
 
 /** The root's `depends_on`, `import` and `removed` follow their targets into the children. */
-function editsOfParent({ survey: { code }, distribution, parent, callOf }: Family): FileEdit[] {
+function editsOfParent({ survey: { code }, distribution, parent, callOf }: Nesting): FileEdit[] {
   const callOfUnit = (unit: string): string | undefined =>
     code.isUnit(unit) ? callOf(distribution.homes.get(unit) ?? '') : undefined;
   const waits = crossingOrder(distribution, PARENT, parent.references).map((wait) => ({
@@ -27,11 +27,11 @@ function editsOfParent({ survey: { code }, distribution, parent, callOf }: Famil
 
 /** The one root. `generated` holds its module calls and its moves. */
 export function parentOf(
-  family: Family,
+  nesting: Nesting,
   backends: BackendSplit,
   generated: readonly OutputFile[],
 ): Pick<Root, 'files' | 'variables' | 'varFiles'> {
-  const { config, survey, parent, wires, carried, callOf } = family;
+  const { config, survey, parent, wires, carried, callOf } = nesting;
   const rewiring = rewire(survey.code, PARENT, wires, ({ producer, output }) => `${callOf(producer)}.${output}`);
   const backend = backendFiles(backends, PARENT, []);
   const values = valueFiles(config, parent, backends.request.workspace === DEFAULT_WORKSPACE);
@@ -40,9 +40,9 @@ export function parentOf(
   const secrets = ofBackend.filter((file) => 'mode' in file && file.mode === 0o600).map(({ path }) => path);
   return {
     files: [
-      ...family.filesOf(
+      ...nesting.filesOf(
         parent,
-        [...rewiring.edits, ...editsOfParent(family), ...backend.edits],
+        [...rewiring.edits, ...editsOfParent(nesting), ...backend.edits],
         [...ofBackend, ...generated, ...wireLocals(rewiring)],
       ),
       ...values.files,

@@ -1,6 +1,6 @@
 import type { Expression, HclFile } from '../../../terraform/hcl/ast.js';
 import { attributeOf, blocksOf, literalOf, segmentsOf, unwrap } from '../../../terraform/hcl/query.js';
-import type { Input } from '../../roots/wiring.js';
+import type { WireInput } from '../../roots/connections.js';
 
 export const UNIT_FILE = 'terragrunt.hcl';
 
@@ -9,7 +9,7 @@ function encodedBy(value: Expression): Expression | undefined {
 }
 
 /** The inputs of a terragrunt.hcl that come straight from a sibling's output, as `generate` writes them. */
-export function inputsOfUnit({ body }: HclFile): Input[] {
+export function inputsOfUnit({ body }: HclFile): WireInput[] {
   const components = new Map(
     blocksOf(body, 'dependency').map(({ labels, body: inner }) => [
       labels[0],

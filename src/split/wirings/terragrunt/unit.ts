@@ -79,7 +79,7 @@ function unitText(root: Root, { engine }: Monolith, directory: string, top: stri
 }
 
 /** Makes each root a Terragrunt unit. `out` is absolute. */
-export function withUnits<Built extends Roots>(built: Built, monolith: Monolith, out: string): Built {
+export function withUnits(built: Roots, monolith: Monolith, out: string): Roots {
   const notices: Notice[] = [];
   const roots = built.roots.map((root): Root => {
     const directory = resolve(out, root.name);

@@ -1,13 +1,16 @@
 import type { RawOutput } from '../../../terraform/state/write.js';
-import type { Input } from '../../roots/wiring.js';
+import type { WireInput } from '../../roots/connections.js';
 
-export interface InputValue extends Input {
+export interface InputValue extends WireInput {
   /** The output as JSON; absent when its root has none of that name. */
   readonly value: string | undefined;
 }
 
 /** `published` holds the outputs of each root. */
-export function valuesOf(inputs: readonly Input[], published: ReadonlyMap<string, readonly RawOutput[]>): InputValue[] {
+export function valuesOf(
+  inputs: readonly WireInput[],
+  published: ReadonlyMap<string, readonly RawOutput[]>,
+): InputValue[] {
   const values = new Map<string, string>();
   for (const [component, outputs] of published)
     for (const { name, value } of outputs) values.set(`${component}/${name}`, value);

@@ -18,7 +18,7 @@ export type ImportTarget =
   { readonly id: string; readonly guessed: boolean } | { readonly identity: Readonly<Record<string, Value>> };
 
 /** How one object gets into its new root. */
-export interface Passage {
+export interface ImportedInstance {
   readonly unit: string;
   readonly type: string;
   /** Its address in the new root. */
@@ -93,7 +93,11 @@ function targetOf(
   return guess && { target: { id: guess.id, guessed: true }, shown: guess };
 }
 
-function passageOf({ settled }: Holding, instance: StateInstance, context: Context): Pick<Passage, 'target' | 'loss'> {
+function importOf(
+  { settled }: Holding,
+  instance: StateInstance,
+  context: Context,
+): Pick<ImportedInstance, 'target' | 'loss'> {
   const { type } = settled.address;
   const { importable, accepted, upsetBy, unread } = importFactsOf(type);
   const declaration = declarationOf(context.root, settled.address);
@@ -116,7 +120,7 @@ function passageOf({ settled }: Holding, instance: StateInstance, context: Conte
   return { target: replaces ? undefined : found.target, loss: `an import does not read back ${lost.join(', ')}` };
 }
 
-export function passagesOf({ holdings, config, engine }: Monolith, state: State): Passage[] {
+export function importedInstances({ holdings, config, engine }: Monolith, state: State): ImportedInstance[] {
   const context: Context = {
     root: config?.root,
     secrets: secretsOfState(state),
@@ -132,7 +136,7 @@ export function passagesOf({ holdings, config, engine }: Monolith, state: State)
         resource,
         type: address.type,
         to: formatResource(address, required(instances[at], resource).key),
-        ...passageOf(holding, instance, context),
+        ...importOf(holding, instance, context),
       }));
     }),
   );

@@ -1,19 +1,22 @@
-import { required } from '../../base/collections.js';
-import { renderTemplate } from '../../base/templates.js';
-import { credentialsLeftOut } from '../../terraform/backend/credentials.js';
-import { addRemoteReads, stateMethod, writtenSecrets } from '../../terraform/backend/encryption.js';
-import { formatHcl } from '../../terraform/hcl/format.js';
-import type { Code } from '../../terraform/references/code.js';
-import { ALL, unite } from '../../terraform/references/demand.js';
-import { remoteStateBlock } from '../backends/remote-state.js';
-import { remoteStateVariables } from '../backends/render.js';
-import type { BackendSplit } from '../backends/split.js';
-import type { Contents, Distribution } from '../layout/contents.js';
-import { rewire } from '../layout/rewire.js';
-import type { Wire } from '../layout/wires.js';
-import { codeFiles, namesInRoot, type Share, shareOf } from './code-files.js';
-import type { RetiredCode, Root } from './model.js';
-import { remoteStateNames, remoteStateTransport, renderInlets } from './wiring.js';
+import { required } from '../../../base/collections.js';
+import type { OutputFile } from '../../../base/output-file.js';
+import { renderTemplate } from '../../../base/templates.js';
+import { credentialsLeftOut } from '../../../terraform/backend/credentials.js';
+import { addRemoteReads, stateMethod, writtenSecrets } from '../../../terraform/backend/encryption.js';
+import { formatHcl } from '../../../terraform/hcl/format.js';
+import type { Code } from '../../../terraform/references/code.js';
+import { ALL, unite } from '../../../terraform/references/demand.js';
+import { remoteStateBlock } from '../../backends/remote-state.js';
+import { remoteStateVariables } from '../../backends/render.js';
+import type { BackendSplit } from '../../backends/split.js';
+import type { Contents, Distribution } from '../../layout/contents.js';
+import { rewire } from '../../layout/rewire.js';
+import type { DividedCode } from '../../model.js';
+import { codeFiles, namesInRoot, shareOf } from '../../roots/code-files.js';
+import { renderReads } from '../../roots/connections.js';
+import { sharesOf } from '../../roots/from-code.js';
+import type { Root } from '../../roots/model.js';
+import { connectByRemoteState, remoteStateNames } from '../../wirings/remote-state/connect.js';
 
 /** Not a name that a component can have. */
 const RETIRED = 'the monolith';
@@ -42,22 +45,27 @@ export function retiredContents(code: Code, { homes }: Distribution): Contents {
   return { ...contents, references: [...new Set(references)] };
 }
 
-export interface RetiredRequest {
-  readonly code: Code;
-  readonly contents: Contents;
-  readonly backends: BackendSplit;
-  readonly roots: readonly Root[];
-  readonly shares: readonly Share[];
-  readonly wires: readonly Wire[];
-  readonly outFromMonolith: string;
+/** The monolith's code once it has forgotten its objects. Paths are relative to it. */
+export interface RetiredCode {
+  /** What is left of the user's files. */
+  readonly kept: readonly OutputFile[];
+  readonly added: readonly OutputFile[];
+  readonly remoteStates: Root['remoteStates'];
+  readonly holdsCredentials: boolean;
 }
 
 /** The monolith's code once it owns nothing. Its outputs now come from the new roots, so outside readers go on working. */
-export function retiredCode(request: RetiredRequest): RetiredCode {
-  const { code, contents, backends, roots } = request;
+export function retiredCode(
+  divided: DividedCode,
+  backends: BackendSplit,
+  roots: readonly Root[],
+  outFromMonolith: string,
+): RetiredCode {
+  const { code } = divided.survey;
+  const contents = retiredContents(code, divided.distribution);
   const { backend } = backends.request;
-  const incoming = request.wires.filter(({ uses }) => uses.some(({ consumer }) => consumer === RETIRED));
-  const rewiring = rewire(code, RETIRED, incoming, remoteStateTransport(code.root, backends).read);
+  const incoming = divided.wires.filter(({ uses }) => uses.some(({ consumer }) => consumer === RETIRED));
+  const rewiring = rewire(code, RETIRED, incoming, connectByRemoteState(divided, backends).read);
   const names = remoteStateNames(code.root, backends);
   const producers = new Set(incoming.map(({ producer }) => producer));
   const read = roots
@@ -65,7 +73,7 @@ export function retiredCode(request: RetiredRequest): RetiredCode {
     .map(({ name: component, outputs }) => ({ component, outputs, name: required(names.get(component), component) }));
   // These blocks spell paths as a root under OUT would.
   const blocks = read.map(({ component, name }) =>
-    remoteStateBlock(backends, component, name).replaceAll('= "../', () => `= "${request.outFromMonolith}/`),
+    remoteStateBlock(backends, component, name).replaceAll('= "../', () => `= "${outFromMonolith}/`),
   );
   const outputs = read.flatMap(({ name: source, outputs: own }) => own.map((output) => ({ ...output, source })));
 
@@ -85,11 +93,9 @@ export function retiredCode(request: RetiredRequest): RetiredCode {
   const edits = [...rewiring.edits, ...decrypting];
   // Backend settings that are not known come from variables, as in the roots.
   const variables = read.length > 0 ? remoteStateVariables(backends) : [];
-  const forwarding =
-    renderInlets({ file: '', blocks: (): string[] => blocks, remoteStates: [] }, rewiring) +
-    renderTemplate('split/methods/import/outputs.tf', { outputs });
+  const forwarding = renderReads(blocks, rewiring) + renderTemplate('split/methods/import/outputs.tf', { outputs });
   return {
-    kept: codeFiles(namesInRoot(code.root.files), [...request.shares, share], share, edits),
+    kept: codeFiles(namesInRoot(code.root.files), [...sharesOf(divided), share], share, edits),
     added: read.length > 0 ? [{ path: 'new_roots.tf', text: formatHcl(forwarding) }, ...variables] : [],
     remoteStates: read.map(({ name, component }) => ({ name, component })),
     holdsCredentials:

@@ -1,16 +1,17 @@
 import { resolve } from 'node:path';
-import { groupBy, required } from '../base/collections.js';
-import type { OutputFile } from '../base/output-file.js';
-import { pathBetween } from '../base/paths.js';
-import { type Holding, isManaged } from '../estate/graph/holdings.js';
-import { unitsInOrder } from '../estate/graph/unit-graph.js';
-import type { Monolith } from '../estate/monolith.js';
-import type { Migration, MigrationComponent } from '../split/migration/model.js';
-import { formatResource } from '../terraform/address/address.js';
-import { credentialsLeftOut } from '../terraform/backend/credentials.js';
-import { withoutCredentials } from '../terraform/backend/partial.js';
-import { COMMAND_LINE_VALUES } from '../terraform/config/value-files.js';
-import type { Split } from './plan.js';
+import { groupBy, required } from '../../base/collections.js';
+import type { OutputFile } from '../../base/output-file.js';
+import { pathBetween } from '../../base/paths.js';
+import { type Holding, isManaged } from '../../estate/graph/holdings.js';
+import { unitsInOrder } from '../../estate/graph/unit-graph.js';
+import type { Monolith } from '../../estate/monolith.js';
+import { formatResource } from '../../terraform/address/address.js';
+import { credentialsLeftOut } from '../../terraform/backend/credentials.js';
+import { withoutCredentials } from '../../terraform/backend/partial.js';
+import { COMMAND_LINE_VALUES } from '../../terraform/config/value-files.js';
+import type { SplitPlan } from '../plan/model.js';
+import type { Roots } from '../roots/model.js';
+import type { Migration, MigrationComponent } from './model.js';
 
 const MONOLITH_VALUES = `migration/${COMMAND_LINE_VALUES}`;
 
@@ -24,7 +25,7 @@ function instancesOf(held: readonly Holding[]): MigrationComponent['instances'] 
   return Array.from(new Map(pairs), ([before, after]) => ({ before, after }));
 }
 
-function componentsOf({ estate, holdings }: Monolith, { plan, built }: Split): MigrationComponent[] {
+function componentsOf({ estate, holdings }: Monolith, plan: SplitPlan, built: Roots): MigrationComponent[] {
   const homes = new Map(plan.units.map(({ address, component }) => [address, component]));
   const formerly = new Map(estate.units.map(({ address, formerAddress }) => [address, formerAddress ?? address]));
   const ordered = groupBy(unitsInOrder(estate), (unit) => homes.get(unit));
@@ -61,7 +62,7 @@ export function monolithValues({ config }: Monolith): OutputFile[] {
   return values ? [{ path: MONOLITH_VALUES, text: values.file.text, mode: 0o600 }] : [];
 }
 
-export function migrationOf(monolith: Monolith, split: Split, out: string): Migration {
+export function migrationOf(monolith: Monolith, plan: SplitPlan, built: Roots, out: string): Migration {
   const { backend, config, directory, state, stateFile, rules } = monolith;
   const here = resolve(out, 'migration');
   const given = (config?.valueFiles ?? []).filter(({ role }) => role === 'given').map(({ file }) => file.path);
@@ -79,12 +80,12 @@ export function migrationOf(monolith: Monolith, split: Split, out: string): Migr
       ),
       backendConfig: withoutCredentials(backend.type, monolith.backendConfig),
       backendType: backend.type,
-      location: split.plan.monolith.backend.location,
+      location: plan.monolith.backend.location,
       encrypted: backend.encrypted === true || monolith.stateEncrypted,
       credentials: credentialsLeftOut(backend),
       lineage: state && (state.lineage ?? ''),
       stateBytes: state?.byteLength ?? 0,
     },
-    components: componentsOf(monolith, split),
+    components: componentsOf(monolith, plan, built),
   };
 }

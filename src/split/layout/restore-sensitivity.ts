@@ -13,7 +13,7 @@ function printParts(parts: readonly (readonly [string, string])[], { oneLine }: 
   return `{${lines.replaceAll('\n', '\n  ')}\n}`;
 }
 
-function remarkParts(code: string, shape: Shape, nesting: Nesting): string {
+function restoreParts(code: string, shape: Shape, nesting: Nesting): string {
   const { depth } = nesting;
   const inside = { ...nesting, depth: depth + 1 };
   const sequence = isSequence(shape);
@@ -21,7 +21,7 @@ function remarkParts(code: string, shape: Shape, nesting: Nesting): string {
   const listed = [...shape.keys].filter(([, inner]) => everyElement || hasMarks(inner));
   const replaced = printParts(
     listed.map(([key, inner]) => {
-      const part = remark(code + printStep(sequence ? Number(key) : key), inner, inside);
+      const part = restoreSensitivity(code + printStep(sequence ? Number(key) : key), inner, inside);
       // One that is absent must not fail the others. Nothing picks its null.
       return [key, shape.mayLack && listed.length > 1 ? `try(${part}, null)` : part];
     }),
@@ -30,7 +30,7 @@ function remarkParts(code: string, shape: Shape, nesting: Nesting): string {
   if (!sequence && !everyElement && !shape.mayLack) return `merge(${code}, ${replaced})`;
   const [key, item] = depth === 0 ? ['key', 'item'] : [`key${depth}`, `item${depth}`];
   const oneLine = nesting.oneLine || replaced.includes('\n');
-  const general = everyElement ? remark(item, everyElement, { ...inside, oneLine }) : item;
+  const general = everyElement ? restoreSensitivity(item, everyElement, { ...inside, oneLine }) : item;
   // A conditional would put the marks of both its results on either, and `try` does not.
   const element = listed.length > 0 ? `try(${replaced}[${key}], ${general})` : general;
   if (!sequence) return `{ for ${key}, ${item} in ${code} : ${key} => ${element} }`;
@@ -48,10 +48,14 @@ function withType(rebuilt: string, code: string, { container, each, mayLack }: S
  * Puts back the marks that remote state drops. They must lie exactly where they lay: the engine plans an
  * update for a mark that is lost, gained or made coarser.
  */
-export function remark(code: string, shape: Shape, nesting: Nesting = { depth: 0, oneLine: false }): string {
+export function restoreSensitivity(
+  code: string,
+  shape: Shape,
+  nesting: Nesting = { depth: 0, oneLine: false },
+): string {
   // A marked value keeps the marks of its parts as well.
-  if (shape.marked) return `sensitive(${remark(code, { ...shape, marked: false }, nesting)})`;
+  if (shape.marked) return `sensitive(${restoreSensitivity(code, { ...shape, marked: false }, nesting)})`;
   if (!hasMarks(shape)) return code;
-  const typed = withType(remarkParts(code, shape, nesting), code, shape);
+  const typed = withType(restoreParts(code, shape, nesting), code, shape);
   return shape.nullable ? `try(${typed}, ${code})` : typed;
 }

@@ -1,6 +1,5 @@
 import { required } from '../../../base/collections.js';
 import { renderTemplate } from '../../../base/templates.js';
-import type { CodeSurvey } from '../../../estate/graph/from-code.js';
 import { factsOf } from '../../../estate/graph/holdings.js';
 import { argumentOf } from '../../../terraform/config/merge.js';
 import type { Module } from '../../../terraform/config/model.js';
@@ -9,12 +8,14 @@ import { parseHcl } from '../../../terraform/hcl/parse.js';
 import { unwrap } from '../../../terraform/hcl/query.js';
 import { Names, namesUnder } from '../../layout/names.js';
 import type { Wire } from '../../layout/wires.js';
-import type { Inlets, Input, Transport } from '../../roots/wiring.js';
+import type { DividedCode } from '../../model.js';
+import type { Connections, Reads, WireInput } from '../../roots/connections.js';
+import { renderOutputs } from '../../roots/connections.js';
 import { restoreType } from './restore.js';
 import { Types } from './types.js';
 import { structureOf, type ValueType } from './value-type.js';
 
-interface TypedInput extends Input {
+interface TypedInput extends WireInput {
   readonly description: string;
   readonly sensitive: boolean;
   /** For a value that travels as JSON: the locals that give it back. The last is named as the variable is. */
@@ -57,7 +58,11 @@ function decoding(variable: string, type: ValueType, names: Names): TypedInput['
  * Terragrunt hands inputs over in environment variables, and the engine parses any that is not declared a string as
  * HCL, where `%{` starts a directive. So each input is a string: the value itself, or its JSON.
  */
-export function terragruntTransport({ code: { root }, holdings }: CodeSurvey, wires: readonly Wire[]): Transport {
+export function connectByInputs({ survey, wires }: DividedCode): Connections {
+  const {
+    code: { root },
+    holdings,
+  } = survey;
   const types = new Types(root, { instancesOf: factsOf(holdings).instancesOf, depth: 0 });
   const forEaches = forEachPlaces(root);
   const names = new Names([
@@ -78,8 +83,9 @@ export function terragruntTransport({ code: { root }, holdings }: CodeSurvey, wi
   );
   const inputOf = (wire: Wire): TypedInput => required(inputs.get(wire), wire.subject);
   return {
+    publish: renderOutputs,
     read: (wire: Wire): string => `${inputOf(wire).json ? 'local' : 'var'}.${inputOf(wire).variable}`,
-    inlets(_consumer: string, incoming: readonly Wire[]): Inlets {
+    declareReads(incoming: readonly Wire[]): Reads {
       const own = incoming.map(inputOf);
       const block = renderTemplate('split/wirings/terragrunt/inputs.tf', {
         inputs: own,

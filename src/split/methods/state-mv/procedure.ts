@@ -1,0 +1,88 @@
+import { sum } from '../../../base/collections.js';
+import { counted, withCommas } from '../../../base/quote.js';
+import { estimateMoves, type MoveEstimate } from '../../migration/estimate.js';
+import type { SplitPlan } from '../../plan/model.js';
+import { wirings } from '../../wirings/index.js';
+import type { InOut, Procedure } from '../method.js';
+import { applyOrder, rootsWritten } from '../separate-roots.js';
+
+export function procedure(plan: SplitPlan, inOut: InOut): Procedure {
+  return (plan.monolith.hasCode ? withCode : stateAlone)(plan, inOut);
+}
+
+/** A kept component stays where it is. */
+export function totalMoves({ components }: SplitPlan): number {
+  return sum(components, ({ moves, keep }) => (keep ? 0 : moves.length));
+}
+
+function withCode(plan: SplitPlan, inOut: InOut): Procedure {
+  const kept = plan.components.find(({ keep }) => keep);
+  const ending = kept ? `leaves only ${kept.name} in the old state` : 'empties the old state';
+  const migrate = migrateCommand(plan, inOut);
+  return {
+    writes: rootsWritten(plan),
+    steps: [
+      {
+        command: `statesplit verify ${inOut()}`,
+        effect: 'Plans every root against its share of the state, on local copies.',
+      },
+      { command: `${migrate} --dry-run`, effect: `Backs up the state and makes ${moveCount(plan)} on local copies.` },
+      {
+        command: migrate,
+        effect: `The first write to a backend. Asks, fences the monolith against applies, pushes the new states in order, requires clean plans, and ${ending}.`,
+      },
+    ],
+    time: movingTime(plan),
+    rollback: `${inOut('migration/rollback.sh')} restores the monolith from any point, unless a new root has since gained or lost instances.`,
+    afterwards: wirings[plan.wiring].dailyUse(plan),
+  };
+}
+
+function stateAlone(plan: SplitPlan, inOut: InOut): Procedure {
+  return {
+    writes: `a backend and a list of addresses for ${counted(plan.components.length, 'root')}`,
+    steps: [
+      {
+        command: migrateCommand(plan, inOut),
+        effect: `Makes ${moveCount(plan)} on local copies, and writes a state file for each root.`,
+      },
+      {
+        effect: `Move the code yourself as ${inOut('migration/RUNBOOK.md')} says, or run statesplit where the code is.`,
+      },
+    ],
+    time: movingTime(plan),
+    rollback: 'The script touches no backend, so there is nothing to undo.',
+    afterwards: `Apply in the order ${applyOrder(plan)}.`,
+  };
+}
+
+function estimateOf(plan: SplitPlan): MoveEstimate | undefined {
+  return plan.monolith.state && estimateMoves(totalMoves(plan), plan.monolith.state.bytes);
+}
+
+function migrateCommand(plan: SplitPlan, inOut: InOut): string {
+  return inOut('migration/migrate.sh') + (estimateOf(plan)?.recommended === 'fast' ? ' --fast' : '');
+}
+
+function moveCount(plan: SplitPlan): string {
+  const moves = totalMoves(plan);
+  return estimateOf(plan)?.recommended === 'fast'
+    ? `${counted(moves, 'move')} in one pass`
+    : counted(moves, '`state mv` call');
+}
+
+function movingTime(plan: SplitPlan): string {
+  const estimate = estimateOf(plan);
+  if (!estimate) return 'Unknown without a state.';
+  const { stateMv, fast, recommended } = estimate;
+  const plans = plan.monolith.hasCode ? ', plus one plan of the monolith and a refresh and a plan of each root' : '';
+  return recommended === 'fast'
+    ? `About ${duration(fast)} for the moves (${duration(stateMv)} without --fast)${plans}.`
+    : `About ${duration(stateMv)} for the moves (${duration(fast)} with --fast, not needed here)${plans}.`;
+}
+
+/** As coarse as the estimates that it prints. */
+function duration(seconds: number): string {
+  if (seconds < 90) return `${Math.max(1, Math.round(seconds))} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${withCommas(Math.round(seconds / 1800) / 2)} h`;
+}

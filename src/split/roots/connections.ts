@@ -1,0 +1,58 @@
+import { unique } from '../../base/collections.js';
+import { renderTemplate } from '../../base/templates.js';
+import { formatHcl } from '../../terraform/hcl/format.js';
+import type { BackendSplit } from '../backends/split.js';
+import { exportedCode, type Rewiring } from '../layout/rewire.js';
+import type { Wire } from '../layout/wires.js';
+import type { DividedCode } from '../model.js';
+
+/** A variable that an orchestrator fills from another root's output. */
+export interface WireInput {
+  readonly variable: string;
+  readonly component: string;
+  readonly output: string;
+  /** It receives the output's JSON, as a string. */
+  readonly json: boolean;
+}
+
+/** How a root declares what it reads from the others. */
+export interface Reads {
+  /** The stem of the file's name. */
+  readonly file: string;
+  blocks(): readonly string[];
+  readonly remoteStates: readonly { readonly name: string; readonly component: string }[];
+  readonly inputs?: readonly WireInput[];
+}
+
+/** The code at both ends of a split's wires. */
+export interface Connections {
+  /** The text of a producer's `exports.tf`. */
+  publish(wires: readonly Wire[]): string;
+  /** The expression by which a consumer reads a wire. */
+  read(wire: Wire): string;
+  declareReads(wires: readonly Wire[]): Reads;
+}
+
+/** The part of a wiring that shapes the roots' code. */
+export interface Connector {
+  /** A tool runs the engine in a copy of each root, where some paths lead elsewhere. */
+  readonly runsInCopy: boolean;
+  connect(code: DividedCode, backends: BackendSplit): Connections;
+}
+
+export function renderReads(blocks: readonly string[], { locals }: Rewiring): string {
+  const marked = locals.filter(({ restoresMarks }) => restoresMarks);
+  const hidden = locals.filter(({ restoresMarks }) => !restoresMarks);
+  return formatHcl(renderTemplate('split/roots/reads.tf', { blocks: blocks.join('\n'), marked, hidden }));
+}
+
+export function renderOutputs(wires: readonly Wire[]): string {
+  const outputs = wires.map((wire) => ({
+    name: wire.output,
+    description: `Read by ${unique(wire.uses.map(({ consumer }) => consumer)).join(', ')}.`,
+    code: exportedCode(wire),
+    wrapped: wire.shape.nullable,
+    sensitive: wire.sensitive,
+  }));
+  return formatHcl(renderTemplate('split/roots/exports.tf', { outputs }));
+}

@@ -1,0 +1,6 @@
+import type { WiringName } from '../../estate/rules/model.js';
+import { remoteState } from './remote-state/wiring.js';
+import { terragrunt } from './terragrunt/wiring.js';
+import type { Wiring } from './wiring.js';
+
+export const wirings: Readonly<Record<WiringName, Wiring>> = { 'remote-state': remoteState, terragrunt };

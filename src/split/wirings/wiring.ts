@@ -1,0 +1,28 @@
+import type { OutputFile } from '../../base/output-file.js';
+import type { Monolith } from '../../estate/monolith.js';
+import type { SourceTree } from '../../terraform/config/model.js';
+import type { SplitPlan } from '../plan/model.js';
+import type { Connector, WireInput } from '../roots/connections.js';
+import type { Root, Roots } from '../roots/model.js';
+
+/** How a value gets from the root that has it to the roots that read it. */
+export interface Wiring extends Connector {
+  /** What people call it. */
+  readonly title: string;
+  /** One sentence for someone choosing a wiring. */
+  readonly description: string;
+  /** Adds what each root needs beside its Terraform code. `out` is absolute. */
+  complete(built: Roots, monolith: Monolith, out: string): Roots;
+  /** The files under OUT by which `migrate.sh` passes values from root to root. */
+  scriptFiles(roots: readonly Root[]): OutputFile[];
+  /** The template of the runbook's last section. */
+  readonly runbookSection?: string;
+  /** The program that people run in place of the engine. It selects the workspace and the values itself. */
+  readonly program?: string;
+  /** The variables that `verify` and `check` must fill in for a generated root, which the engine alone would not. */
+  inputsOf(out: string, tree: SourceTree, root: string): WireInput[];
+  /** What planning the roots with the engine alone cannot show. */
+  readonly notCovered: readonly string[];
+  /** One sentence on life after the split. */
+  dailyUse(plan: SplitPlan): string;
+}
