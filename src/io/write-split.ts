@@ -1,21 +1,10 @@
-import { createHash } from 'node:crypto';
-import {
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, posix, resolve } from 'node:path';
+import { checksumOf } from '../base/change-set.js';
 import { StatesplitError } from '../base/diagnostic.js';
 import type { OutputFile } from '../base/output-file.js';
 import { levelsUp, pathBetween } from '../base/paths.js';
+import { applyChanges } from './apply-changes.js';
 
 /** What was written, so that a later run can tell its own files from an operator's work. */
 const CHECKSUMS = 'migration/checksums.json';
@@ -28,10 +17,6 @@ function refuse(code: string, where: string, cause: string, remedy: string): nev
 export function realOut(out: string): string {
   const path = resolve(out);
   return existsSync(path) ? realpathSync(path) : join(realOut(dirname(path)), basename(path));
-}
-
-function checksumOf(path: string): string {
-  return createHash('sha256').update(readFileSync(path)).digest('hex');
 }
 
 /** Leaves out what `init` and `verify` leave behind, which can be made again. */
@@ -84,7 +69,7 @@ export function checkOut(shown: string, monolithDirectory: string): void {
     const checksum = written?.get(path);
     return checksum === null
       ? changedAt(path) <= changedAt(CHECKSUMS)
-      : checksum !== undefined && checksum === checksumOf(join(out, path));
+      : checksum !== undefined && checksum === checksumOf(readFileSync(join(out, path)));
   };
   // A run that was refused leaves only its log.
   const foreign = files.find((path) => !path.startsWith('migration/work/') && !isOurs(path));
@@ -95,37 +80,30 @@ export function checkOut(shown: string, monolithDirectory: string): void {
   refuse('out-not-empty', where, cause, 'Name another directory, or move this one away.');
 }
 
-function writeAll(stage: string, files: readonly OutputFile[], monolithDirectory: string): void {
-  const checksums: Record<string, string | null> = {};
-  for (const file of files) {
-    const path = join(stage, file.path);
-    mkdirSync(dirname(path), { recursive: true });
-    if ('copyOf' in file) copyFileSync(resolve(monolithDirectory, file.copyOf), path);
-    else writeFileSync(path, file.text, { mode: file.mode ?? 0o644 });
+function checksumsFile(files: readonly OutputFile[], monolithDirectory: string): OutputFile {
+  const entries = files.map((file) => {
+    const source = (path: string): string => resolve(monolithDirectory, path);
+    const mode = 'copyOf' in file ? statSync(source(file.copyOf)).mode : (file.mode ?? 0o644);
     // A checksum of a short secret would give it away. Such a file is judged by its time instead.
-    checksums[file.path] = statSync(path).mode & 0o044 ? checksumOf(path) : null;
-  }
-  writeFileSync(join(stage, CHECKSUMS), `${JSON.stringify(checksums, null, 2)}\n`);
+    if (!(mode & 0o044)) return [file.path, null];
+    return [file.path, checksumOf('copyOf' in file ? readFileSync(source(file.copyOf)) : file.text)];
+  });
+  return { path: CHECKSUMS, text: `${JSON.stringify(Object.fromEntries(entries), null, 2)}\n` };
 }
 
-/** Writes to a scratch directory and then swaps, so that OUT is never half-written. */
+/** Replaces whatever earlier split OUT holds, whole or not at all. */
 export function writeSplit(files: readonly OutputFile[], shown: string, monolithDirectory: string): void {
   checkOut(shown, monolithDirectory);
   const out = realOut(shown);
-  let scratch: string | undefined;
   try {
-    const earlier = existsSync(out) ? readdirSync(out) : undefined;
-    mkdirSync(dirname(out), { recursive: true });
-    scratch = mkdtempSync(join(earlier ? out : dirname(out), '.statesplit-'));
-    const [stage, old] = [join(scratch, 'new'), join(scratch, 'old')];
-    writeAll(stage, files, monolithDirectory);
-    if (!earlier) renameSync(stage, out);
-    else {
-      // OUT itself stays, since it may be a mount or someone's current directory.
-      mkdirSync(old);
-      for (const name of earlier) renameSync(join(out, name), join(old, name));
-      for (const name of readdirSync(stage)) renameSync(join(stage, name), join(out, name));
-    }
+    const earlier = existsSync(out) ? filesUnder(out) : [];
+    applyChanges({
+      directory: out,
+      copiesFrom: monolithDirectory,
+      writes: [...files, checksumsFile(files, monolithDirectory)],
+      deletes: existsSync(out) ? readdirSync(out) : [],
+      expected: new Map(earlier.map((path) => [path, checksumOf(readFileSync(join(out, path)))])),
+    });
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === undefined) throw error;
@@ -135,7 +113,5 @@ export function writeSplit(files: readonly OutputFile[], shown: string, monolith
       `The split could not be written (${code}).`,
       'Check the free space and your permissions, then run it again.',
     );
-  } finally {
-    if (scratch) rmSync(scratch, { recursive: true, force: true });
   }
 }

@@ -1,0 +1,80 @@
+import {
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { type ChangeSet, checksumOf } from '../base/change-set.js';
+import { StatesplitError } from '../base/diagnostic.js';
+import type { OutputFile } from '../base/output-file.js';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+function stats(path: string): Stats | undefined {
+  return lstatSync(path, { throwIfNoEntry: false });
+}
+
+function changedMeanwhile(path: string): StatesplitError {
+  const cause = 'This file changed while statesplit was working, so nothing was written.';
+  return new StatesplitError({ code: 'changed-meanwhile', where: path, cause, remedy: 'Run it again.' });
+}
+
+function stage(file: OutputFile, staged: string, copiesFrom: string): void {
+  const path = join(staged, file.path);
+  mkdirSync(dirname(path), { recursive: true });
+  if ('copyOf' in file) copyFileSync(resolve(copiesFrom, file.copyOf), path);
+  else writeFileSync(path, file.text, { mode: file.mode ?? 0o644 });
+}
+
+/** Only renames, so that each step can be undone, and what it replaces waits in `scratch`. */
+function swap({ directory, writes, deletes, expected }: ChangeSet, scratch: string, done: [string, string][]): void {
+  const rename = (from: string, to: string): void => {
+    renameSync(from, to);
+    done.push([from, to]);
+  };
+  const moveIn = (from: string, to: string): void => {
+    if (!stats(to)) rename(from, to);
+    else if (stats(from)?.isDirectory()) for (const name of readdirSync(from)) moveIn(join(from, name), join(to, name));
+    else throw changedMeanwhile(to);
+  };
+  for (const [path, checksum] of expected) {
+    const file = join(directory, path);
+    if (!existsSync(file) || checksumOf(readFileSync(file)) !== checksum) throw changedMeanwhile(file);
+  }
+  for (const path of [...deletes, ...writes.map((file) => file.path).filter((path) => expected.has(path))]) {
+    if (stats(join(directory, path))) rename(join(directory, path), join(scratch, `old-${done.length}`));
+  }
+  if (writes.length > 0) moveIn(join(scratch, 'new'), directory);
+}
+
+/** Makes all of the changes or none. A failure of the file system is thrown as it came, once all is as it was. */
+export function applyChanges(changes: ChangeSet): void {
+  const { directory, writes, copiesFrom } = changes;
+  mkdirSync(dirname(directory), { recursive: true });
+  // An existing directory stays, since it may be a mount or someone's current directory.
+  const scratch = mkdtempSync(join(existsSync(directory) ? directory : dirname(directory), '.statesplit-'));
+  const done: [string, string][] = [];
+  // While a signal has a listener, it cannot stop this function halfway.
+  const wait = (): void => {};
+  for (const signal of SIGNALS) process.on(signal, wait);
+  try {
+    for (const file of writes) stage(file, join(scratch, 'new'), copiesFrom);
+    swap(changes, scratch, done);
+  } catch (error) {
+    // Should this fail too, the scratch directory stays, with the old files in it.
+    for (const [from, to] of done.reverse()) renameSync(to, from);
+    rmSync(scratch, { recursive: true });
+    throw error;
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, wait);
+  }
+  rmSync(scratch, { recursive: true });
+}
