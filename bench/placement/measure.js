@@ -5,23 +5,23 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { UndirectedGraph } from 'graphology';
 import louvain from 'graphology-communities-louvain';
-import { groupsInOrder } from '../../dist/estate/graph/unit-graph.js';
+import { unitGraphOf } from '../../dist/estate/graph/unit-graph.js';
 import { NO_RULES } from '../../dist/estate/rules/model.js';
 import { loadMonolith } from '../../dist/io/monolith.js';
-import { problemOf } from '../../dist/placement/assign.js';
-import { numberGraph } from '../../dist/placement/graph.js';
+import { costOf } from '../../dist/placement/objective.js';
 import { place, propose } from '../../dist/placement/place.js';
 import { seededRandom } from '../../dist/placement/solver/coarsen.js';
 import { solve } from '../../dist/placement/solver/solve.js';
-import { groupByType } from '../../dist/placement/summary.js';
-import { costOf, PRICE } from '../../dist/placement/wishes.js';
+import { problemOf } from '../../dist/placement/solver-problem.js';
+import { applyOrder, cutOf, groupByType } from '../../dist/placement/summary.js';
 import { catalogWith } from '../../dist/terraform/catalog/catalog.js';
 import { generateEstate } from './estate.js';
 
 const PARTS = 4;
 const { method, directory, size, tangle } = JSON.parse(process.argv[2]);
 const estate = directory ? (await loadMonolith({ directory, state: false })).estate : generateEstate(size, 1, tangle);
-const graph = numberGraph(estate);
+// Of a copy, so that our methods pay for building their own graph.
+const graph = unitGraphOf({ ...estate });
 const sizes = estate.units.map(
   ({ instances, types }) => instances || [...types.values()].reduce((a, b) => a + b, 0) || 1,
 );
@@ -69,11 +69,11 @@ const METHODS = {
   },
   /** The problem that `layer` solves, with no budget. */
   async exact() {
-    const { terms, wishes } = (await propose(estate, NO_RULES)).outcome;
-    const { problem, names } = problemOf(terms, wishes);
+    const { given, objective } = (await propose(estate, NO_RULES)).decision;
+    const { problem, names } = problemOf(given, objective);
     const { partOf, optimal } = await solve(problem, { steps: Infinity, largestTable: 1000, largestProgram: Infinity });
     const components = Array.from(partOf, (part) => names[part]);
-    return { components, cost: costOf(terms, wishes, components) / PRICE.edge, optimal };
+    return { components, cost: costOf({ given, objective, components }), optimal };
   },
 };
 
@@ -83,17 +83,14 @@ const { user, system } = process.cpuUsage(start);
 
 const loads = new Map();
 for (const [unit, name] of components.entries()) loads.set(name, (loads.get(name) ?? 0) + sizes[unit]);
-const crossing = graph.arcs
-  .map(({ from, to }) => ({ from: components[from], to: components[to] }))
-  .filter(({ from, to }) => from !== to);
 console.log(
   JSON.stringify({
     units: estate.units.length,
     edges: estate.edges.length,
     parts: loads.size,
-    cut: crossing.length,
+    cut: cutOf(graph, components).crossEdges,
     largest: Math.max(...loads.values()) / sizes.reduce((a, b) => a + b),
-    cyclic: groupsInOrder([...loads.keys()], crossing).some((group) => group.length > 1),
+    cyclic: applyOrder(graph, components).some((group) => group.length > 1),
     seconds: (user + system) / 1e6,
     ...claims,
   }),

@@ -41,3 +41,21 @@ export function required<T>(value: T | undefined, what: string): T {
   if (value === undefined) throw new Error(`Missing ${what}`);
   return value;
 }
+
+/** Reads an index that the caller's own construction guarantees. */
+export function at<T>(items: ArrayLike<T>, index: number): T {
+  return items[index] as T;
+}
+
+export function filled<T>(length: number, create: (index: number) => T): T[] {
+  const items: T[] = [];
+  for (let index = 0; index < length; index++) items.push(create(index));
+  return items;
+}
+
+/** The starts and all that `next` leads to from them, nearest first. */
+export function reachable<T>(starts: Iterable<T>, next: (item: T) => Iterable<T>): Set<T> {
+  const found = new Set(starts);
+  for (const item of found) for (const other of next(item)) found.add(other);
+  return found;
+}

@@ -1,73 +1,78 @@
-import { at } from '../base/digraph.js';
-import { problemOf, withLooseGroups } from './assign.js';
-import { wishesByCluster } from './by-cluster.js';
-import { wishesByFile, wishesByModule, wishesByTag } from './by-label.js';
-import { homesOfCategories, wishesByLayer, withCategoryRules } from './by-layer.js';
-import type { Components } from './graph.js';
+import { at, reachable, required } from '../base/collections.js';
+import { byCluster } from './by-cluster.js';
+import { byFile, byModule, byTag } from './by-label.js';
+import { byLayer, homesOfCategories, withCategoryRules } from './by-layer.js';
+import { type Constraints, SHARED } from './constraints.js';
 import { Namer } from './names.js';
+import {
+  anchoredIn,
+  type CutStrategy,
+  type Decision,
+  isAnchor,
+  isAnchoredThere,
+  type Objective,
+  type Preference,
+  type Preferences,
+} from './objective.js';
 import type { Solution } from './solver/model.js';
 import { solve } from './solver/solve.js';
-import { SHARED, type Terms } from './terms.js';
-import type { Wishes } from './wishes.js';
+import { problemOf } from './solver-problem.js';
 
-/** The solver's answer to one set of terms. */
-export interface Arrangement {
-  readonly terms: Terms;
-  readonly wishes: Wishes;
-  /** The search that gave the wishes, when they are clusters. */
-  readonly clustering?: Solution | undefined;
+/** Every way to cut, by the word after `--by`. */
+const STRATEGIES: Readonly<Record<string, CutStrategy>> = {
+  layer: byLayer,
+  module: byModule,
+  file: byFile,
+  tag: byTag,
+  cluster: byCluster,
+};
+
+/** The solver's answer to one set of constraints. */
+export interface Arrangement extends Decision {
   readonly solution: Solution;
-  readonly components: Components;
 }
 
-type Wanted = Pick<Arrangement, 'wishes' | 'clustering'>;
-
-async function strategyWishes(terms: Terms, namer: Namer): Promise<Wanted> {
-  const { by } = terms.rules;
-  if (terms.graph.units.length === 0) return { wishes: [] };
-  if (by === 'cluster') return wishesByCluster(terms, namer);
-  if (by === 'module') return { wishes: wishesByModule(terms, namer) };
-  if (by === 'file') return { wishes: wishesByFile(terms, namer) };
-  if (by !== 'layer') return { wishes: wishesByTag(terms, by.slice('tag:'.length), namer) };
-  return { wishes: wishesByLayer(terms, (name) => namer.nameFor(name)) };
-}
-
-/** Where the chosen way to cut wants each unit. A pinned unit has no wish, and nothing leans to a deserted layer. */
-async function wishesOf(terms: Terms, deserted: ReadonlySet<string>): Promise<Wanted> {
-  const { rules, pins } = terms;
-  const namer = new Namer([
-    ...rules.components.map(({ name }) => name),
-    ...rules.pins.map(({ component }) => component),
-  ]);
-  const found = await strategyWishes(terms, namer);
-  const homes = homesOfCategories(rules);
-  const chosen = rules.by === 'layer' ? found.wishes : withCategoryRules(terms, found.wishes);
-  const unpinned = chosen.map((wish, unit) =>
-    pins[unit] || (wish && !wish.anchor && deserted.has(wish.component)) ? undefined : wish,
+/** The units that references and ties connect to no pin and no preference. */
+function unconnected({ tied, pins }: Constraints, preferences: Preferences): (unit: number) => boolean {
+  const placed = [...pins.keys()].filter((unit) => pins[unit] ?? preferences[unit]);
+  const connected = reachable(placed, (unit) =>
+    [...tied.reads(unit), ...tied.readers(unit)].map(({ from, to }) => (from === unit ? to : from)),
   );
-  return { ...found, wishes: withLooseGroups(terms, unpinned, () => namer.nameFor(homes.get(SHARED) ?? SHARED)) };
+  return (unit) => !connected.has(unit);
 }
 
-async function solvedFor(terms: Terms, deserted: ReadonlySet<string>): Promise<Arrangement> {
-  const wanted = await wishesOf(terms, deserted);
-  const { problem, names } = problemOf(terms, wanted.wishes);
+/** The chosen strategy's objective under the rules. Pinned units have no preference, and none leans to `emptied`. */
+async function objectiveOf(given: Constraints, emptied: ReadonlySet<string>): Promise<Objective> {
+  const { rules, pins } = given;
+  if (pins.length === 0) return { preferences: [] };
+  const namer = new Namer([...rules.components.map(({ name }) => name), ...rules.pins.map((pin) => pin.component)]);
+  const [name = '', ...argument] = rules.by.split(':');
+  const objective = await required(STRATEGIES[name], name)(given, namer, argument.join(':'));
+  const wanted = rules.by === 'layer' ? objective.preferences : withCategoryRules(given, objective.preferences);
+  const kept = wanted.map((one, unit) =>
+    pins[unit] || (one && !isAnchor(one) && emptied.has(one.component)) ? undefined : one,
+  );
+  const isUnconnected = unconnected(given, kept);
+  const shared = homesOfCategories(rules).get(SHARED) ?? SHARED;
+  const reason = 'tied to nothing that has a place';
+  const preferences = kept.map((one, unit): Preference | undefined =>
+    isUnconnected(unit) ? { component: namer.nameFor(shared), strength: 'hint', reason } : one,
+  );
+  return { ...objective, preferences };
+}
+
+async function solveFor(given: Constraints, emptied: ReadonlySet<string>): Promise<Arrangement> {
+  const objective = await objectiveOf(given, emptied);
+  const { problem, names } = problemOf(given, objective);
   const solution = await solve(problem);
-  return { terms, ...wanted, solution, components: Array.from(solution.partOf, (part) => at(names, part)) };
+  return { given, objective, solution, components: Array.from(solution.partOf, (part) => at(names, part)) };
 }
 
-/** The components that hold something, though every anchor of theirs had to leave. */
-function desertedLayers({ terms: { pins }, wishes, components }: Arrangement): Set<string> {
-  const used = new Set(components);
-  const deserted = new Set(wishes.flatMap((wish) => (wish?.anchor && used.has(wish.component) ? wish.component : [])));
-  components.forEach((component, unit) => {
-    if (pins[unit] || (wishes[unit]?.anchor && wishes[unit].component === component)) deserted.delete(component);
-  });
-  return deserted;
-}
-
-/** Solves the terms. A `database` whose databases all had to leave is not kept for what only leans there. */
-export async function arrange(terms: Terms): Promise<Arrangement> {
-  const first = await solvedFor(terms, new Set());
-  const deserted = terms.rules.by === 'layer' ? desertedLayers(first) : new Set<string>();
-  return deserted.size > 0 ? solvedFor(terms, deserted) : first;
+/** Solves the constraints. If every anchor of a layer had to leave it, solves again with nothing leaning there. */
+export async function arrange(given: Constraints): Promise<Arrangement> {
+  const first = await solveFor(given, new Set());
+  const held = new Set(first.components.filter((_, unit) => given.pins[unit] ?? isAnchoredThere(first, unit)));
+  const anchored = anchoredIn(first.objective.preferences);
+  const emptied = new Set(first.components.filter((name) => anchored.has(name) && !held.has(name)));
+  return given.rules.by === 'layer' && emptied.size > 0 ? solveFor(given, emptied) : first;
 }

@@ -1,8 +1,8 @@
-import { getOrCreate, unique } from '../base/collections.js';
-import { at } from '../base/digraph.js';
+import { at, getOrCreate, unique } from '../base/collections.js';
+import type { Arc, UnitGraph } from '../estate/graph/unit-graph.js';
 import type { Catalog } from '../terraform/catalog/catalog.js';
 import { globMatcher } from '../terraform/catalog/glob.js';
-import { type Arc, type NumberedGraph, typeOf } from './graph.js';
+import { typeOf } from './classify-unit.js';
 
 /** Whether a reference flows into the argument named for `type`: `security_group_id`, not `source_security_group_id`. */
 function namesParent({ edge }: Arc, type: string): boolean {
@@ -36,12 +36,12 @@ function likeliest(candidates: readonly Candidate[]): number[] {
 }
 
 /** For each unit, those that it is equally likely to be a part of. */
-function possibleParents(graph: NumberedGraph, catalog: Catalog): number[][] {
+function possibleParents(graph: UnitGraph, catalog: Catalog): number[][] {
   const testsOf = new Map<string, ((parent: string) => boolean)[]>();
   return graph.units.map((unit, index) => {
     const type = typeOf(unit);
     if (type === undefined) return [];
-    const arcs = at(graph.reads, index).filter(({ edge }) => !edge.orderOnly);
+    const arcs = graph.reads(index).filter(({ edge }) => !edge.orderOnly);
     const listed = catalog(type).parents ?? [];
     for (const fits of getOrCreate(testsOf, type, () => parentTests(type, catalog))) {
       const candidates: Candidate[] = [];
@@ -62,7 +62,7 @@ function possibleParents(graph: NumberedGraph, catalog: Catalog): number[][] {
  * For each attachment, the unit that it is a part of. One that could belong to several has none, and goes where
  * the cut is least, unless those are parts of one thing, as two listeners of a load balancer are.
  */
-export function findParents(graph: NumberedGraph, catalog: Catalog): (number | undefined)[] {
+export function findParents(graph: UnitGraph, catalog: Catalog): (number | undefined)[] {
   const possible = possibleParents(graph, catalog);
   const wholeOf = (unit: number): number => (at(possible, unit).length === 1 ? at(at(possible, unit), 0) : unit);
   return possible.map((units) =>

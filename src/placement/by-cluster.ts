@@ -1,17 +1,14 @@
-import { compareText, sum, unique } from '../base/collections.js';
+import { at, compareText, filled, sum, unique } from '../base/collections.js';
 import { StatesplitError } from '../base/diagnostic.js';
-import { at, filled } from '../base/digraph.js';
 import { counted } from '../base/quote.js';
 import type { Unit } from '../estate/graph/model.js';
 import { wordsOf } from '../terraform/catalog/words.js';
-import { nameOf } from './graph.js';
+import { classifyUnit, nameOf } from './classify-unit.js';
+import type { Constraints } from './constraints.js';
 import type { Namer } from './names.js';
-import { natureOf } from './nature.js';
+import { linksOf, type Objective } from './objective.js';
 import { solveBalanced } from './solver/balance.js';
 import { mergeLinks } from './solver/contract.js';
-import type { Solution } from './solver/model.js';
-import type { Terms } from './terms.js';
-import { linksOf, type Wish } from './wishes.js';
 
 const USUAL_PARTS = 4;
 /** A cluster's size, against an even share. */
@@ -22,7 +19,7 @@ const EMPTY_WORDS = new Set(
 );
 
 /** Without a state a unit has no instances, and its blocks stand in. */
-function sizeOf(unit: Unit): number {
+export function sizeOf(unit: Unit): number {
   return Math.max(1, unit.instances || sum(unit.types.values(), (count) => count));
 }
 
@@ -40,7 +37,7 @@ function capped(sizes: readonly number[], parts: number): { sizes: number[]; sha
 }
 
 /** For each cluster, the word that most sets it apart: from its units' names, or the category of its anchors. */
-function describe({ graph, catalog }: Terms, partOf: readonly number[], parts: number): string[] {
+function tellingWords({ graph, catalog }: Constraints, partOf: readonly number[], parts: number): string[] {
   const counts = filled(parts, () => new Map<string, number>());
   const overall = new Map<string, number>();
   graph.units.forEach((unit, index) => {
@@ -49,8 +46,8 @@ function describe({ graph, catalog }: Terms, partOf: readonly number[], parts: n
       for (const tally of [own, overall]) tally.set(word, (tally.get(word) ?? 0) + weight);
     };
     for (const word of unique(wordsOf(nameOf(unit)))) if (word.length > 1 && !EMPTY_WORDS.has(word)) count(word, 2);
-    const nature = natureOf(unit, catalog);
-    if (nature?.category) count(nature.category, nature.role === 'anchor' ? 3 : 1);
+    const found = classifyUnit(unit, catalog);
+    if (found?.category) count(found.category, found.role === 'anchor' ? 3 : 1);
   });
   const total = sum(overall.values(), (count) => count);
   const used = new Set<string>();
@@ -66,8 +63,8 @@ function describe({ graph, catalog }: Terms, partOf: readonly number[], parts: n
 }
 
 /** Balanced groups found in the graph alone. Pins do not shape them, so that pinning a unit renames no cluster. */
-export async function wishesByCluster(terms: Terms, namer: Namer): Promise<{ wishes: Wish[]; clustering: Solution }> {
-  const { graph, rules, inseparable } = terms;
+export async function byCluster(given: Constraints, namer: Namer): Promise<Objective> {
+  const { graph, rules, inseparable } = given;
   const { groups, groupOf } = inseparable;
   const parts = rules.parts ?? Math.min(USUAL_PARTS, groups.length);
   if (parts > groups.length) {
@@ -83,14 +80,9 @@ export async function wishesByCluster(terms: Terms, namer: Namer): Promise<{ wis
     parts,
   );
   const balance = { sizes, least: Math.max(1, Math.floor(share * SMALLEST)), most: Math.ceil(share * LARGEST) };
-  const clustering = await solveBalanced(mergeLinks(linksOf(terms), groupOf), balance, parts);
-  const partOf = Array.from(groupOf, (group) => at(clustering.partOf, group));
-  const names = describe(terms, partOf, parts).map((word) => namer.fresh(word));
-  const wishes = partOf.map((part) => ({
-    component: at(names, part),
-    anchor: true,
-    weight: 1,
-    reason: 'clustered with its neighbours',
-  }));
-  return { wishes, clustering };
+  const search = await solveBalanced(mergeLinks(linksOf(given), groupOf), balance, parts);
+  const partOf = Array.from(groupOf, (group) => at(search.partOf, group));
+  const names = tellingWords(given, partOf, parts).map((word) => namer.fresh(word));
+  const reason = 'clustered with its neighbours';
+  return { preferences: partOf.map((part) => ({ component: at(names, part), strength: 'anchor', reason })), search };
 }

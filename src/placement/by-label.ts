@@ -1,13 +1,10 @@
 import { StatesplitError } from '../base/diagnostic.js';
-import { at, predecessorsOf, reachable } from '../base/digraph.js';
-import type { Unit } from '../estate/graph/model.js';
-import { homesOfCategories, wishOfNature } from './by-layer.js';
-import { nameOf } from './graph.js';
+import { homesOfCategories, preferenceOf } from './by-layer.js';
+import { classifyUnit, nameOf } from './classify-unit.js';
+import { type Constraints, SHARED } from './constraints.js';
 import { remedyForNoTag } from './matching.js';
 import type { Namer } from './names.js';
-import { natureOf } from './nature.js';
-import { SHARED, type Terms } from './terms.js';
-import { PRICE, type Wish } from './wishes.js';
+import { anchoredIn, type Objective, type Preference, type Preferences } from './objective.js';
 
 /** When a call and loose resources cannot both stay, the resources give way. */
 const WEIGHT_OF_CALL = 8;
@@ -17,74 +14,61 @@ function refuse(cause: string, remedy: string): never {
 }
 
 /** A component for each module call. Loose resources join the calls, except anchors, which keep to their layer. */
-export function wishesByModule({ graph, rules, catalog, parents }: Terms, namer: Namer): (Wish | undefined)[] {
+export function byModule({ graph, rules, catalog, parents }: Constraints, namer: Namer): Objective {
   if (!graph.units.some((unit) => unit.kind === 'module'))
     refuse('This root calls no module.', 'Cut with --by layer, file or cluster.');
   const homes = homesOfCategories(rules);
-  const wishes = graph.units.map((unit, index): Wish | undefined => {
+  const wanted = graph.units.map((unit, index): Preference | undefined => {
     if (unit.kind === 'module') {
-      return { component: namer.nameFor(nameOf(unit)), anchor: true, weight: WEIGHT_OF_CALL, reason: 'a module call' };
+      const component = namer.nameFor(nameOf(unit));
+      return { component, strength: 'anchor', countsFor: WEIGHT_OF_CALL, reason: 'a module call' };
     }
-    const wish = parents[index] === undefined ? wishOfNature(natureOf(unit, catalog), homes) : undefined;
-    return wish && { ...wish, component: namer.nameFor(wish.component) };
+    const own = parents[index] === undefined ? preferenceOf(classifyUnit(unit, catalog), homes) : undefined;
+    return own && { ...own, component: namer.nameFor(own.component) };
   });
-  const founded = new Set(wishes.flatMap((wish) => (wish?.anchor ? wish.component : [])));
-  return wishes.map((wish) => (wish && founded.has(wish.component) ? wish : undefined));
+  const anchored = anchoredIn(wanted);
+  return { preferences: wanted.map((own) => (own && anchored.has(own.component) ? own : undefined)) };
 }
 
 /** An attachment follows its parent before its own label. */
 function labelled(
-  { graph, parents }: Terms,
-  label: (unit: Unit) => Pick<Wish, 'component' | 'reason'> | undefined,
-): (Wish | undefined)[] {
-  const labels = graph.units.map(label);
-  return labels.map((own, index) => {
-    const follows = labels[parents[index] ?? -1] !== undefined;
-    return own && { ...own, anchor: !follows, weight: follows ? PRICE.hint : 1 };
-  });
+  { parents }: Constraints,
+  labels: readonly (Omit<Preference, 'strength'> | undefined)[],
+): Preferences {
+  return labels.map((own, unit) => own && { ...own, strength: labels[parents[unit] ?? -1] ? 'hint' : 'anchor' });
 }
 
-export function wishesByFile(terms: Terms, namer: Namer): (Wish | undefined)[] {
-  if (!terms.graph.units.some((unit) => unit.place)) {
-    refuse(
-      'A state does not record which file declared a resource.',
-      'Run in the directory that holds the code, or cut another way.',
-    );
-  }
-  return labelled(
-    terms,
-    ({ place }) =>
-      place && {
-        component: namer.nameFor(place.file.replace(/^(\.\.\/)+|\.(tf|tofu)(\.json)?$/g, '')),
-        reason: `declared in ${place.file}`,
-      },
-  );
+export function byFile(given: Constraints, namer: Namer): Objective {
+  const files = given.graph.units.map(({ place }) => place?.file);
+  const remedy = 'Run in the directory that holds the code, or cut another way.';
+  if (!files.some(Boolean)) refuse('A state does not record which file declared a resource.', remedy);
+  const nameFor = (file: string): string => namer.nameFor(file.replace(/^(\.\.\/)+|\.(tf|tofu)(\.json)?$/g, ''));
+  const labels = files.map((file) => (file ? { component: nameFor(file), reason: `declared in ${file}` } : undefined));
+  return { preferences: labelled(given, labels) };
 }
 
-export function wishesByTag(terms: Terms, key: string, namer: Namer): (Wish | undefined)[] {
-  const { graph, parents, inseparable } = terms;
-  const wishes = labelled(terms, (unit) => {
+export function byTag(given: Constraints, namer: Namer, key: string): Objective {
+  const { graph, parents, inseparable } = given;
+  const labels = graph.units.map((unit) => {
     // `Prod` and `prod` are one environment.
     const value = unit.tag(key)?.trim().toLowerCase();
     return value ? { component: namer.nameFor(value), reason: `by its ${key} tag` } : undefined;
   });
-  if (wishes.every((wish) => !wish)) refuse(`No unit is tagged ${key}.`, remedyForNoTag(key, graph.units));
+  const wanted = labelled(given, labels);
+  if (!wanted.some(Boolean)) refuse(`No unit is tagged ${key}.`, remedyForNoTag(key, graph.units));
 
   // The least cut would put an untagged network into whichever environment reads it most, and tie the others to that.
-  const tagged = [...wishes.keys()].filter((unit) => wishes[unit]);
-  const readsTagged = reachable(predecessorsOf(wishes.length, graph.arcs), tagged);
+  const readsTagged = graph.downstream([...wanted.keys()].filter((unit) => wanted[unit]));
   const SEVERAL = '';
-  const usedBy = wishes.map((wish) => wish?.component);
+  const usedBy = wanted.map((own) => own?.component);
   for (const unit of inseparable.groups.flat().reverse()) {
     const user = usedBy[unit];
-    for (const { to } of user === undefined ? [] : at(graph.reads, unit)) {
+    for (const { to } of user === undefined ? [] : graph.reads(unit)) {
       if (!readsTagged.has(to)) usedBy[to] = (usedBy[to] ?? user) === user ? user : SEVERAL;
     }
   }
   const reason = `has no ${key} tag, and several components use it`;
-  return wishes.map((wish, unit) =>
-    usedBy[unit] === SEVERAL && parents[unit] === undefined
-      ? { component: namer.nameFor(SHARED), anchor: true, weight: 1, reason }
-      : wish,
-  );
+  const shared = (): Preference => ({ component: namer.nameFor(SHARED), strength: 'anchor', reason });
+  const isShared = (unit: number): boolean => usedBy[unit] === SEVERAL && parents[unit] === undefined;
+  return { preferences: wanted.map((own, unit) => (isShared(unit) ? shared() : own)) };
 }

@@ -1,12 +1,11 @@
-import { unique } from '../base/collections.js';
-import { at } from '../base/digraph.js';
+import { at, unique } from '../base/collections.js';
 import type { Unit } from '../estate/graph/model.js';
 import type { Rules } from '../estate/rules/model.js';
 import { COARSER, DEFAULT_LAYERS } from '../terraform/catalog/model.js';
-import { addressOf, typeOf } from './graph.js';
-import { type Nature, natureOf, natureOfName } from './nature.js';
-import { SHARED, type Terms } from './terms.js';
-import { PRICE, type Wish, type Wishes } from './wishes.js';
+import { classifyName, classifyUnit, typeOf, type UnitClass } from './classify-unit.js';
+import { type Constraints, SHARED } from './constraints.js';
+import type { Namer } from './names.js';
+import { anchoredIn, isAnchor, type Objective, PRICE, type Preference, type Preferences } from './objective.js';
 
 /** The categories that may become components under their own names. */
 export function layersOf({ by, layers, catalog }: Rules): readonly string[] {
@@ -21,135 +20,117 @@ export function homesOfCategories(rules: Rules): Map<string, string> {
   return homes;
 }
 
-const EVIDENCE = {
-  type: '',
-  contents: ', by what it holds',
-  source: ', by its source',
-  name: ', by its name',
-} as const;
+const EVIDENCE = { type: '', contents: ', by what it holds', source: ', by its source', name: ', by its name' };
 
-export function wishOfNature(nature: Nature | undefined, homes: ReadonlyMap<string, string>): Wish | undefined {
-  if (!nature) return undefined;
-  const category = nature.role === 'foundation' ? SHARED : (nature.category ?? '');
+export function preferenceOf(found: UnitClass | undefined, homes: ReadonlyMap<string, string>): Preference | undefined {
+  if (!found) return undefined;
+  const category = found.role === 'foundation' ? SHARED : (found.category ?? '');
   const home = homes.get(category);
   const component = home ?? homes.get(COARSER.get(category) ?? '');
   if (component === undefined) return undefined;
-  const evidence = EVIDENCE[nature.from];
-  if (nature.role === 'foundation') return { component, anchor: true, weight: 1, reason: `a foundation${evidence}` };
-  if (nature.role === 'anchor' && home) {
-    const settled = category === 'database' || category === 'network';
-    return { component, anchor: true, settled, weight: 1, reason: `anchor of ${category}${evidence}` };
+  const evidence = EVIDENCE[found.from];
+  if (found.role === 'foundation') return { component, strength: 'anchor', reason: `a foundation${evidence}` };
+  if (found.role === 'anchor' && home) {
+    const lastToLeave = category === 'database' || category === 'network';
+    return { component, strength: 'anchor', lastToLeave, reason: `anchor of ${category}${evidence}` };
   }
-  return {
-    component,
-    anchor: false,
-    weight: nature.firm ? PRICE.firmLeaning : PRICE.leaning,
-    reason: `leans to ${component}${evidence}`,
-  };
+  return { component, strength: found.firm ? 'firmLeaning' : 'leaning', reason: `leans to ${component}${evidence}` };
 }
 
-/** Alarms outnumber what they watch, so the least cut would hand them the load balancer. They keep only their own tools. */
+/** Alarms outnumber what they watch, and would draw it into monitoring. Only their topics and the like may go there. */
 function servesMonitoring(unit: Unit): boolean {
-  return /topic|channel/.test(typeOf(unit) ?? '') || natureOfName(unit)?.category === 'monitoring';
+  return /topic|channel/.test(typeOf(unit) ?? '') || classifyName(unit)?.category === 'monitoring';
 }
 
 /** A role's policies name much that it may touch, but the role belongs with what runs as it. */
-function withIdentities({ graph, catalog, parents, pins }: Terms, wishes: Wishes): Wishes {
+function withIdentities({ graph, catalog, parents, pins }: Constraints, wanted: Preferences): Preferences {
   const users = graph.units.map((): number[] => []);
   for (const { from, to, edge } of graph.arcs) {
-    if (!edge.orderOnly && parents[from] === undefined && wishes[from]) at(users, parents[to] ?? to).push(from);
+    if (!edge.orderOnly && parents[from] === undefined && wanted[from]) at(users, parents[to] ?? to).push(from);
   }
-  const placeOf = (unit: number): string | undefined => pins[unit]?.component ?? wishes[unit]?.component;
-  return wishes.map((wish, index) => {
+  const placeOf = (unit: number): string | undefined => pins[unit]?.component ?? wanted[unit]?.component;
+  return wanted.map((own, index) => {
     const type = typeOf(at(graph.units, index));
-    if (wish || type === undefined || !catalog(type).identity) return wish;
+    if (own || type === undefined || !catalog(type).identity) return own;
     const certain = at(users, index).filter(
-      (user) => wishes[user]?.anchor || wishes[user]?.weight === PRICE.firmLeaning,
+      (user) => isAnchor(wanted[user]) || wanted[user]?.strength === 'firmLeaning',
     );
     const [first] = certain;
     const component = first === undefined ? undefined : placeOf(first);
     if (first === undefined || component === undefined || certain.some((user) => placeOf(user) !== component))
       return undefined;
-    return { component, anchor: false, weight: PRICE.firmLeaning, reason: `an identity of ${addressOf(graph, first)}` };
+    return { component, strength: 'firmLeaning', reason: `an identity of ${graph.addressOf(first)}` };
   });
-}
-
-function componentsAnchored(wishes: readonly (Wish | undefined)[]): Set<string> {
-  return new Set(wishes.flatMap((wish) => (wish?.anchor ? wish.component : [])));
 }
 
 /**
- * With fewer than two layers anchored, leanings must found them. Zones and buckets do if that is enough,
- * so that their records and policies cannot outvote them.
+ * With fewer than two layers anchored, leanings become anchors, or nothing would be split. Zones and buckets
+ * alone do if that gives two layers, so that their records and policies cannot outvote them.
  */
-function withLeaningsAnchored(wishes: Wishes, natures: readonly (Nature | undefined)[]): Wishes {
-  const anchoring = (chosen: (index: number) => boolean): Wishes =>
-    wishes.map((wish, index) =>
-      wish && wish.weight >= PRICE.leaning && chosen(index) ? { ...wish, anchor: true, weight: 1 } : wish,
+function withLeaningsAnchored(wanted: Preferences, classes: readonly (UnitClass | undefined)[]): Preferences {
+  const anchoring = (chosen: (index: number) => boolean): Preferences =>
+    wanted.map((own, index) =>
+      own && own.strength !== 'hint' && chosen(index) ? { ...own, strength: 'anchor' } : own,
     );
-  const chief = anchoring((index) => natures[index]?.role === 'anchor');
-  const founded = componentsAnchored(chief);
-  if (founded.size < 2) return anchoring(() => true);
-  return chief.map((wish) => (wish && founded.has(wish.component) ? wish : undefined));
+  const fewest = anchoring((index) => classes[index]?.role === 'anchor');
+  const existing = anchoredIn(fewest);
+  if (existing.size < 2) return anchoring(() => true);
+  return fewest.map((own) => (own && existing.has(own.component) ? own : undefined));
 }
 
-/** Each unit's wish under the catalog. */
-export function wishesByLayer(terms: Terms, spelt: (name: string) => string): Wishes {
-  const { graph, rules, catalog, parents, pins } = terms;
+/** A component for each layer of the catalog. */
+export function byLayer(given: Constraints, namer: Namer): Objective {
+  const { graph, rules, catalog, parents, pins } = given;
   // A pin to `Network` respells the layer, since the two could not be directories side by side.
-  const homes = new Map(Array.from(homesOfCategories(rules), ([category, home]) => [category, spelt(home)]));
-  const natures = graph.units.map((unit, index) =>
-    parents[index] === undefined ? natureOf(unit, catalog) : undefined,
+  const homes = new Map(Array.from(homesOfCategories(rules), ([category, home]) => [category, namer.nameFor(home)]));
+  const classes = graph.units.map((unit, index) =>
+    parents[index] === undefined ? classifyUnit(unit, catalog) : undefined,
   );
-  const byType = withIdentities(
-    terms,
-    natures.map((nature) => wishOfNature(nature, homes)),
-  );
+  const ofTypes = classes.map((found) => preferenceOf(found, homes));
+  const byType = withIdentities(given, ofTypes);
 
   // Where the types tell no layers apart, names have to. Elsewhere a name only settles a close call.
-  const namesLead = [...componentsAnchored(byType)].filter((component) => component !== homes.get(SHARED)).length < 2;
-  const wishes = byType.map((wish, index) => {
-    if (wish || parents[index] !== undefined) return wish;
-    // A key or a policy serves any layer. What else has a category is not of another for being named after it.
-    if ((natures[index]?.category ?? 'security') !== 'security') return undefined;
-    const named = wishOfNature(natureOfName(at(graph.units, index)), homes);
-    if (!named || (namesLead && !natures[index])) return named;
-    return { ...named, anchor: false, weight: PRICE.hint, reason: `leans to ${named.component}${EVIDENCE.name}` };
+  const namesLead = [...anchoredIn(byType)].filter((component) => component !== homes.get(SHARED)).length < 2;
+  const wanted = byType.map((own, index): Preference | undefined => {
+    if (own || parents[index] !== undefined) return own;
+    // A name cannot overrule a type's category, except for keys and policies, which serve any layer.
+    if ((classes[index]?.category ?? 'security') !== 'security') return undefined;
+    const named = preferenceOf(classifyName(at(graph.units, index)), homes);
+    if (!named || (namesLead && !classes[index])) return named;
+    return { ...named, strength: 'hint', reason: `leans to ${named.component}${EVIDENCE.name}` };
   });
 
-  // A leaning alone founds no component, or one log group would make a root of its own.
-  const anchored = componentsAnchored(wishes.filter((_, index) => !pins[index]));
-  const founded = new Set([...anchored, ...pins.flatMap((pin) => pin?.component ?? [])]);
-  for (const layer of rules.layers ?? []) founded.add(homes.get(layer) ?? layer);
-  for (const { name, categories } of rules.components) if (categories.length > 0) founded.add(name);
-  if (founded.size < 2 && !pins.some((pin) => pin)) return withLeaningsAnchored(wishes, natures);
+  // A component needs an anchor, a pin or a rule, or one log group would make a root of its own.
+  const anchored = anchoredIn(wanted.filter((_, index) => !pins[index]));
+  const existing = new Set([...anchored, ...pins.flatMap((pin) => pin?.component ?? [])]);
+  for (const layer of rules.layers ?? []) existing.add(homes.get(layer) ?? layer);
+  for (const { name, categories } of rules.components) if (categories.length > 0) existing.add(name);
+  if (existing.size < 2 && !pins.some(Boolean)) return { preferences: withLeaningsAnchored(wanted, classes) };
 
-  const observers = homes.get('monitoring');
-  const onlyObserves = [...homes].every(([category, home]) => home !== observers || category === 'monitoring');
-  return wishes.map((wish, index) => {
-    if (!wish || wish.anchor) return wish;
-    if (!founded.has(wish.component)) return undefined;
-    if (!byType[index]) return wish;
-    const category = natures[index]?.category ?? '';
-    const isListed = homes.get(category) === wish.component && rules.layers?.includes(category);
-    const needsHolding = isListed && !(DEFAULT_LAYERS.includes(category) && anchored.has(wish.component));
-    const watched = onlyObserves && wish.component !== observers && !servesMonitoring(at(graph.units, index));
-    return {
-      ...wish,
-      weight: needsHolding ? Math.max(wish.weight, PRICE.listedLeaning) : wish.weight,
-      avoids: watched ? observers : undefined,
-    };
+  const monitoring = homes.get('monitoring');
+  const holdsOnlyAlarms = [...homes].every(([category, home]) => home !== monitoring || category === 'monitoring');
+  const preferences = wanted.map((own, index): Preference | undefined => {
+    if (!own || own.strength === 'anchor') return own;
+    if (!existing.has(own.component)) return undefined;
+    if (!byType[index]) return own;
+    const category = classes[index]?.category ?? '';
+    const isListed = homes.get(category) === own.component && rules.layers?.includes(category);
+    const needsHolding = isListed && !(DEFAULT_LAYERS.includes(category) && anchored.has(own.component));
+    const watched = holdsOnlyAlarms && own.component !== monitoring && !servesMonitoring(at(graph.units, index));
+    const strength = needsHolding && PRICE[own.strength] < PRICE.listedLeaning ? 'listedLeaning' : own.strength;
+    return { ...own, strength, avoids: watched ? monitoring : undefined };
   });
+  return { preferences };
 }
 
 /** Under another way to cut, a component that lists categories still draws their anchors. */
-export function withCategoryRules({ graph, rules, catalog }: Terms, wishes: Wishes): Wishes {
+export function withCategoryRules({ graph, rules, catalog }: Constraints, wanted: Preferences): Preferences {
   const homes = new Map(
     rules.components.flatMap(({ name, categories }) => categories.map((category) => [category, name])),
   );
-  if (homes.size === 0) return wishes;
-  return wishes.map((wish, index) => {
-    const listed = wishOfNature(natureOf(at(graph.units, index), catalog), homes);
-    return listed && (listed.anchor || !wish) ? listed : wish;
+  if (homes.size === 0) return wanted;
+  return wanted.map((own, index) => {
+    const listed = preferenceOf(classifyUnit(at(graph.units, index), catalog), homes);
+    return listed && (isAnchor(listed) || !own) ? listed : own;
   });
 }

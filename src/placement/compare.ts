@@ -1,13 +1,12 @@
-import { groupBy, sum, unique } from '../base/collections.js';
+import { at, groupBy, sum, unique } from '../base/collections.js';
 import { StatesplitError, throwIfAny } from '../base/diagnostic.js';
-import { at } from '../base/digraph.js';
 import type { Estate } from '../estate/graph/model.js';
 import type { Rules, Strategy } from '../estate/rules/model.js';
+import { constraintsOf } from './constraints.js';
 import { contradictionsIn } from './contradictions.js';
 import type { Placement } from './model.js';
 import { propose } from './place.js';
 import { type Cut, cutOf } from './summary.js';
-import { termsOf } from './terms.js';
 
 export interface ComponentSize {
   readonly name: string;
@@ -49,15 +48,15 @@ function tellingTags({ units }: Estate): Strategy[] {
 
 async function tryStrategy(estate: Estate, rules: Rules, by: Strategy): Promise<Comparison> {
   try {
-    const { placement, outcome } = await propose(estate, { ...rules, by });
-    const held = groupBy(estate.units.keys(), (unit) => at(outcome.components, unit));
+    const { placement, decision } = await propose(estate, { ...rules, by });
+    const held = groupBy(estate.units.keys(), (unit) => at(decision.components, unit));
     const components = placement.components.map((name) => {
       const units = held.get(name) ?? [];
       return { name, units: units.length, instances: sum(units, (unit) => at(estate.units, unit).instances) };
     });
     const [largest] = components.toSorted((a, b) => b.instances - a.instances || b.units - a.units);
     if (!largest) return { by, unavailable: 'There is nothing to place.' };
-    return { by, placement, components, largest, ...cutOf(outcome.terms.graph, outcome.components) };
+    return { by, placement, components, largest, ...cutOf(decision.given.graph, decision.components) };
   } catch (error) {
     if (!(error instanceof StatesplitError)) throw error;
     return { by, unavailable: at(error.diagnostics, 0).cause };
@@ -66,7 +65,7 @@ async function tryStrategy(estate: Estate, rules: Rules, by: Strategy): Promise<
 
 /** Every way to cut, under the same rules. Throws when the rules are wrong whichever way is chosen. */
 export async function compareStrategies(estate: Estate, rules: Rules): Promise<Comparison[]> {
-  throwIfAny(contradictionsIn(termsOf(estate, rules)));
+  throwIfAny(contradictionsIn(constraintsOf(estate, rules)));
   const comparisons: Comparison[] = [];
   for (const by of unique<Strategy>(['layer', 'module', 'file', ...tellingTags(estate), 'cluster', rules.by])) {
     comparisons.push(await tryStrategy(estate, rules, by));

@@ -1,20 +1,20 @@
-import { getOrCreate, groupBy, sum, unique } from '../base/collections.js';
+import { at, getOrCreate, groupBy, sum, unique } from '../base/collections.js';
 import { type Diagnostic, throwIfAny } from '../base/diagnostic.js';
-import { at, type Grouping, successorsOf } from '../base/digraph.js';
 import type { Notice } from '../base/notice.js';
 import { counted, listed } from '../base/quote.js';
+import { type Apart, type Constraints, limitOf } from './constraints.js';
 import { cannotPart, sharing } from './contradictions.js';
-import { addressOf, type Components } from './graph.js';
+import type { Components } from './model.js';
 import { Namer } from './names.js';
+import { linksOf, PRICE } from './objective.js';
 import { solveBalanced } from './solver/balance.js';
 import { inseparable, mergeLinks } from './solver/contract.js';
+import { type Grouping, successorsOf } from './solver/digraph.js';
 import type { Link } from './solver/model.js';
 import { solve } from './solver/solve.js';
-import { type Apart, limitOf, type Terms } from './terms.js';
-import { linksOf, PRICE } from './wishes.js';
 
 /** One component's units, in the groups that must stay together. Its pinned units are one of those groups. */
-interface Interior extends Grouping {
+interface Contents extends Grouping {
   readonly component: string;
   readonly units: readonly number[];
   readonly links: readonly Link[];
@@ -28,29 +28,25 @@ export interface Division {
   readonly notices: readonly Notice[];
 }
 
-function interiorsOf(
-  terms: Terms,
+function contentsOf(
+  given: Constraints,
   components: Components,
   wanted: (component: string, units: number[]) => boolean,
-): Interior[] {
+): Contents[] {
   const chosen = [...groupBy(components.keys(), (unit) => at(components, unit))].filter(([name, units]) =>
     wanted(name, units),
   );
   if (chosen.length === 0) return [];
   const inner = groupBy(
-    linksOf(terms).filter(({ from, to }) => components[from] === components[to]),
+    linksOf(given).filter(({ from, to }) => components[from] === components[to]),
     ({ from }) => components[from],
   );
-  const tiesIn = groupBy(terms.ties, (tie) => components[tie.units[0] ?? -1]);
+  const tiesIn = groupBy(given.ties, (tie) => components[tie.units[0] ?? -1]);
   return chosen.map(([component, units]) => {
     const localOf = new Map(units.map((unit, index) => [unit, index]));
     const local = (unit: number): number => localOf.get(unit) as number;
-    const links = (inner.get(component) ?? []).map(({ from, to, weight }) => ({
-      from: local(from),
-      to: local(to),
-      weight,
-    }));
-    const pinned = units.filter((unit) => terms.pins[unit]).map(local);
+    const links = (inner.get(component) ?? []).map((link) => ({ ...link, from: local(link.from), to: local(link.to) }));
+    const pinned = units.filter((unit) => given.pins[unit]).map(local);
     const ties = (tiesIn.get(component) ?? []).map((tie) => tie.units.map(local));
     const { groups, groupOf } = inseparable(units.length, links, [...ties, pinned]);
     return { component, units, groups, groupOf, links: mergeLinks(links, groupOf), pinned: groupOf[pinned[0] ?? -1] };
@@ -58,7 +54,7 @@ function interiorsOf(
 }
 
 /** Gives each side of the rule parts of its own, as early as the links allow, and the other groups the least cut. */
-async function partSides({ groups, links }: Interior, sideOf: ReadonlyMap<number, number>): Promise<Int32Array> {
+async function partSides({ groups, links }: Contents, sideOf: ReadonlyMap<number, number>): Promise<Int32Array> {
   const reads = successorsOf(groups.length, links);
   const owners: number[] = [];
   const earliest: number[] = [];
@@ -90,10 +86,10 @@ async function partBySize(links: readonly Link[], sizes: readonly number[], most
   return Int32Array.from(sizes.keys());
 }
 
-function tooLarge(terms: Terms, interior: Interior, group: number, size: number, most: number): Diagnostic {
-  const units = at(interior.groups, group).map((local) => addressOf(terms.graph, at(interior.units, local)));
+function tooLarge(given: Constraints, contents: Contents, group: number, size: number, most: number): Diagnostic {
+  const units = at(contents.groups, group).map((local) => given.graph.addressOf(at(contents.units, local)));
   const [held, remedy] =
-    group === interior.pinned
+    group === contents.pinned
       ? [`what is pinned there (${listed(units, 3)}) has`, 'Raise the limit, or pin some of these units elsewhere.']
       : units.length > 1
         ? [`${listed(units, 3)} cannot be parted and have`, 'Raise the limit.']
@@ -101,27 +97,23 @@ function tooLarge(terms: Terms, interior: Interior, group: number, size: number,
             `${units[0]} alone has`,
             `Raise the limit${units[0]?.startsWith('module.') ? `, or split it with --open ${units[0]}` : ''}.`,
           ];
-  return {
-    code: 'over-max-instances',
-    where: 'maxInstances',
-    cause: `${interior.component} may hold ${counted(most, 'instance')}, but ${held} ${size}.`,
-    remedy,
-  };
+  const cause = `${contents.component} may hold ${counted(most, 'instance')}, but ${held} ${size}.`;
+  return { code: 'over-max-instances', where: 'maxInstances', cause, remedy };
 }
 
 /**
  * Meets `apart` and `maxInstances` where the solver's components do not, by cutting such a component into
  * `compute`, `compute-2` and so on. A second database root makes more sense than a database under monitoring.
  */
-export async function divide(terms: Terms, solved: Components): Promise<Division> {
+export async function divide(given: Constraints, solved: Components): Promise<Division> {
   const components = [...solved];
   const origins = new Map<string, string>();
   const notices: Notice[] = [];
   const problems: Diagnostic[] = [];
-  const namer = new Namer([], [...unique(solved), ...terms.rules.components.map(({ name }) => name)]);
-  const instancesOf = (unit: number): number => at(terms.graph.units, unit).instances;
+  const namer = new Namer([], [...unique(solved), ...given.rules.components.map(({ name }) => name)]);
+  const instancesOf = (unit: number): number => at(given.graph.units, unit).instances;
 
-  const apply = ({ component, units, groupOf, pinned }: Interior, partOf: Int32Array, why: string): void => {
+  const apply = ({ component, units, groupOf, pinned }: Contents, partOf: Int32Array, why: string): void => {
     const origin = origins.get(component) ?? component;
     const parts = unique(partOf).sort((a, b) => a - b);
     const names = new Map([[partOf[pinned ?? -1] ?? at(parts, 0), component]]);
@@ -129,52 +121,38 @@ export async function divide(terms: Terms, solved: Components): Promise<Division
       if (getOrCreate(names, part, () => namer.fresh(origin)) !== component)
         origins.set(names.get(part) as string, origin);
     for (const [local, unit] of units.entries()) components[unit] = names.get(at(partOf, at(groupOf, local))) as string;
-    notices.push({
-      kind: 'placement',
-      level: 'info',
-      component,
-      message: `${component} was divided into ${listed([...names.values()], 3)} ${why}.`,
-    });
+    const message = `${component} was divided into ${listed([...names.values()], 3)} ${why}.`;
+    notices.push({ kind: 'placement', level: 'info', component, message });
   };
 
   const separate = async (rule: Apart): Promise<void> => {
     const sideOfUnit = new Map(rule.sides.flatMap((units, side) => units.map((unit) => [unit, side] as const)));
     const mixed = (_: string, units: number[]): boolean =>
       unique(units.flatMap((unit) => sideOfUnit.get(unit) ?? [])).length > 1;
-    for (const interior of interiorsOf(terms, components, mixed)) {
-      const groupOfUnit = new Map(interior.units.map((unit, local) => [unit, at(interior.groupOf, local)]));
+    for (const contents of contentsOf(given, components, mixed)) {
+      const groupOfUnit = new Map(contents.units.map((unit, local) => [unit, at(contents.groupOf, local)]));
       const stuck = sharing(rule, (unit) => groupOfUnit.get(unit));
       if (stuck) {
-        problems.push(
-          cannotPart(
-            terms,
-            rule,
-            ...stuck,
-            `the units pinned to ${interior.component} read them and are read by them.`,
-          ),
-        );
+        const why = `the units pinned to ${contents.component} read them and are read by them.`;
+        problems.push(cannotPart(given, rule, ...stuck, why));
         continue;
       }
       const sides = [...groupOfUnit].flatMap(([unit, group]) =>
         sideOfUnit.has(unit) ? [[group, sideOfUnit.get(unit) as number] as const] : [],
       );
-      apply(interior, await partSides(interior, new Map(sides)), `to keep apart what ${rule.where} lists`);
+      apply(contents, await partSides(contents, new Map(sides)), `to keep apart what ${rule.where} lists`);
     }
   };
-  for (const rule of terms.apart) await separate(rule);
+  for (const rule of given.apart) await separate(rule);
 
-  const mostIn = (component: string): number => limitOf(terms.rules, origins.get(component) ?? component);
-  for (const interior of interiorsOf(terms, components, (name, units) => sum(units, instancesOf) > mostIn(name))) {
-    const most = mostIn(interior.component);
-    const sizes = interior.groups.map((group) => sum(group, (local) => instancesOf(at(interior.units, local))));
+  const mostIn = (component: string): number => limitOf(given.rules, origins.get(component) ?? component);
+  for (const contents of contentsOf(given, components, (name, units) => sum(units, instancesOf) > mostIn(name))) {
+    const most = mostIn(contents.component);
+    const sizes = contents.groups.map((group) => sum(group, (local) => instancesOf(at(contents.units, local))));
     const largest = sizes.reduce((best, size, group) => (size > at(sizes, best) ? group : best), 0);
-    if (at(sizes, largest) > most) problems.push(tooLarge(terms, interior, largest, at(sizes, largest), most));
-    else
-      apply(
-        interior,
-        await partBySize(interior.links, sizes, most),
-        `to stay within ${counted(most, 'instance')} each`,
-      );
+    const why = `to stay within ${counted(most, 'instance')} each`;
+    if (at(sizes, largest) > most) problems.push(tooLarge(given, contents, largest, at(sizes, largest), most));
+    else apply(contents, await partBySize(contents.links, sizes, most), why);
   }
   throwIfAny(problems);
   return { components, origins, notices };

@@ -1,18 +1,16 @@
-import { unique } from '../base/collections.js';
+import { at, unique } from '../base/collections.js';
 import { formatPlace, StatesplitError } from '../base/diagnostic.js';
-import { at } from '../base/digraph.js';
 import { didYouMean } from '../base/suggest.js';
 import type { Estate } from '../estate/graph/model.js';
+import type { Arc } from '../estate/graph/unit-graph.js';
 import type { Rules } from '../estate/rules/model.js';
 import { formatKeyless, formatModule } from '../terraform/address/address.js';
 import { parseAddress } from '../terraform/address/parse.js';
-import type { ChainStep } from './chain.js';
-import { type Arc, addressOf } from './graph.js';
+import type { ChainStep } from './cycles.js';
 import type { Placement } from './model.js';
 import { Mover } from './moves.js';
+import { costOf, type Decision, isAnchoredThere } from './objective.js';
 import { propose } from './place.js';
-import { gotWish, type Outcome } from './reasons.js';
-import { costOf, PRICE } from './wishes.js';
 
 export interface Neighbour {
   readonly address: string;
@@ -66,63 +64,54 @@ function findUnit({ units }: Estate, typed: string): number {
   const named = addresses.filter((address) => address.startsWith(`${typed}.`) || address.endsWith(`.${typed}`));
   const suggestion =
     named.length > 0 ? `Did you mean ${named.slice(0, 3).join(' or ')}? ` : didYouMean(typed, addresses);
-  throw new StatesplitError({
-    code: 'no-such-unit',
-    where: typed,
-    ...(/^(data|local|var|ephemeral|provider)\./.test(typed)
-      ? {
-          cause: 'Only resources and module calls are placed. All else follows whatever reads it.',
-          remedy: 'Ask about one of its readers.',
-        }
-      : {
-          cause: 'No resource or module call has this address.',
-          remedy: `${suggestion}statesplit plan --verbose lists them all.`,
-        }),
-  });
+  const [cause, remedy] = /^(data|local|var|ephemeral|provider)\./.test(typed)
+    ? [
+        'Only resources and module calls are placed. All else follows whatever reads it.',
+        'Ask about one of its readers.',
+      ]
+    : ['No resource or module call has this address.', `${suggestion}statesplit plan --verbose lists them all.`];
+  throw new StatesplitError({ code: 'no-such-unit', where: typed, cause, remedy });
 }
 
-function neighbours({ terms, components }: Outcome, arcs: readonly Arc[], end: 'from' | 'to'): Neighbour[] {
+function neighbours({ given, components }: Decision, arcs: readonly Arc[], end: 'from' | 'to'): Neighbour[] {
   return arcs.map((arc) => ({
-    address: addressOf(terms.graph, arc[end]),
+    address: given.graph.addressOf(arc[end]),
     component: at(components, arc[end]),
     secret: arc.edge.secret,
     readings: arc.edge.readings.map(({ value, place }) => ({ value, where: place && formatPlace(place) })),
   }));
 }
 
-function objectionsTo(outcome: Outcome, unit: number, moved: ReadonlySet<number>): string[] {
-  const { terms, wishes, components } = outcome;
+function objectionsTo(decision: Decision, unit: number, moved: ReadonlySet<number>): string[] {
+  const { given, components } = decision;
   const held = [...moved].flatMap((member) => {
-    const [pin, wish] = [terms.pins[member], wishes[member]];
-    const subject = member === unit ? 'It' : addressOf(terms.graph, member);
+    const pin = given.pins[member];
+    const subject = member === unit ? 'It' : given.graph.addressOf(member);
     if (pin) return `${subject} is pinned to ${pin.component} by ${pin.where}.`;
-    return wish?.anchor && gotWish(outcome, member) ? `${subject} is anchored in ${components[member]}.` : [];
+    return isAnchoredThere(decision, member) ? `${subject} is anchored in ${components[member]}.` : [];
   });
-  const parent = terms.parents[unit];
+  const parent = given.parents[unit];
   const attached = parent !== undefined && !moved.has(parent) && components[parent] === components[unit];
-  return attached ? [...held, `It would be parted from ${addressOf(terms.graph, parent)}.`] : held;
+  return attached ? [...held, `It would be parted from ${given.graph.addressOf(parent)}.`] : held;
 }
 
-function alternativesFor(outcome: Outcome, unit: number, targets: readonly string[]): Alternative[] {
-  const { terms, wishes, components, origins } = outcome;
-  const mover = new Mover(terms);
-  const assignment = new Map(components.map((component, index) => [addressOf(terms.graph, index), component]));
-  const cost = costOf(terms, wishes, components, origins);
+function alternativesFor(decision: Decision, unit: number, targets: readonly string[]): Alternative[] {
+  const { given, components } = decision;
+  const address = given.graph.addressOf(unit);
+  const mover = new Mover(given);
+  const assignment = new Map(components.map((component, index) => [given.graph.addressOf(index), component]));
+  const cost = costOf(decision);
   return targets.map((target) => {
-    const { moved, along, before, after, cycle, broken } = mover.preview(
-      assignment,
-      [addressOf(terms.graph, unit)],
-      target,
-    );
-    const moving = new Set(moved.map((address) => terms.graph.indexOf.get(address) as number));
+    const { moved, along, before, after, cycle, broken } = mover.preview(assignment, [address], target);
+    const moving = new Set(moved.map(given.graph.indexOf));
     const afterwards = components.map((component, index) => (moving.has(index) ? target : component));
     return {
       component: target,
       along: along.map((other) => other.unit),
       crossEdges: after.crossEdges - before.crossEdges,
       secrets: after.secrets - before.secrets,
-      cost: (costOf(terms, wishes, afterwards, origins) - cost) / PRICE.edge,
-      objections: [...objectionsTo(outcome, unit, moving), ...broken],
+      cost: costOf({ ...decision, components: afterwards }) - cost,
+      objections: [...objectionsTo(decision, unit, moving), ...broken],
       cycle: cycle && { chain: cycle.chain, mustMove: cycle.mustMove },
     };
   });
@@ -137,11 +126,11 @@ function targetsFor({ components }: Placement, own: string, near: readonly Neigh
 /** Why the unit at `typed` is where `plan` puts it, and what each other component would cost. */
 export async function explain(estate: Estate, rules: Rules, typed: string): Promise<Explanation> {
   const unit = findUnit(estate, typed);
-  const { placement, outcome } = await propose(estate, rules);
+  const { placement, decision } = await propose(estate, rules);
   const { address, place, instances } = at(estate.units, unit);
-  const component = at(outcome.components, unit);
-  const reads = neighbours(outcome, at(outcome.terms.graph.reads, unit), 'to');
-  const readBy = neighbours(outcome, at(outcome.terms.graph.readers, unit), 'from');
+  const component = at(decision.components, unit);
+  const reads = neighbours(decision, decision.given.graph.reads(unit), 'to');
+  const readBy = neighbours(decision, decision.given.graph.readers(unit), 'from');
   const targets = targetsFor(placement, component, [...reads, ...readBy]);
   return {
     formatVersion: 1,
@@ -152,7 +141,7 @@ export async function explain(estate: Estate, rules: Rules, typed: string): Prom
     reason: placement.units.get(address)?.reason ?? '',
     reads,
     readBy,
-    alternatives: alternativesFor(outcome, unit, targets),
+    alternatives: alternativesFor(decision, unit, targets),
     omitted: placement.components.length - 1 - targets.length,
   };
 }

@@ -2,11 +2,12 @@ import { getOrCreate, unique } from '../base/collections.js';
 import type { Diagnostic } from '../base/diagnostic.js';
 import { closest, didYouMean } from '../base/suggest.js';
 import type { Unit } from '../estate/graph/model.js';
+import type { UnitGraph } from '../estate/graph/unit-graph.js';
 import type { Glob } from '../estate/rules/model.js';
 import { unitOf } from '../terraform/address/address.js';
 import { parseAddress } from '../terraform/address/parse.js';
 import { globMatcher } from '../terraform/catalog/glob.js';
-import { type NumberedGraph, nameOf } from './graph.js';
+import { nameOf } from './classify-unit.js';
 
 /** Whether a glob matches a unit, by its address in the new root or in the monolith. */
 export function unitMatcher(pattern: string): (unit: Unit) => boolean {
@@ -51,16 +52,14 @@ export class Matcher {
   private readonly byAddress = new Map<string, number[]>();
 
   constructor(
-    private readonly graph: NumberedGraph,
+    private readonly graph: UnitGraph,
     private readonly problems: Diagnostic[],
   ) {}
 
   units({ pattern, where }: Glob): number[] {
     const found = pattern.includes('*') ? this.where(unitMatcher(pattern)) : this.exactly(pattern);
     if (found.length > 0) return found;
-    const remedy = remedyForNoMatch(pattern, this.graph.units);
-    this.problems.push({ code: 'pin-matches-nothing', where, cause: `${pattern} matches no unit.`, remedy });
-    return found;
+    return this.nothing(where, `${pattern} matches no unit.`, remedyForNoMatch(pattern, this.graph.units));
   }
 
   files({ pattern, where }: Glob): number[] {
@@ -68,16 +67,11 @@ export class Matcher {
     const found = this.where(({ place }) => place !== undefined && matches(place.file));
     if (found.length > 0) return found;
     const files = unique(this.graph.units.flatMap(({ place }) => place?.file ?? []));
-    this.problems.push({
-      code: 'pin-matches-nothing',
-      where,
-      cause: `No file that declares a resource or a module call matches ${pattern}.`,
-      remedy:
-        files.length > 0
-          ? `${didYouMean(pattern, files)}File names are relative to the monolith.`
-          : 'A state does not record files. Run in the directory that holds the code, or list units instead.',
-    });
-    return found;
+    const remedy =
+      files.length > 0
+        ? `${didYouMean(pattern, files)}File names are relative to the monolith.`
+        : 'A state does not record files. Run in the directory that holds the code, or list units instead.';
+    return this.nothing(where, `No file that declares a resource or a module call matches ${pattern}.`, remedy);
   }
 
   tags(tags: Readonly<Record<string, string>>, where: string): number[] {
@@ -85,21 +79,18 @@ export class Matcher {
     const found = this.where((unit) => wanted.every(([key, value]) => unit.tag(key) === value));
     if (found.length > 0) return found;
     const absent = wanted.find(([key]) => this.graph.units.every((unit) => unit.tag(key) === undefined));
-    this.problems.push({
-      code: 'pin-matches-nothing',
-      where,
-      cause: `No unit is tagged ${wanted.map(([key, value]) => `${key}=${value}`).join(' and ')}.`,
-      remedy: absent
-        ? remedyForNoTag(absent[0], this.graph.units)
-        : 'Check the value: a unit must carry every tag listed, in the same letter case.',
-    });
-    return found;
+    const cause = `No unit is tagged ${wanted.map(([key, value]) => `${key}=${value}`).join(' and ')}.`;
+    const remedy = 'Check the value: a unit must carry every tag listed, in the same letter case.';
+    return this.nothing(where, cause, absent ? remedyForNoTag(absent[0], this.graph.units) : remedy);
+  }
+
+  private nothing(where: string, cause: string, remedy: string): number[] {
+    this.problems.push({ code: 'pin-matches-nothing', where, cause, remedy });
+    return [];
   }
 
   private where(accepts: (unit: Unit) => boolean): number[] {
-    const found: number[] = [];
-    for (const [index, unit] of this.graph.units.entries()) if (accepts(unit)) found.push(index);
-    return found;
+    return this.graph.units.flatMap((unit, index) => (accepts(unit) ? index : []));
   }
 
   private exactly(address: string): number[] {

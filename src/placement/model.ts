@@ -1,5 +1,8 @@
 import type { Notice } from '../base/notice.js';
 
+/** Each unit's component, by index. */
+export type Components = readonly string[];
+
 export interface PlacedUnit {
   readonly component: string;
   /** One short phrase, such as `anchor of network` or `pinned by --pin`. */

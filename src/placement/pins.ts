@@ -1,8 +1,8 @@
 import { getOrCreate, unique } from '../base/collections.js';
 import type { Diagnostic } from '../base/diagnostic.js';
 import { listed } from '../base/quote.js';
+import type { UnitGraph } from '../estate/graph/unit-graph.js';
 import type { Glob, Rules } from '../estate/rules/model.js';
-import { addressOf, type NumberedGraph } from './graph.js';
 import type { Matcher } from './matching.js';
 
 export interface Pin {
@@ -13,14 +13,14 @@ export interface Pin {
   readonly text: string;
 }
 
-interface Claim extends Pin {
+interface Candidate extends Pin {
   /** A lower rank beats a higher one. */
   readonly rank: number;
   readonly units: ReadonlySet<number>;
 }
 
-function claimsOf(rules: Rules, matcher: Matcher): Claim[] {
-  const byAddress = (glob: Glob, component: string, rank: number): Claim => ({
+function candidatesOf(rules: Rules, matcher: Matcher): Candidate[] {
+  const byAddress = (glob: Glob, component: string, rank: number): Candidate => ({
     component,
     where: glob.where,
     text: glob.pattern,
@@ -30,16 +30,22 @@ function claimsOf(rules: Rules, matcher: Matcher): Claim[] {
   return [
     ...rules.pins.map(({ glob, component }) => byAddress(glob, component, 0)),
     ...rules.components.flatMap(({ name: component, units, files, tags, where: written }) => {
-      const claims = units.map((glob) => byAddress(glob, component, 2));
+      const candidates = units.map((glob) => byAddress(glob, component, 2));
       for (const glob of files) {
-        claims.push({ component, where: glob.where, text: glob.pattern, rank: 4, units: new Set(matcher.files(glob)) });
+        candidates.push({
+          component,
+          where: glob.where,
+          text: glob.pattern,
+          rank: 4,
+          units: new Set(matcher.files(glob)),
+        });
       }
       const text = Object.entries(tags)
         .map(([key, value]) => `${key}=${value}`)
         .join(' ');
       const where = written?.tags ?? `components.${component}.tags`;
-      if (text) claims.push({ component, where, text, rank: 4, units: new Set(matcher.tags(tags, where)) });
-      return claims;
+      if (text) candidates.push({ component, where, text, rank: 4, units: new Set(matcher.tags(tags, where)) });
+      return candidates;
     }),
   ];
 }
@@ -49,34 +55,32 @@ function claimsOf(rules: Rules, matcher: Matcher): Claim[] {
  * equals, one that matches only some of the other's units is an exception to it; any other overlap is a mistake.
  */
 export function resolvePins(
-  graph: NumberedGraph,
+  graph: UnitGraph,
   rules: Rules,
   matcher: Matcher,
   problems: Diagnostic[],
 ): (Pin | undefined)[] {
-  const claims = claimsOf(rules, matcher).sort((a, b) => a.rank - b.rank || a.units.size - b.units.size);
-  const winners = graph.units.map((): Claim | undefined => undefined);
-  for (const claim of claims) {
-    const disputes = new Map<Claim, number[]>();
-    for (const unit of claim.units) {
-      const winner = winners[unit] ?? claim;
+  const candidates = candidatesOf(rules, matcher).sort((a, b) => a.rank - b.rank || a.units.size - b.units.size);
+  const winners = graph.units.map((): Candidate | undefined => undefined);
+  for (const candidate of candidates) {
+    const disputes = new Map<Candidate, number[]>();
+    for (const unit of candidate.units) {
+      const winner = winners[unit] ?? candidate;
       winners[unit] = winner;
-      if (winner.rank === claim.rank && winner.component !== claim.component) {
+      if (winner.rank === candidate.rank && winner.component !== candidate.component) {
         getOrCreate(disputes, winner, (): number[] => []).push(unit);
       }
     }
     for (const [winner, units] of disputes) {
-      if (winner.units.size < claim.units.size && [...winner.units].every((unit) => claim.units.has(unit))) continue;
-      const names = listed(
-        units.map((unit) => addressOf(graph, unit)),
-        3,
-      );
+      if (winner.units.size < candidate.units.size && [...winner.units].every((unit) => candidate.units.has(unit)))
+        continue;
+      const names = listed(units.map(graph.addressOf), 3);
       problems.push({
         code: 'pins-conflict',
-        where: unique([winner.where, claim.where]).join(' and '),
-        cause: `${names} cannot be in both ${winner.component} (by ${winner.text}) and ${claim.component} (by ${claim.text}).`,
+        where: unique([winner.where, candidate.where]).join(' and '),
+        cause: `${names} cannot be in both ${winner.component} (by ${winner.text}) and ${candidate.component} (by ${candidate.text}).`,
         remedy:
-          claim.text.includes('*') || claim.rank === 4
+          candidate.text.includes('*') || candidate.rank === 4
             ? 'Narrow one of the two, or pin each such unit by its exact address, which beats both.'
             : 'Remove one of the two.',
       });

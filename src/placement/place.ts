@@ -1,50 +1,42 @@
 import { throwIfAny } from '../base/diagnostic.js';
-import { at } from '../base/digraph.js';
 import type { Estate } from '../estate/graph/model.js';
 import type { Rules } from '../estate/rules/model.js';
+import { addLayers } from './add-layers.js';
 import { arrange } from './arrange.js';
-import { concernsOf, reliefNotices } from './concerns.js';
+import { constraintsOf } from './constraints.js';
 import { contradictionsIn } from './contradictions.js';
 import { divide } from './divide.js';
 import type { Placement } from './model.js';
-import { type Outcome, reasonsOf } from './reasons.js';
-import { relieve } from './relieve.js';
+import { noticesOf } from './notices.js';
+import { costOf, costOfCut, type Decision, isWherePreferred, PRICE } from './objective.js';
+import { placedUnits } from './reasons.js';
 import { applyOrder, byTypeOf } from './summary.js';
-import { termsOf } from './terms.js';
-import { costOf, PRICE } from './wishes.js';
 
 /** A placement together with what led to it, for `explain`. */
-export async function propose(estate: Estate, rules: Rules): Promise<{ placement: Placement; outcome: Outcome }> {
-  const given = termsOf(estate, rules);
-  throwIfAny(contradictionsIn(given));
-  const relief = await relieve(await arrange(given));
-  const { terms, wishes, clustering, solution, components: solved } = relief.arrangement;
-  const { components, origins, notices } = await divide(terms, solved);
-  const outcome = { terms, wishes, components, origins };
+export async function propose(estate: Estate, rules: Rules): Promise<{ placement: Placement; decision: Decision }> {
+  const asked = constraintsOf(estate, rules);
+  throwIfAny(contradictionsIn(asked));
+  const { arrangement, added } = await addLayers(await arrange(asked));
+  const { given, objective, solution, components: solved } = arrangement;
+  const { components, origins, notices } = await divide(given, solved);
+  const decision = { given, objective, components, origins };
 
   // Dividing only adds cross-edges, and the proof that came before it does not cover them.
-  const added = costOf(terms, [], components) - costOf(terms, [], solved);
-  const solvedCost = costOf(terms, wishes, solved);
-  const proof = clustering ?? solution;
-  const covers = !clustering || solved.every((component, unit) => component === wishes[unit]?.component);
-  const lowerBound = covers ? Math.max(0, solvedCost - (proof.cost - proof.lowerBound)) : 0;
-  const reasons = reasonsOf(outcome);
+  const dividing = costOfCut(given.graph, components) - costOfCut(given.graph, solved);
+  const solvedCost = costOf(arrangement);
+  const proof = objective.search ?? solution;
+  const covers = !objective.search || solved.every((_, unit) => isWherePreferred(arrangement, unit));
   const placement: Placement = {
-    components: applyOrder(terms.graph, components).flat(),
-    units: new Map(
-      estate.units.map(({ address }, unit) => [
-        address,
-        { component: at(components, unit), reason: at(reasons, unit) },
-      ]),
-    ),
-    cost: (solvedCost + added) / PRICE.edge,
-    lowerBound: lowerBound / PRICE.edge,
-    optimal: covers && proof.optimal && added === 0,
-    byType: byTypeOf(terms),
-    chosenLayers: relief.added && terms.rules.layers,
-    notices: [...concernsOf(outcome), ...reliefNotices(relief), ...notices],
+    components: applyOrder(given.graph, components).flat(),
+    units: placedUnits(decision),
+    cost: solvedCost + dividing,
+    lowerBound: covers ? Math.max(0, solvedCost - (proof.cost - proof.lowerBound) / PRICE.edge) : 0,
+    optimal: covers && proof.optimal && dividing === 0,
+    byType: byTypeOf(given),
+    chosenLayers: added && given.rules.layers,
+    notices: [...noticesOf(decision), ...(added ? [added] : []), ...notices],
   };
-  return { placement, outcome };
+  return { placement, decision };
 }
 
 /** Puts every unit into a component, so that the rules hold, no cycle forms and the cut is least. */

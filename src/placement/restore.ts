@@ -1,31 +1,22 @@
-import { unique } from '../base/collections.js';
+import { at, unique } from '../base/collections.js';
 import { type Diagnostic, throwIfAny } from '../base/diagnostic.js';
-import { at } from '../base/digraph.js';
 import { listed } from '../base/quote.js';
 import type { Estate } from '../estate/graph/model.js';
 import { NO_RULES } from '../estate/rules/model.js';
 import { componentNameProblem } from '../estate/rules/names.js';
+import { constraintsOf } from './constraints.js';
 import { forcedCycles } from './contradictions.js';
-import type { Placement } from './model.js';
-import { applyOrder, byTypeOf } from './summary.js';
-import { termsOf } from './terms.js';
-import { costOf, PRICE } from './wishes.js';
+import type { PlacedUnit, Placement } from './model.js';
+import { costOfCut } from './objective.js';
+import { applyOrder, byTypeOf, cutOf } from './summary.js';
 
 /** The part of a saved plan that says where things go. A `SplitPlan` is one. */
 export interface SavedPlacement {
   readonly components: readonly { readonly name: string; readonly units: readonly string[] }[];
-  readonly units?:
-    | readonly { readonly address: string; readonly component: string; readonly reason: string }[]
-    | undefined;
-  readonly summary?:
-    | {
-        readonly edges?: number;
-        readonly crossEdges?: number;
-        readonly cost?: number;
-        readonly lowerBound?: number;
-        readonly optimal?: boolean;
-      }
-    | undefined;
+  readonly units?: readonly (PlacedUnit & { readonly address: string })[] | undefined;
+  readonly summary?: Partial<
+    Pick<Placement, 'cost' | 'lowerBound' | 'optimal'> & { edges: number; crossEdges: number }
+  >;
 }
 
 function mismatches(estate: Estate, saved: SavedPlacement, where: string): Diagnostic[] {
@@ -48,18 +39,10 @@ function mismatches(estate: Estate, saved: SavedPlacement, where: string): Diagn
     if (addresses.length > 0) problems.push({ code, where, cause: `${cause}: ${listed(addresses, 10)}.`, remedy });
   };
   report('plan-unit-twice', unique(twice), 'The plan lists these more than once', 'Leave each in one component.');
-  report(
-    'plan-unit-added',
-    [...present].filter((address) => !planned.has(address)),
-    'The monolith has units that the plan does not place',
-    again,
-  );
-  report(
-    'plan-unit-removed',
-    [...planned].filter((address) => !present.has(address)),
-    'The plan places units that the monolith no longer has',
-    again,
-  );
+  const added = [...present].filter((address) => !planned.has(address));
+  report('plan-unit-added', added, 'The monolith has units that the plan does not place', again);
+  const removed = [...planned].filter((address) => !present.has(address));
+  report('plan-unit-removed', removed, 'The plan places units that the monolith no longer has', again);
   return problems;
 }
 
@@ -69,22 +52,22 @@ function mismatches(estate: Estate, saved: SavedPlacement, where: string): Diagn
  */
 export function placementOf(estate: Estate, saved: SavedPlacement, where: string): Placement {
   throwIfAny(mismatches(estate, saved, where));
-  const terms = termsOf(estate, NO_RULES);
+  const given = constraintsOf(estate, NO_RULES);
   const componentOf = new Map(
     saved.components.flatMap(({ name, units }) => units.map((address) => [address, name] as const)),
   );
   const components = estate.units.map(({ address }) => componentOf.get(address) as string);
-  throwIfAny(forcedCycles(terms, components, () => where));
+  throwIfAny(forcedCycles(given, components, () => where));
 
   const described = new Map(saved.units?.map((unit) => [unit.address, unit]));
   const asSaved = estate.units.map(({ address }, unit) => described.get(address)?.component === components[unit]);
   const { edges, crossEdges, cost, lowerBound = 0, optimal = false } = saved.summary ?? {};
-  const crossing = terms.graph.arcs.filter(({ from, to }) => components[from] !== components[to]).length;
+  const crossing = cutOf(given.graph, components).crossEdges;
   const unchanged =
     cost !== undefined && asSaved.every(Boolean) && edges === estate.edges.length && crossEdges === crossing;
   const preferred = saved.components.filter(({ units }) => units.length > 0).map(({ name }) => name);
   return {
-    components: applyOrder(terms.graph, components, preferred).flat(),
+    components: applyOrder(given.graph, components, preferred).flat(),
     units: new Map(
       estate.units.map(({ address }, unit) => {
         const reason = (asSaved[unit] && described.get(address)?.reason) || `listed in ${where}`;
@@ -93,8 +76,8 @@ export function placementOf(estate: Estate, saved: SavedPlacement, where: string
     ),
     ...(unchanged
       ? { cost, lowerBound, optimal }
-      : { cost: costOf(terms, [], components) / PRICE.edge, lowerBound: 0, optimal: false }),
-    byType: byTypeOf(terms),
+      : { cost: costOfCut(given.graph, components), lowerBound: 0, optimal: false }),
+    byType: byTypeOf(given),
     notices: [],
   };
 }

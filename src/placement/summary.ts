@@ -1,10 +1,10 @@
-import { compareText, unique } from '../base/collections.js';
-import { at, stronglyConnected } from '../base/digraph.js';
+import { at, compareText, unique } from '../base/collections.js';
+import { DependencyGraph } from '../estate/graph/dependency-graph.js';
+import type { UnitGraph } from '../estate/graph/unit-graph.js';
 import { CATEGORIES, COARSER, DEFAULT_LAYERS } from '../terraform/catalog/model.js';
-import type { Components, NumberedGraph } from './graph.js';
-import type { Placement } from './model.js';
-import { natureOf } from './nature.js';
-import { SHARED, type Terms } from './terms.js';
+import { classifyUnit } from './classify-unit.js';
+import { type Constraints, SHARED } from './constraints.js';
+import type { Components, Placement } from './model.js';
 
 const USUAL_ORDER: readonly string[] = [SHARED, ...CATEGORIES];
 
@@ -21,36 +21,35 @@ export interface Cut {
   readonly secrets: number;
 }
 
-export function cutOf({ arcs }: NumberedGraph, components: Components): Cut {
+export function cutOf({ arcs }: UnitGraph, components: Components): Cut {
   const crossing = arcs.filter(({ from, to }) => components[from] !== components[to]);
   return { crossEdges: crossing.length, secrets: crossing.filter(({ edge }) => edge.secret).length };
 }
 
 /** The components in apply order, as near to `preferred` as the edges allow. Those on a cycle share a group. */
 export function applyOrder(
-  { arcs }: NumberedGraph,
+  { arcs }: UnitGraph,
   components: Components,
-  preferred: readonly string[] = inUsualOrder(components),
+  preferred = inUsualOrder(components),
 ): string[][] {
   const rankOf = new Map(preferred.map((name, rank) => [name, rank]));
   const ranks = components.map((name) => rankOf.get(name) as number);
-  const reads = preferred.map(() => new Set<number>());
-  for (const { from, to } of arcs) at(reads, at(ranks, from)).add(at(ranks, to));
-  const { groups } = stronglyConnected(reads.map((set) => [...set].sort((a, b) => a - b)));
+  const reads = arcs.map(({ from, to }) => ({ from: at(ranks, from), to: at(ranks, to) })).sort((a, b) => a.to - b.to);
+  const { groups } = new DependencyGraph(preferred.length, reads).cycles();
   return groups.map((group) => group.map((rank) => at(preferred, rank)));
 }
 
 /** Each unit in the layer of its type, and all others in compute. */
-export function groupByType({ graph, catalog }: Pick<Terms, 'graph' | 'catalog'>): string[] {
+export function groupByType({ graph, catalog }: Pick<Constraints, 'graph' | 'catalog'>): string[] {
   return graph.units.map((unit) => {
-    const { role, category = '' } = natureOf(unit, catalog) ?? {};
+    const { role, category = '' } = classifyUnit(unit, catalog) ?? {};
     if (role === 'foundation') return SHARED;
     return DEFAULT_LAYERS.includes(category) ? category : (COARSER.get(category) ?? 'compute');
   });
 }
 
-export function byTypeOf(terms: Terms): Placement['byType'] {
-  const components = groupByType(terms);
-  const cycles = applyOrder(terms.graph, components).filter((group) => group.length > 1);
-  return { crossEdges: cutOf(terms.graph, components).crossEdges, cycles };
+export function byTypeOf(given: Constraints): Placement['byType'] {
+  const components = groupByType(given);
+  const cycles = applyOrder(given.graph, components).filter((group) => group.length > 1);
+  return { crossEdges: cutOf(given.graph, components).crossEdges, cycles };
 }

@@ -1,6 +1,6 @@
 import { unique } from '../base/collections.js';
 import { counted, listed } from '../base/quote.js';
-import { formatChain } from '../placement/chain.js';
+import { formatChain } from '../placement/cycles.js';
 import type { Alternative, Explanation, Neighbour } from '../placement/explain.js';
 import { TerminalPage } from './terminal.js';
 

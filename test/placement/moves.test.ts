@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formatChain } from '../../src/placement/chain.js';
+import { formatChain } from '../../src/placement/cycles.js';
 import { Mover } from '../../src/placement/moves.js';
 import { place } from '../../src/placement/place.js';
 import { dice } from './brute-force.js';

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { estateFromState } from '../../src/estate/graph/from-state.js';
 import { loadMonolith } from '../../src/io/monolith.js';
+import { constraintsOf } from '../../src/placement/constraints.js';
 import { place } from '../../src/placement/place.js';
-import { termsOf } from '../../src/placement/terms.js';
 import { exits, REPO, runCli } from '../support/index.js';
 import { assignmentOf, pins } from './estates.js';
 
@@ -45,7 +45,7 @@ test('things are where anyone would look, and every attachment is with its paren
   const alarms = [...assignment].filter(([address]) => address.startsWith('aws_cloudwatch_metric_alarm.'));
   expect(alarms.map(([, component]) => component)).toEqual(Array(4).fill('monitoring'));
   const componentOf = (unit) => assignment.get(estate.units[unit].address);
-  const attached = termsOf(estate, pins()).parents.flatMap((parent, unit) =>
+  const attached = constraintsOf(estate, pins()).parents.flatMap((parent, unit) =>
     parent === undefined ? [] : [[unit, parent]],
   );
   expect(attached.length).toBeGreaterThan(15);

@@ -9,9 +9,9 @@ import {
   type Rules,
 } from '../../estate/rules/model.js';
 import { homesOfCategories } from '../../placement/by-layer.js';
+import { constraintsOf } from '../../placement/constraints.js';
 import { unitMatcher } from '../../placement/matching.js';
 import type { Assignment } from '../../placement/moves.js';
-import { termsOf } from '../../placement/terms.js';
 
 const glob = (pattern: string): Glob => ({ pattern, where: RULES_FILE_NAME });
 
@@ -71,7 +71,7 @@ export function withPinned(rules: Rules, units: readonly Unit[], assignment: Ass
  */
 export function withPinsFolded(estate: Estate, rules: Rules): Rules {
   if (rules.pins.length === 0) return rules;
-  const wanted = termsOf(estate, rules).pins.map((pin) => pin?.component);
+  const wanted = constraintsOf(estate, rules).pins.map((pin) => pin?.component);
   const bare = { ...rules, pins: [] };
   const asTyped = rules.pins.reduce<Rules>(
     (result, { glob: { pattern }, component }) =>
@@ -82,7 +82,7 @@ export function withPinsFolded(estate: Estate, rules: Rules): Rules {
       ),
     bare,
   );
-  const got = collecting([], () => termsOf(estate, asTyped).pins);
+  const got = collecting([], () => constraintsOf(estate, asTyped).pins);
   if (got?.every((pin, index) => pin?.component === wanted[index])) return asTyped;
   const matchers = rules.pins.map(({ glob: { pattern } }) => unitMatcher(pattern));
   const assignment = new Map(estate.units.map(({ address }, index) => [address, wanted[index] ?? '']));

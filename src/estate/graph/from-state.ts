@@ -1,8 +1,8 @@
-import { compareText, getOrCreate } from '../../base/collections.js';
-import { at, reachable, stronglyConnected, successorsOf } from '../../base/digraph.js';
+import { at, compareText, getOrCreate } from '../../base/collections.js';
 import { formatAddress, instanceAddress, unitOf } from '../../terraform/address/address.js';
 import { parseAddress } from '../../terraform/address/parse.js';
 import type { State } from '../../terraform/state/model.js';
+import { DependencyGraph } from './dependency-graph.js';
 import { type Block, blocksOf, directDependencies } from './from-state-dependencies.js';
 import { findMatches } from './from-state-matches.js';
 import {
@@ -107,23 +107,24 @@ function homesOf(
 
 /** An id that no dependency confirms may point either way, so it never gets to close a cycle. */
 function withoutFalseCycles(links: readonly Link[], units: number): Link[] {
-  const { groupOf } = stronglyConnected(successorsOf(units, links));
+  if (links.every((link) => link.confirmed)) return [...links];
+  const graph = new DependencyGraph(units, links);
+  const { groupOf } = graph.cycles();
   const isInsideCycle = ({ from, to }: Link): boolean => groupOf[from] === groupOf[to];
   const kept = links.filter((link) => link.confirmed || !isInsideCycle(link));
-  const successors = successorsOf(units, kept.filter(isInsideCycle));
-  const readers = new Int32Array(units);
-  for (const { to } of links) readers[to] = at(readers, to) + 1;
+  const tangle = new DependencyGraph(units, kept.filter(isInsideCycle));
+  const readers = Array.from(groupOf, (_, unit) => graph.readers(unit).length);
   // Of two that name each other, the one that more units read is the parent.
   const doubtful = links
     .filter((link) => !link.confirmed && isInsideCycle(link))
     .sort((a, b) => at(readers, b.to) - at(readers, a.to));
   let budget = CYCLE_SEARCH_BUDGET;
   for (const link of doubtful) {
-    const upstream = reachable(successors, [link.to]);
+    const upstream = tangle.upstream([link.to]);
     budget -= upstream.size;
     if (budget < 0) break;
     if (upstream.has(link.from)) continue;
-    at(successors, link.from).push(link.to);
+    tangle.add(link);
     kept.push(link);
   }
   return kept;

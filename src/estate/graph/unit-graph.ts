@@ -1,43 +1,40 @@
-import { DirectedGraph } from 'graphology';
-import { topologicalSort } from 'graphology-dag';
-import { getOrCreate } from '../../base/collections.js';
-import { at, stronglyConnected, successorsOf } from '../../base/digraph.js';
-import type { Estate } from './model.js';
+import { at, getOrCreate, required } from '../../base/collections.js';
+import { type Dependency, DependencyGraph } from './dependency-graph.js';
+import type { Edge, Estate, Unit } from './model.js';
 
-interface Dependency {
-  readonly from: string;
-  readonly to: string;
+/** An edge, with its ends called by their index among the units. */
+export interface Arc extends Dependency {
+  readonly edge: Edge;
 }
 
-/**
- * Groups of names, each after every group it reads. Names on a cycle share a group; all others stand alone.
- * The result depends only on the order of the input. A dependency on an unknown name is ignored.
- */
-export function groupsInOrder(names: readonly string[], dependencies: Iterable<Dependency>): string[][] {
-  const indexOf = new Map(names.map((name, index) => [name, index]));
-  const arcs: { from: number; to: number }[] = [];
-  for (const dependency of dependencies) {
-    const from = indexOf.get(dependency.from);
-    const to = indexOf.get(dependency.to);
-    if (from !== undefined && to !== undefined) arcs.push({ from, to });
-  }
-  const { groupOf, groups } = stronglyConnected(successorsOf(names.length, arcs));
+export class UnitGraph extends DependencyGraph<Arc> {
+  readonly units: readonly Unit[];
+  readonly arcs: readonly Arc[];
+  private readonly indexes: ReadonlyMap<string, number>;
 
-  // Keys are made up: graphology refuses `__proto__` and reorders keys that look like integers.
-  const graph = new DirectedGraph<{ members: readonly number[] }>();
-  const keys = groups.map((_, group) => `g${group}`);
-  const keyOf = Array.from(groupOf, (group) => at(keys, group));
-  for (const group of new Set(groupOf)) graph.addNode(at(keys, group), { members: at(groups, group) });
-  for (const { from, to } of arcs) {
-    if (groupOf[from] !== groupOf[to]) graph.mergeEdge(at(keyOf, to), at(keyOf, from));
+  constructor({ units, edges }: Estate) {
+    super(units.length, []);
+    this.units = units;
+    this.indexes = new Map(units.map((unit, index) => [unit.address, index]));
+    this.arcs = edges
+      .filter(({ from, to }) => from !== to)
+      .map((edge) => ({ from: this.indexOf(edge.from), to: this.indexOf(edge.to), edge }));
+    for (const arc of this.arcs) this.add(arc);
   }
-  return topologicalSort(graph).map((key) => graph.getNodeAttribute(key, 'members').map((index) => at(names, index)));
+
+  has = (address: string): boolean => this.indexes.has(address);
+  indexOf = (address: string): number => required(this.indexes.get(address), address);
+  addressOf = (unit: number): string => at(this.units, unit).address;
 }
 
-const ordersByEstate = new WeakMap<Estate, readonly string[]>();
+const graphs = new WeakMap<Estate, UnitGraph>();
+
+export function unitGraphOf(estate: Estate): UnitGraph {
+  return getOrCreate(graphs, estate, () => new UnitGraph(estate));
+}
 
 /** Every unit's address, dependencies first. Module calls that feed each other come side by side. */
 export function unitsInOrder(estate: Estate): readonly string[] {
-  const addresses = estate.units.map((unit) => unit.address);
-  return getOrCreate(ordersByEstate, estate, () => groupsInOrder(addresses, estate.edges).flat());
+  const graph = unitGraphOf(estate);
+  return graph.generations().flat().map(graph.addressOf);
 }

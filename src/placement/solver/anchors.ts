@@ -1,4 +1,5 @@
-import { at, filled, type Successors } from '../../base/digraph.js';
+import { at, filled } from '../../base/collections.js';
+import type { Successors } from './digraph.js';
 import type { Node } from './model.js';
 import { bit, type Order } from './order.js';
 

@@ -1,7 +1,7 @@
-import { sum } from '../../base/collections.js';
-import { at, filled, stronglyConnected } from '../../base/digraph.js';
+import { at, filled, sum } from '../../base/collections.js';
 import { seededRandom } from './coarsen.js';
 import { pieceCost } from './cost.js';
+import { stronglyConnected } from './digraph.js';
 import { solveProgram } from './integer-program.js';
 import type { Balance, Link, Piece, PieceNode, Solution } from './model.js';
 import { clustersOf, improve, levelsOf } from './multilevel.js';
@@ -100,12 +100,12 @@ export async function solveBalanced(
   const clusters = clustersOf(piece);
   const random = seededRandom(1);
   const tries = Math.max(1, Math.min(MOST_TRIES, Math.round(ELEMENTS_TO_TRY / (clusters.length + links.length))));
-  const wishes = filled(tries, () => stretches(lineUp(clusters, random), links, balance, parts))
-    .map((wish) => ({ wish, cost: pieceCost(piece, wish) }))
+  const guesses = filled(tries, () => stretches(lineUp(clusters, random), links, balance, parts))
+    .map((guess) => ({ guess, cost: pieceCost(piece, guess) }))
     .sort((a, b) => a.cost - b.cost)
     .slice(0, Math.ceil(tries / 2.5))
-    .map(({ wish }) => wish);
-  const found = improve(piece, wishes, 0);
+    .map(({ guess }) => guess);
+  const found = improve(piece, guesses, 0);
   let best = { partOf: found.partOf, cost: found.cost, fits: found.excess === 0 };
   let lowerBound = 0;
   if ((best.cost > 0 || !best.fits) && clusters.length * parts <= LARGEST_PROGRAM) {

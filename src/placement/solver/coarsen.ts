@@ -1,5 +1,4 @@
-import { sum } from '../../base/collections.js';
-import { at, filled } from '../../base/digraph.js';
+import { at, filled, sum } from '../../base/collections.js';
 import type { Cluster, Neighbour } from './refine.js';
 
 export interface Level {

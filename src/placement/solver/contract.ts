@@ -1,4 +1,5 @@
-import { at, type Grouping, rings, stronglyConnected, successorsOf } from '../../base/digraph.js';
+import { at } from '../../base/collections.js';
+import { type Grouping, rings, stronglyConnected, successorsOf } from './digraph.js';
 import type { Link, Node, Problem, Pull } from './model.js';
 
 /** The links between groups, with parallel ones added up. */
@@ -32,11 +33,7 @@ function mergeNodes(members: readonly Node[]): Node {
 }
 
 /** The nodes that no acyclic solution can part: those tied, and those on a cycle of links and ties. */
-export function inseparable(
-  nodes: number,
-  links: readonly Pick<Link, 'from' | 'to'>[],
-  ties: Problem['ties'],
-): Grouping {
+export function inseparable(nodes: number, links: readonly Link[], ties: Problem['ties']): Grouping {
   return stronglyConnected(successorsOf(nodes, [...links, ...rings(ties)]));
 }
 

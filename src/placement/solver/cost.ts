@@ -1,5 +1,4 @@
-import { sum } from '../../base/collections.js';
-import { at } from '../../base/digraph.js';
+import { at, sum } from '../../base/collections.js';
 import type { Link, Piece, Problem, Pull } from './model.js';
 
 export function missed(pulls: readonly Pull[], part: number): number {

@@ -1,4 +1,4 @@
-import { at, filled } from '../../base/digraph.js';
+import { at, filled } from '../../base/collections.js';
 import type { Attempt, Budget, Link, Piece } from './model.js';
 
 type Domains = readonly (readonly number[])[];

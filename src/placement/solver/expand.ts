@@ -1,4 +1,4 @@
-import { at } from '../../base/digraph.js';
+import { at } from '../../base/collections.js';
 import { Network } from './min-cut.js';
 import type { Cluster } from './refine.js';
 

@@ -1,5 +1,5 @@
 import type { Highs, Model, ModelData } from 'highs';
-import { at } from '../../base/digraph.js';
+import { at } from '../../base/collections.js';
 import type { Budget, Piece } from './model.js';
 
 type Term = readonly [column: number, factor: number];

@@ -1,5 +1,5 @@
-import { getOrCreate } from '../../base/collections.js';
-import { at, filled, stronglyConnected, successorsOf } from '../../base/digraph.js';
+import { at, filled, getOrCreate } from '../../base/collections.js';
+import { stronglyConnected, successorsOf } from './digraph.js';
 import type { Link } from './model.js';
 import { bit, FEW_PARTS, Order } from './order.js';
 

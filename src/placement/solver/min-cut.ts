@@ -1,4 +1,4 @@
-import { at } from '../../base/digraph.js';
+import { at } from '../../base/collections.js';
 
 /** A flow network whose least cut is found by Dinic's algorithm. */
 export class Network {

@@ -5,7 +5,7 @@ export interface Link {
   readonly weight: number;
 }
 
-/** A wish to be in one part. */
+/** A preference for being in one part. */
 export interface Pull {
   readonly part: number;
   readonly weight: number;

@@ -1,5 +1,4 @@
-import { sum } from '../../base/collections.js';
-import { at } from '../../base/digraph.js';
+import { at, sum } from '../../base/collections.js';
 import { coarsen, type Level, seededRandom } from './coarsen.js';
 import { pieceCost } from './cost.js';
 import { expand } from './expand.js';
@@ -40,9 +39,9 @@ export function clustersOf(piece: Piece): Cluster[] {
   return clusters;
 }
 
-/** The allowed solution nearest to a wish, reached by raising readers or else by lowering what they read. */
-function repaired(clusters: readonly Cluster[], wish: Int32Array, raising: boolean): Int32Array {
-  const rankOf = wish.map((rank, node) =>
+/** The allowed solution nearest to a guess, reached by raising readers or else by lowering what they read. */
+function repaired(clusters: readonly Cluster[], guess: Int32Array, raising: boolean): Int32Array {
+  const rankOf = guess.map((rank, node) =>
     Math.min(Math.max(rank, at(clusters, node).lowest), at(clusters, node).highest),
   );
   for (let step = 0; step < clusters.length; step++) {
@@ -88,12 +87,12 @@ function cycle(
 }
 
 /**
- * The best solution found by refining each wish, for a piece whose parts are wholly ordered. It is always
+ * The best solution found by refining each guess, for a piece whose parts are wholly ordered. It is always
  * acyclic, and is not refined at coarser levels once it costs `goodEnough`. `excess` tells how far it misses the piece's balance.
  */
 export function improve(
   piece: Piece,
-  wishes: readonly Int32Array[],
+  guesses: readonly Int32Array[],
   goodEnough: number,
 ): { partOf: Int32Array; cost: number; excess: number } {
   const clusters = clustersOf(piece);
@@ -112,8 +111,8 @@ export function improve(
     };
   };
 
-  const starts = wishes.flatMap((wish) => {
-    const ranks = wish.map((part) => rankOfPart.get(part) ?? 0);
+  const starts = guesses.flatMap((guess) => {
+    const ranks = guess.map((part) => rankOfPart.get(part) ?? 0);
     const [raised, lowered] = [repaired(clusters, ranks, true), repaired(clusters, ranks, false)];
     return raised.every((rank, node) => rank === lowered[node]) ? [raised] : [raised, lowered];
   });

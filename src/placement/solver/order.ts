@@ -1,5 +1,6 @@
-import { at, filled, shortestCycleThrough, stronglyConnected, successorsOf } from '../../base/digraph.js';
+import { at, filled } from '../../base/collections.js';
 import { mergeLinks } from './contract.js';
+import { shortestCycleThrough, stronglyConnected, successorsOf } from './digraph.js';
 import type { Link } from './model.js';
 
 /** With no more parts than this, the search decides the order of all that read each other before it solves. */

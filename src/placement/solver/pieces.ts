@@ -1,6 +1,7 @@
-import { at, connected, filled } from '../../base/digraph.js';
+import { at, filled } from '../../base/collections.js';
 import { UNDECIDED } from './anchors.js';
 import { missed } from './cost.js';
+import { connected } from './digraph.js';
 import type { Link, Piece, Problem } from './model.js';
 import type { Order } from './order.js';
 

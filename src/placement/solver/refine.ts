@@ -1,4 +1,4 @@
-import { at } from '../../base/digraph.js';
+import { at } from '../../base/collections.js';
 import type { Balance } from './model.js';
 
 export interface Neighbour {
@@ -99,7 +99,7 @@ export function refine(clusters: readonly Cluster[], rankOf: Int32Array, limits:
   };
   for (const member of clusters.keys()) shift(member, 1);
 
-  const relief = (moving: ReadonlySet<number>, target: number): [excess: number, evenness: number] => {
+  const balanceGain = (moving: ReadonlySet<number>, target: number): [excess: number, evenness: number] => {
     if (!limits) return [0, 0];
     const changes = new Map<number, number>();
     for (const member of moving) {
@@ -123,7 +123,7 @@ export function refine(clusters: readonly Cluster[], rankOf: Int32Array, limits:
       for (const target of targetsOf(cluster, rankOf, at(rankOf, start), limits)) {
         const moving = dragged(clusters, rankOf, start, target);
         if (!moving) continue;
-        const [nearer, evener] = relief(moving, target);
+        const [nearer, evener] = balanceGain(moving, target);
         if (nearer < 0) continue;
         const saved = saving(clusters, rankOf, moving, target);
         if ((Math.sign(nearer) - Math.sign(best.nearer) || saved - best.saved || evener - best.evener) > 0) {

@@ -1,7 +1,7 @@
-import { sum } from '../../base/collections.js';
-import { at, type Successors } from '../../base/digraph.js';
+import { at, sum } from '../../base/collections.js';
 import { anchorsLeaving, settleAnchors } from './anchors.js';
 import { pieceCost } from './cost.js';
+import type { Successors } from './digraph.js';
 import { eliminate } from './eliminate.js';
 import { solveProgram } from './integer-program.js';
 import type { Attempt, Budget, Piece, Problem } from './model.js';

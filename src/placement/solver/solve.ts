@@ -1,8 +1,8 @@
-import { required, unique } from '../../base/collections.js';
-import { at, filled, reachable, successorsOf } from '../../base/digraph.js';
+import { at, filled, reachable, required, unique } from '../../base/collections.js';
 import { homeOf } from './anchors.js';
 import { contract } from './contract.js';
 import { anchorPriceOf, problemCost } from './cost.js';
+import { successorsOf } from './digraph.js';
 import { likelyOrder } from './likely-order.js';
 import type { Attempt, Problem, Solution } from './model.js';
 import { FEW_PARTS, findCycle, Order, pairOnCycle } from './order.js';
@@ -38,10 +38,8 @@ function pairToDecide({ parts, links }: Problem, order: Order, attempt: Attempt)
 function relatedPairs({ problem, reads }: Search): [number, number][] {
   const homes = problem.nodes.map(homeOf);
   return filled(problem.parts, (part) => part).flatMap((part) => {
-    const below = reachable(
-      reads,
-      [...homes.keys()].filter((node) => homes[node] === part),
-    );
+    const residents = [...homes.keys()].filter((node) => homes[node] === part);
+    const below = reachable(residents, (node) => at(reads, node));
     const others = unique(Array.from(below, (node) => homes[node] ?? part)).filter((other) => other !== part);
     return others.map((other): [number, number] => [other, part]);
   });

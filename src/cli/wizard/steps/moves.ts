@@ -1,7 +1,7 @@
 import { counted, listed } from '../../../base/quote.js';
 import type { Edge } from '../../../estate/graph/model.js';
 import { componentNameProblem } from '../../../estate/rules/names.js';
-import { componentsOn, formatChain } from '../../../placement/chain.js';
+import { componentsOn, formatChain } from '../../../placement/cycles.js';
 import type { MovePreview } from '../../../placement/moves.js';
 import type { Choice } from '../list-view.js';
 import { type Session, someUnits } from '../session.js';

@@ -1,27 +1,12 @@
+import { at, filled } from '../../base/collections.js';
+
 /** For each node, the nodes it points to. */
 export type Successors = readonly (readonly number[])[];
-
-/** Reads an index that the caller's own construction guarantees. */
-export function at<T>(items: ArrayLike<T>, index: number): T {
-  return items[index] as T;
-}
-
-export function filled<T>(length: number, create: (index: number) => T): T[] {
-  const items: T[] = [];
-  for (let index = 0; index < length; index++) items.push(create(index));
-  return items;
-}
 
 export function successorsOf(nodes: number, arcs: Iterable<{ from: number; to: number }>): number[][] {
   const successors = filled(nodes, (): number[] => []);
   for (const { from, to } of arcs) at(successors, from).push(to);
   return successors;
-}
-
-export function predecessorsOf(nodes: number, arcs: Iterable<{ from: number; to: number }>): number[][] {
-  const predecessors = filled(nodes, (): number[] => []);
-  for (const { from, to } of arcs) at(predecessors, to).push(from);
-  return predecessors;
 }
 
 export interface Grouping {
@@ -108,15 +93,4 @@ export function shortestCycleThrough(successors: Successors, start: number): num
     }
   }
   return undefined;
-}
-
-/** The starts and all that they lead to, going only through nodes that `enters` accepts. */
-export function reachable(
-  successors: Successors,
-  starts: Iterable<number>,
-  enters: (node: number) => boolean = () => true,
-): Set<number> {
-  const found = new Set(starts);
-  for (const node of found) for (const next of at(successors, node)) if (enters(next)) found.add(next);
-  return found;
 }

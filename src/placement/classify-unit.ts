@@ -2,10 +2,18 @@ import type { Unit } from '../estate/graph/model.js';
 import type { Catalog } from '../terraform/catalog/catalog.js';
 import { type Classification, DEFAULT_LAYERS, type Role } from '../terraform/catalog/model.js';
 import { classifyWords } from '../terraform/catalog/words.js';
-import { nameOf, typeOf } from './graph.js';
+
+/** A resource's only type. A module call has none. */
+export function typeOf(unit: Unit): string | undefined {
+  return unit.kind === 'resource' ? (unit.types.keys().next().value ?? unit.address.split('.')[0]) : undefined;
+}
+
+export function nameOf({ address }: Unit): string {
+  return address.slice(address.lastIndexOf('.') + 1);
+}
 
 /** What kind of thing a unit is, and how that is known. */
-export interface Nature {
+export interface UnitClass {
   readonly role: 'anchor' | 'leaning' | 'foundation';
   readonly category?: string | undefined;
   readonly firm?: boolean | undefined;
@@ -13,7 +21,7 @@ export interface Nature {
 }
 
 /** One database or service outweighs the routes and alarms that a module wraps it in. */
-const SAY_OF_ANCHOR: ReadonlyMap<string, number> = new Map([
+const VOTES_OF_ANCHOR: ReadonlyMap<string, number> = new Map([
   ['database', 40],
   ['compute', 30],
   ['network', 10],
@@ -26,10 +34,10 @@ const SERVES: ReadonlyMap<string, readonly string[]> = new Map([
   ['storage', ['ingress']],
   ['security', ['ingress']],
 ]);
-const USUAL_SAY = 5;
-const SAY_OF_NAME = 4;
+const USUAL_VOTES = 5;
+const FACTOR_OF_NAME = 4;
 
-function asNature(found: Classification | undefined, from: Nature['from']): Nature | undefined {
+function asUnitClass(found: Classification | undefined, from: UnitClass['from']): UnitClass | undefined {
   if (found?.role !== 'anchor' && found?.role !== 'leaning' && found?.role !== 'foundation') return undefined;
   return { role: found.role, category: found.category, firm: found.firm, from };
 }
@@ -46,33 +54,33 @@ function categoryOf(type: string, catalog: Catalog): string | undefined {
   return role === 'attachment' ? catalog(parents?.[0]?.replaceAll('*', '') ?? type).category : category;
 }
 
-interface Holding {
+interface HeldType {
   readonly role: Role;
   readonly category: string | undefined;
   readonly count: number;
 }
 
-function leadingCategory(held: readonly Holding[], hinted: string | undefined): string | undefined {
+function leadingCategory(held: readonly HeldType[], hinted: string | undefined): string | undefined {
   const votes = new Map<string, number>();
   for (const { category, count } of held) {
     if (category === undefined) continue;
-    // A second resource of a type says less than the first.
-    const say = (SAY_OF_ANCHOR.get(category) ?? USUAL_SAY) * Math.min(2, 0.75 + count / 4);
-    votes.set(category, (votes.get(category) ?? 0) + say * (category === hinted ? SAY_OF_NAME : 1));
+    // A second resource of a type counts for less than the first.
+    const weight = (VOTES_OF_ANCHOR.get(category) ?? USUAL_VOTES) * Math.min(2, 0.75 + count / 4);
+    votes.set(category, (votes.get(category) ?? 0) + weight * (category === hinted ? FACTOR_OF_NAME : 1));
   }
   return [...votes].sort((a, b) => b[1] - a[1])[0]?.[0];
 }
 
-function natureOfContents(unit: Unit, catalog: Catalog): Nature | undefined {
+function classifyContents(unit: Unit, catalog: Catalog): UnitClass | undefined {
   const held = Array.from(unit.types, ([type, count]) => ({
     role: catalog(type).role,
     category: categoryOf(type, catalog),
     count,
   }));
   const hinted = (classifyWords(nameOf(unit)) ?? sourceHint(unit))?.category;
-  const leading = (counts: (holding: Holding) => boolean): string | undefined =>
+  const leading = (counts: (held: HeldType) => boolean): string | undefined =>
     leadingCategory(held.filter(counts), hinted);
-  const leaningTo = (category: string | undefined): Nature | undefined =>
+  const leaningTo = (category: string | undefined): UnitClass | undefined =>
     category === undefined ? undefined : { role: 'leaning', category, firm: category === 'ingress', from: 'contents' };
 
   const anchor = leading(({ role }) => role === 'anchor');
@@ -86,37 +94,33 @@ function natureOfContents(unit: Unit, catalog: Catalog): Nature | undefined {
   return leaningTo(subject) ?? { role: 'anchor', category: anchor, from: 'contents' };
 }
 
-function natureOfModule(unit: Unit, catalog: Catalog): Nature | undefined {
+function classifyModule(unit: Unit, catalog: Catalog): UnitClass | undefined {
   const unread = [...unit.types.keys()].every((type) => catalog(type).role === 'free');
-  if (!unread) return natureOfContents(unit, catalog);
+  if (!unread) return classifyContents(unit, catalog);
   if (unit.types.size > 0) return undefined;
   if (/project-(factory|services)|project_services|resource-?group/.test(unit.source ?? ''))
     return { role: 'foundation', from: 'source' };
-  return asNature(sourceHint(unit), 'source') ?? asNature(classifyWords(nameOf(unit)), 'name');
+  return asUnitClass(sourceHint(unit), 'source') ?? asUnitClass(classifyWords(nameOf(unit)), 'name');
 }
 
 /** What a unit's types make it. A module call is judged by what it holds, or by its source when that is unknown. */
-export function natureOf(unit: Unit, catalog: Catalog): Nature | undefined {
+export function classifyUnit(unit: Unit, catalog: Catalog): UnitClass | undefined {
   const type = typeOf(unit);
-  if (type === undefined) return natureOfModule(unit, catalog);
+  if (type === undefined) return classifyModule(unit, catalog);
   const found = catalog(type);
-  if (
-    type === 'helm_release' &&
-    found.category === 'compute' &&
-    classifyWords(nameOf(unit))?.category === 'monitoring'
-  ) {
+  const isChart = type === 'helm_release' && found.category === 'compute';
+  if (isChart && classifyWords(nameOf(unit))?.category === 'monitoring')
     return { role: 'anchor', category: 'monitoring', from: 'name' };
-  }
-  if (found.role !== 'attachment') return asNature(found, 'type');
+  if (found.role !== 'attachment') return asUnitClass(found, 'type');
   // An attachment whose parent is not in this root leans where that parent would be.
   const category = categoryOf(type, catalog);
   return category === undefined ? undefined : { role: 'leaning', category, from: 'type' };
 }
 
 /** What a unit's name suggests, for one whose types say nothing. */
-export function natureOfName(unit: Unit): Nature | undefined {
-  const nature = asNature(classifyWords(nameOf(unit)) ?? sourceHint(unit), 'name');
+export function classifyName(unit: Unit): UnitClass | undefined {
+  const found = asUnitClass(classifyWords(nameOf(unit)) ?? sourceHint(unit), 'name');
   // A password or a key serves what it is named after, and is never that thing itself.
   const serves = /^(random_password|tls_.*|time_.*)$/.test(typeOf(unit) ?? '');
-  return nature && serves ? { ...nature, role: 'leaning' } : nature;
+  return found && serves ? { ...found, role: 'leaning' } : found;
 }

@@ -1,7 +1,8 @@
-import { getOrCreate } from '../base/collections.js';
+import { at, filled, getOrCreate } from '../base/collections.js';
 import { formatPlace } from '../base/diagnostic.js';
-import { at, filled, stronglyConnected } from '../base/digraph.js';
-import { type Arc, addressOf, type NumberedGraph, type NumberedTie } from './graph.js';
+import { DependencyGraph } from '../estate/graph/dependency-graph.js';
+import type { Arc, UnitGraph } from '../estate/graph/unit-graph.js';
+import type { NumberedTie } from './constraints.js';
 
 /** One reference, or one tie, on a cycle of components. */
 export interface ChainStep {
@@ -19,11 +20,11 @@ export interface ChainStep {
 type Hop = Arc | { readonly from: number; readonly to: number; readonly tie: NumberedTie };
 
 /** Some units may have no component yet. */
-export type Claims = readonly (string | undefined)[];
+export type PartialComponents = readonly (string | undefined)[];
 
 const MOST_STARTS = 12;
 
-function hopsOf(graph: NumberedGraph, ties: readonly NumberedTie[]): Hop[] {
+function hopsOf(graph: UnitGraph, ties: readonly NumberedTie[]): Hop[] {
   const tied = ties.flatMap((tie) =>
     tie.units.slice(1).flatMap((other) => [
       { from: at(tie.units, 0), to: other, tie },
@@ -33,40 +34,41 @@ function hopsOf(graph: NumberedGraph, ties: readonly NumberedTie[]): Hop[] {
   return [...graph.arcs, ...tied];
 }
 
-function stepOf(graph: NumberedGraph, claims: Claims, hop: Hop): ChainStep {
+function stepOf(graph: UnitGraph, assigned: PartialComponents, hop: Hop): ChainStep {
   const place =
     'edge' in hop
       ? (hop.edge.readings.find((reading) => reading.place)?.place ?? at(graph.units, hop.from).place)
       : undefined;
   return {
-    from: addressOf(graph, hop.from),
-    to: addressOf(graph, hop.to),
-    fromComponent: claims[hop.from],
-    toComponent: claims[hop.to],
+    from: graph.addressOf(hop.from),
+    to: graph.addressOf(hop.to),
+    fromComponent: assigned[hop.from],
+    toComponent: assigned[hop.to],
     where: 'tie' in hop ? hop.tie.where : place && formatPlace(place),
     because: 'tie' in hop ? hop.tie.because : undefined,
   };
 }
 
 /** For each set of components that would depend on each other, the shortest chain of references that shows it. */
-export function findChains(graph: NumberedGraph, ties: readonly NumberedTie[], claims: Claims): ChainStep[][] {
+export function findChains(graph: UnitGraph, ties: readonly NumberedTie[], assigned: PartialComponents): ChainStep[][] {
   // A component is one vertex: its first unit.
   const firstOf = new Map<string, number>();
-  const vertexOf = claims.map((claim, unit) => (claim === undefined ? unit : getOrCreate(firstOf, claim, () => unit)));
-  const leaving = filled(claims.length, (): Hop[] => []);
+  const vertexOf = assigned.map((name, unit) => (name === undefined ? unit : getOrCreate(firstOf, name, () => unit)));
+  const leaving = filled(assigned.length, (): Hop[] => []);
   for (const hop of hopsOf(graph, ties)) {
     if (vertexOf[hop.from] !== vertexOf[hop.to]) at(leaving, at(vertexOf, hop.from)).push(hop);
   }
-  const { groupOf, groups } = stronglyConnected(leaving.map((hops) => hops.map((hop) => at(vertexOf, hop.to))));
+  const between = leaving.flatMap((hops, from) => hops.map((hop) => ({ from, to: at(vertexOf, hop.to) })));
+  const { groupOf, groups } = new DependencyGraph(assigned.length, between).cycles();
 
-  // A state is a vertex doubled, plus 1 once the walk has been through another component.
+  // A breadth-first search. Its state is twice the vertex, plus 1 once it has been through another component.
   const shortestFrom = (start: number): Hop[] => {
     const reachedBy = new Map<number, { hop: Hop; previous: number } | undefined>([[2 * start, undefined]]);
     for (const state of reachedBy.keys()) {
       if (state === 2 * start + 1) break;
       for (const hop of at(leaving, state >> 1)) {
         const vertex = at(vertexOf, hop.to);
-        const next = 2 * vertex + (state & 1 || Number(vertex !== start && claims[vertex] !== undefined));
+        const next = 2 * vertex + (state & 1 || Number(vertex !== start && assigned[vertex] !== undefined));
         if (groupOf[vertex] === groupOf[start] && !reachedBy.has(next)) reachedBy.set(next, { hop, previous: state });
       }
     }
@@ -76,13 +78,13 @@ export function findChains(graph: NumberedGraph, ties: readonly NumberedTie[], c
   };
 
   return groups.flatMap((group) => {
-    const components = group.filter((vertex) => claims[vertex] !== undefined);
+    const components = group.filter((vertex) => assigned[vertex] !== undefined);
     if (components.length < 2) return [];
     const shortest = components
       .slice(0, MOST_STARTS)
       .map(shortestFrom)
       .reduce((best, next) => (next.length < best.length ? next : best));
-    return [shortest.map((hop) => stepOf(graph, claims, hop))];
+    return [shortest.map((hop) => stepOf(graph, assigned, hop))];
   });
 }
 

@@ -1,20 +1,26 @@
 import { unique } from '../base/collections.js';
 import { type Diagnostic, formatPlace, throwIfAny } from '../base/diagnostic.js';
-import type { Grouping } from '../base/digraph.js';
 import { didYouMean } from '../base/suggest.js';
+import { DependencyGraph, type Grouping } from '../estate/graph/dependency-graph.js';
 import type { Estate } from '../estate/graph/model.js';
+import { type UnitGraph, unitGraphOf } from '../estate/graph/unit-graph.js';
 import type { Rules } from '../estate/rules/model.js';
 import { componentNameProblem } from '../estate/rules/names.js';
 import { type Catalog, catalogWith } from '../terraform/catalog/catalog.js';
 import { globMatcher } from '../terraform/catalog/glob.js';
 import { CATEGORIES } from '../terraform/catalog/model.js';
 import { findParents } from './attachments.js';
-import { type NumberedGraph, type NumberedTie, numberGraph } from './graph.js';
 import { Matcher } from './matching.js';
 import { type Pin, resolvePins } from './pins.js';
-import { inseparable } from './solver/contract.js';
+import { rings } from './solver/digraph.js';
 
 export const SHARED = 'shared';
+
+export interface NumberedTie {
+  readonly units: readonly number[];
+  readonly because: string;
+  readonly where?: string | undefined;
+}
 
 /** No unit of one side may share a component with a unit of another. */
 export interface Apart {
@@ -23,12 +29,14 @@ export interface Apart {
 }
 
 /** What the code and the rules demand of any placement, whichever way it cuts. */
-export interface Terms {
-  readonly graph: NumberedGraph;
+export interface Constraints {
+  readonly graph: UnitGraph;
   readonly rules: Rules;
   readonly catalog: Catalog;
   readonly pins: readonly (Pin | undefined)[];
   readonly ties: readonly NumberedTie[];
+  /** The unit graph, in which the units of a tie also read each other. */
+  readonly tied: DependencyGraph;
   /** The units that are tied, or that read each other in a circle. */
   readonly inseparable: Grouping;
   readonly apart: readonly Apart[];
@@ -90,14 +98,14 @@ function catalogProblems(rules: Rules, { units }: Estate): Diagnostic[] {
 }
 
 /** Applies the rules to an estate. Throws for every rule that is misspelt, names nothing or disputes another. */
-export function termsOf(estate: Estate, rules: Rules): Terms {
-  const graph = numberGraph(estate);
+export function constraintsOf(estate: Estate, rules: Rules): Constraints {
+  const graph = unitGraphOf(estate);
   const problems = [...nameProblems(rules), ...categoryProblems(rules), ...catalogProblems(rules, estate)];
   const matcher = new Matcher(graph, problems);
   const pins = resolvePins(graph, rules, matcher, problems);
   const ties: NumberedTie[] = [
     ...estate.ties.map(({ units, because, place }) => ({
-      units: units.flatMap((address) => graph.indexOf.get(address) ?? []),
+      units: units.filter(graph.has).map(graph.indexOf),
       because,
       where: place && formatPlace(place),
     })),
@@ -116,10 +124,8 @@ export function termsOf(estate: Estate, rules: Rules): Terms {
   const catalog = catalogWith(
     rules.catalog.map(({ type, role, category }) => ({ pattern: type.pattern, role, category })),
   );
-  const groups = inseparable(
-    graph.units.length,
-    graph.arcs,
-    ties.map((tie) => tie.units),
-  );
-  return { graph, rules, catalog, pins, ties, inseparable: groups, apart, parents: findParents(graph, catalog) };
+  const circles = rings(ties.map((tie) => tie.units));
+  const tied = ties.length > 0 ? new DependencyGraph(graph.units.length, [...graph.arcs, ...circles]) : graph;
+  const parents = findParents(graph, catalog);
+  return { graph, rules, catalog, pins, ties, tied, inseparable: tied.cycles(), apart, parents };
 }
