@@ -17,3 +17,32 @@ export interface ChangeSet {
 export function checksumOf(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex');
 }
+
+/** One file as it was read, and as it is to be. */
+export interface FileChange {
+  readonly path: string;
+  /** Absent when the file is new. */
+  readonly before: string | Uint8Array | undefined;
+  /** Absent when the file is deleted. Without a mode, an edited file keeps its own. */
+  readonly after: OutputFile | undefined;
+}
+
+export function edited(path: string, before: FileChange['before'], text: string): FileChange {
+  return { path, before, after: { path, text } };
+}
+
+export function changeSetOf(
+  directory: string,
+  changes: readonly FileChange[],
+  copiesFrom: string = directory,
+): ChangeSet {
+  return {
+    directory,
+    copiesFrom,
+    writes: changes.flatMap(({ after }) => after ?? []),
+    deletes: changes.filter(({ after }) => !after).map(({ path }) => path),
+    expected: new Map(
+      changes.flatMap(({ path, before }) => (before === undefined ? [] : [[path, checksumOf(before)]])),
+    ),
+  };
+}

@@ -27,3 +27,7 @@ export function deferredFile({ path, mode, origin }: Omit<TextFile, 'text'>, ren
     },
   };
 }
+
+export function isPrivate(file: OutputFile): boolean {
+  return 'text' in file && file.mode !== undefined && (file.mode & 0o077) === 0;
+}

@@ -7,8 +7,10 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  rmdirSync,
   rmSync,
   type Stats,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
@@ -27,11 +29,22 @@ function changedMeanwhile(path: string): StatesplitError {
   return new StatesplitError({ code: 'changed-meanwhile', where: path, cause, remedy: 'Run it again.' });
 }
 
-function stage(file: OutputFile, staged: string, copiesFrom: string): void {
+function stage(file: OutputFile, staged: string, { directory, copiesFrom, deletes }: ChangeSet): void {
   const path = join(staged, file.path);
   mkdirSync(dirname(path), { recursive: true });
   if ('copyOf' in file) copyFileSync(resolve(copiesFrom, file.copyOf), path);
-  else writeFileSync(path, file.text, { mode: file.mode ?? 0o644 });
+  else {
+    const isEdit = !deletes.some((deleted) => `${file.path}/`.startsWith(`${deleted}/`));
+    const earlier = isEdit ? statSync(join(directory, file.path), { throwIfNoEntry: false }) : undefined;
+    writeFileSync(path, file.text, { mode: file.mode ?? earlier?.mode ?? 0o644 });
+  }
+}
+
+/** Git knows no empty directory, so one that lost its last file goes too. */
+function prune(top: string, directory: string): void {
+  if (directory === '.' || !stats(join(top, directory)) || readdirSync(join(top, directory)).length > 0) return;
+  rmdirSync(join(top, directory));
+  prune(top, dirname(directory));
 }
 
 /** Only renames, so that each step can be undone, and what it replaces waits in `scratch`. */
@@ -57,7 +70,7 @@ function swap({ directory, writes, deletes, expected }: ChangeSet, scratch: stri
 
 /** Makes all of the changes or none. A failure of the file system is thrown as it came, once all is as it was. */
 export function applyChanges(changes: ChangeSet): void {
-  const { directory, writes, copiesFrom } = changes;
+  const { directory, writes, deletes } = changes;
   mkdirSync(dirname(directory), { recursive: true });
   // An existing directory stays, since it may be a mount or someone's current directory.
   const scratch = mkdtempSync(join(existsSync(directory) ? directory : dirname(directory), '.statesplit-'));
@@ -66,7 +79,7 @@ export function applyChanges(changes: ChangeSet): void {
   const wait = (): void => {};
   for (const signal of SIGNALS) process.on(signal, wait);
   try {
-    for (const file of writes) stage(file, join(scratch, 'new'), copiesFrom);
+    for (const file of writes) stage(file, join(scratch, 'new'), changes);
     swap(changes, scratch, done);
   } catch (error) {
     // Should this fail too, the scratch directory stays, with the old files in it.
@@ -77,4 +90,5 @@ export function applyChanges(changes: ChangeSet): void {
     for (const signal of SIGNALS) process.off(signal, wait);
   }
   rmSync(scratch, { recursive: true });
+  for (const path of deletes) prune(directory, dirname(path));
 }

@@ -1,6 +1,7 @@
 import { getOrCreate, groupBy } from '../base/collections.js';
 import { collecting } from '../base/diagnostic.js';
 import type { OutputFile } from '../base/output-file.js';
+import { isPrivate } from '../base/output-file.js';
 import { counted, listed } from '../base/quote.js';
 import type { HclFile } from '../terraform/hcl/ast.js';
 import { parseHcl } from '../terraform/hcl/parse.js';
@@ -46,10 +47,6 @@ export function renderDryRun(
 /** A file that does not parse cannot be masked, and so is not shown. */
 function parsed(path: string, text: string | undefined): HclFile | null {
   return (text === undefined ? undefined : collecting([], () => withoutComments(parseHcl(path, text)))) ?? null;
-}
-
-function isPrivate(file: OutputFile): boolean {
-  return 'text' in file && file.mode !== undefined && (file.mode & 0o077) === 0;
 }
 
 function writeFileList(page: TerminalPage, entries: readonly Entry[]): void {

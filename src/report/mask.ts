@@ -1,5 +1,9 @@
-import type { Attribute, Expression, HclFile, Literal } from '../terraform/hcl/ast.js';
+import { collecting } from '../base/diagnostic.js';
+import { isSecretName } from '../base/secret-names.js';
+import { secretShape } from '../base/secret-shapes.js';
+import type { Attribute, Body, Expression, HclFile, Literal } from '../terraform/hcl/ast.js';
 import { applyEdits, type Edit } from '../terraform/hcl/edit.js';
+import { parseHcl } from '../terraform/hcl/parse.js';
 import { textOf } from '../terraform/hcl/position.js';
 import { childrenOf } from '../terraform/hcl/query.js';
 
@@ -19,9 +23,33 @@ export function withoutComments(file: HclFile): HclFile {
  */
 export function maskedText(file: HclFile, attribute: Attribute, inModuleCall: boolean): string {
   const { name, value } = attribute;
-  const isLocalSource =
-    inModuleCall && name === 'source' && value.kind === 'literal' && /^\.\.?\//.test(String(value.value));
+  const isLocalSource = inModuleCall && isPath(name, value);
   return applyEdits(file.text, isLocalSource ? [] : masks(file, value), attribute);
+}
+
+/**
+ * The lines of a file as they may be shown, or `undefined` when none may. Code and values lose their literals and
+ * comments. Of other files, only those that statesplit edits and that name nothing but paths and people are shown.
+ */
+export function shownLines(path: string, text: string): string[] | undefined {
+  const linesOf = (shown: string): string[] => shown.split(/\r?\n/);
+  if (/(^|\/)(CODEOWNERS|\.gitignore)$|\.(ya?ml|md)$/.test(path))
+    return linesOf(text).map((line) => (isSecretName(line.split(':', 1).join('')) || secretShape(line) ? MASK : line));
+  const file = /\.(tf|tofu|tfvars|tfbackend|hcl)(\.json)?$/.test(path) && collecting([], () => parseHcl(path, text));
+  if (!file) return undefined;
+  const inBody = ({ attributes, blocks }: Body): Edit[] => [
+    ...attributes.flatMap(({ name, value }) => (isPath(name, value) ? [] : masks(file, value))),
+    ...blocks.flatMap(({ body }) => inBody(body)),
+  ];
+  const comments = file.comments.map((span) => ({
+    ...span,
+    text: textOf(file, span).replace(/\S.*\S|\S/g, `# ${MASK}`),
+  }));
+  return linesOf(applyEdits(file.text, [...inBody(file.body), ...comments]));
+}
+
+function isPath(name: string, value: Expression): boolean {
+  return /^(source|config_path)$/.test(name) && value.kind === 'literal' && /^\.\.?\//.test(String(value.value));
 }
 
 function masks(file: HclFile, expression: Expression): Edit[] {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, expect, it, vi } from 'vitest';
-import { checksumOf } from '../../src/base/change-set.js';
+import { changeSetOf, checksumOf, edited } from '../../src/base/change-set.js';
 import { applyChanges } from '../../src/io/apply-changes.js';
 import { readFiles, tempDir, writeFiles } from '../support/index.js';
 
@@ -41,6 +41,15 @@ it('creates, edits and deletes, and leaves nothing else behind', () => {
   applyChanges(changesIn(directory));
   expect(readFiles(directory)).toEqual(AFTER);
   expect(fs.readdirSync(directory)).toEqual(['a', 'b']);
+});
+
+it("keeps an edited file's mode, and removes a directory with its last file", () => {
+  const directory = writeFiles(tempDir(), BEFORE);
+  fs.chmodSync(path.join(directory, 'a/edited.tf'), 0o600);
+  const deleted = { path: 'gone/main.tf', before: 'gone', after: undefined };
+  applyChanges(changeSetOf(directory, [edited('a/edited.tf', 'old', 'new'), deleted]));
+  expect(fs.statSync(path.join(directory, 'a/edited.tf')).mode & 0o777).toBe(0o600);
+  expect(fs.readdirSync(directory)).toEqual(['a']);
 });
 
 it('puts everything back when any step fails', () => {
