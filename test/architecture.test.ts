@@ -16,7 +16,7 @@ const CORE = `
   check check/secrets check/drift check/loose-files.ts check/static.ts
   report report/check`;
 const WITH_IO = `
-  io/engine io
+  io/source-tree.ts io/engine io
   workflows workflows/verify workflows/check
   cli cli/wizard commands index.ts`;
 const entries = (list) => list.trim().split(/\s+/);

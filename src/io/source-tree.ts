@@ -2,12 +2,12 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { compareText } from '../base/collections.js';
 import { StatesplitError } from '../base/diagnostic.js';
-import { MANIFEST } from '../terraform/config/installed-modules.js';
 import type { SourceTree } from '../terraform/config/model.js';
 
-/** The tree with its list of downloaded modules read from `dataDirectory`, where `TF_DATA_DIR` may have put it. */
+/** The tree with what `init` keeps in `.terraform` read from `dataDirectory`, where `TF_DATA_DIR` may have put it. */
 export function withDataDirectory(tree: SourceTree, dataDirectory: string): SourceTree {
-  const found = (path: string): string => (path === MANIFEST ? resolve(dataDirectory, 'modules/modules.json') : path);
+  const found = (path: string): string =>
+    path.replace(/^\.terraform(?=\/.*(modules\.json|\.tfstate)$)/, () => resolve(dataDirectory));
   return { ...tree, kind: (path) => tree.kind(found(path)), read: (path) => tree.read(found(path)) };
 }
 

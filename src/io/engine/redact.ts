@@ -1,9 +1,8 @@
-import { hintsAtSecret } from '../../base/secret-names.js';
-import type { Environment } from '../../terraform/config/engine.js';
-
+// Makes the engine's errors fit to show. It repeats values in them, sensitive ones too.
 const HIDDEN = '(hidden)';
-/** Hiding anything shorter would garble the message, and the gaps would give it away. */
-const SHORTEST_SECRET = 5;
+/** Anything shorter is hidden only as a whole word: inside others, the gaps would give it away. */
+const SHORTEST_INSIDE_WORDS = 5;
+const SHORTEST_WORD = 3;
 
 const SHAPES: readonly (readonly [RegExp, string])[] = [
   [/-----BEGIN [^-]*-----[\s\S]*?(-----END [^-]*-----|$)/g, HIDDEN],
@@ -11,56 +10,108 @@ const SHAPES: readonly (readonly [RegExp, string])[] = [
   [/\b((?:password|passwd|sig|signature|token|secret|credential|key)=)[^\s&"]+/gi, `$1${HIDDEN}`],
 ];
 
-/** The values in a command line and its environment that may be secret. */
-export function secretsOfCall(args: readonly string[], env: Environment): string[] {
-  const secrets: string[] = [];
-  for (const [name, value] of Object.entries(env)) {
-    if (value && (hintsAtSecret(name) || /^TF_(VAR_|ENCRYPTION$)/.test(name))) secrets.push(value);
+/** An escape of Go, JSON or a URL, or else one character. */
+const CHARACTER = /\\+(?:u(\p{AHex}{4})|U(\p{AHex}{8})|x(\p{AHex}{2})|[abfnrtv])|%(\p{AHex}{2})|./gsu;
+const QUOTED = /"((?:[^"\\]|\\.)*)"/gs;
+const SOURCE_LINE = /^\s*\d+:( |$)/;
+const VALUE_LINE = /^\s+[│├]/;
+const PLACE_LINE = /^ +on .* line \d+(, in .*)?:$/;
+
+/**
+ * These errors go on to print an operand, which the code may have computed from a secret in any way. The engine masks
+ * a sensitive path itself, and a missing file is worth knowing.
+ */
+const BEFORE_OPERAND =
+  /^(Invalid value for "\w+" parameter:(?!\s+no\s+file\s+exists)|Call to function "[\w:-]+" failed:|Two different items produced the key).*/ms;
+
+interface Reduced {
+  readonly text: string;
+  /** For each UTF-16 unit of `text`, the span of the original that it came from. */
+  readonly spans: readonly (readonly [start: number, end: number])[];
+}
+
+/** What is left of a text however it was wrapped, escaped or cased. */
+function reduce(original: string): Reduced {
+  let text = '';
+  const spans: [number, number][] = [];
+  for (const { 0: found, 1: u, 2: wide, 3: x, 4: percent, index } of original.matchAll(CHARACTER)) {
+    const code = Number.parseInt(u ?? wide ?? x ?? percent ?? '', 16);
+    const character = code <= 0x10ffff ? String.fromCodePoint(code) : found;
+    // HCL doubles `$` and `%`, and a URL has `+` for a space.
+    const kept = /^[\s\p{Cc}\\$%+]/u.test(character) ? '' : character.toLowerCase();
+    text += kept;
+    for (let unit = 0; unit < kept.length; unit++) spans.push([index, index + found.length]);
   }
-  args.forEach((arg, index) => {
-    const option = /^-(var|backend-config)$/.test(args[index - 1] ?? '') ? `${args[index - 1]}=${arg}` : arg;
-    const [, flag, name = '', value] = /^-(var|backend-config)=([^=]+)=(.*)$/s.exec(option) ?? [];
-    if (value && (flag === 'var' || hintsAtSecret(name))) secrets.push(value);
-  });
-  return secrets;
+  return { text, spans };
+}
+
+function formsOf(secret: string): string[] {
+  if (secret.length < SHORTEST_INSIDE_WORDS) return [];
+  const bytes = Buffer.from(secret);
+  return [secret, ...secret.split('\n'), bytes.toString('latin1'), bytes.toString('base64').replace(/=+$/, '')];
+}
+
+function* occurrences(text: string, part: string): Generator<number> {
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) yield at;
 }
 
 /** Hides known secrets, also where the engine has escaped or wrapped them, and whatever has a secret's shape. */
-export function redact(text: string, secrets: Iterable<string>): string {
-  const squeezed = text.replace(/\s+/g, '');
-  const present = [...secrets]
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), ...secret.split('\n')])
-    .map((secret) => secret.trim())
-    .filter((secret) => secret.length >= SHORTEST_SECRET && squeezed.includes(secret.replace(/\s+/g, '')))
-    .sort((a, b) => b.length - a.length);
-  let shown = text;
-  for (const secret of present) {
-    shown = shown.replaceAll(secret, HIDDEN);
-    if (/\s/.test(secret) && secret.length < 1000) {
-      shown = shown.replace(
-        new RegExp(secret.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&').replace(/\s+/g, '\\s+'), 'g'),
-        HIDDEN,
-      );
+function redact(text: string, secrets: readonly string[], forms: ReadonlySet<string>): string {
+  const hidden = new Uint8Array(text.length);
+  const isWordAt = (at: number): boolean => /\w/.test(text[at] ?? '');
+  for (const secret of secrets.filter(({ length }) => length >= SHORTEST_WORD)) {
+    for (const at of occurrences(text, secret)) {
+      const end = at + secret.length;
+      if (secret.length >= SHORTEST_INSIDE_WORDS || !(isWordAt(at - 1) || isWordAt(end))) hidden.fill(1, at, end);
     }
   }
+  const { text: reduced, spans } = reduce(text);
+  for (const form of forms) {
+    for (const at of occurrences(reduced, form)) hidden.fill(1, spans[at]?.[0], spans[at + form.length - 1]?.[1]);
+  }
+  const shown = text.replace(/./gs, (character, at: number) =>
+    hidden[at] ? (hidden[at - 1] ? '' : HIDDEN) : character,
+  );
   return SHAPES.reduce((result, [shape, replacement]) => result.replace(shape, replacement), shown);
 }
 
-/**
- * The engine's errors, fit to show. It quotes the source line and the values around each one:
- * those parts are left out, since any of them may be a secret.
- */
-export function redactDiagnostics(output: string, secrets: Iterable<string>): string {
-  const lines = output
-    // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with one
-    .replace(/\x1b\[[0-9;]*m|\r/g, '')
-    .split('\n')
-    .map((line) => line.replace(/^[│╷╵] ?/, '').trimEnd());
-  const kept: string[] = [];
-  let wanted = !lines.some((line) => line.startsWith('Error: '));
-  for (const line of lines) {
-    if (/^(Error|Warning): /.test(line)) wanted = line.startsWith('Error');
-    if (wanted && line !== '' && !/^\s*\d+:( |$)|^\s+[│├]/.test(line)) kept.push(line);
-  }
-  return redact(kept.join('\n'), secrets);
+/** One error, without the code and the values that the engine quotes around it. */
+function redactError(lines: readonly string[], secrets: readonly string[], forms: ReadonlySet<string>): string {
+  const context = lines.filter((line) => SOURCE_LINE.test(line) || VALUE_LINE.test(line));
+  const names = new Set(context.flatMap((line) => line.replace(QUOTED, '').match(/[A-Za-z_][\w-]*/g) ?? []));
+  const isPartOfSecret = (quoted: string): boolean => {
+    const part = reduce(quoted).text;
+    return part.length >= SHORTEST_INSIDE_WORDS && !names.has(quoted) && [...forms].some((form) => form.includes(part));
+  };
+  const clean = (part: readonly string[]): string[] => {
+    const text = part
+      .join('\n')
+      .replace(BEFORE_OPERAND, `$1 ${HIDDEN}`)
+      .replace(QUOTED, (all, quoted: string) => (isPartOfSecret(quoted) ? `"${HIDDEN}"` : all));
+    return text === '' ? [] : [redact(text, secrets, forms)];
+  };
+  const rest = lines.filter((line) => line !== '' && !context.includes(line));
+  const place = rest.findIndex((line) => PLACE_LINE.test(line));
+  const parts =
+    place < 0 ? clean(rest) : [...clean(rest.slice(0, place)), rest[place], ...clean(rest.slice(place + 1))];
+  return parts.join('\n');
+}
+
+/** The engine's output with no colours and no frames. */
+export function plainText(output: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with one
+  return output.replace(/\x1b\[[0-9;]*m|\r/g, '').replace(/^[│╷╵] ?| +$/gm, '');
+}
+
+/** The engine's errors: their titles, places and as much of their detail as can hold no secret. */
+export function redactDiagnostics(output: string, given: Iterable<string>): string {
+  const secrets = [...new Set(Array.from(given, (secret) => secret.trim()))];
+  const reduced = secrets.flatMap(formsOf).map((form) => reduce(form).text);
+  const forms = new Set(reduced.filter(({ length }) => length >= SHORTEST_INSIDE_WORDS));
+  const messages = plainText(output).split(/^(?=(?:Error|Warning): )/m);
+  const errors = messages.filter((message) => message.startsWith('Error: '));
+  return (errors.length > 0 ? errors : messages.filter((message) => !message.startsWith('Warning: ')))
+    .map((message) => redactError(message.split('\n'), secrets, forms))
+    .filter(Boolean)
+    .join('\n');
 }

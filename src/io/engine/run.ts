@@ -2,26 +2,34 @@ import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { StatesplitError } from '../../base/diagnostic.js';
 import type { Engine, Environment } from '../../terraform/config/engine.js';
+import { givenSecrets } from '../../terraform/secrets/given-values.js';
+import { diskTree, withDataDirectory } from '../source-tree.js';
 import { missingEngine } from './find.js';
-import { redactDiagnostics, secretsOfCall } from './redact.js';
+import { plainText, redactDiagnostics } from './redact.js';
 import { whileRunning } from './scratch.js';
+import { dataDirectory } from './workspace.js';
 
 const MOST_LINES_SHOWN = 40;
+/** The engine reports these as errors, and then carries on. */
+const CLI_CONFIGURATION_PROBLEMS = /There are some problems with .*?may not behave as intended\./gs;
 
 export interface EngineCall {
   readonly cwd: string;
   /** Laid over the process's environment; `undefined` removes a variable. */
   readonly env?: Environment | undefined;
   readonly input?: Uint8Array | undefined;
-  /** Values to hide in messages, beyond those in the arguments and the environment. Asked for only on failure. */
+  /** Values to hide in messages, beyond those that the call gives the engine. Asked for only on failure. */
   readonly secrets?: (() => Iterable<string>) | undefined;
 }
 
 export interface EngineResult {
+  /** Never 0 when the engine reported an error, whatever a wrapper made of its exit code. */
   readonly status: number;
   /** Both streams may hold secrets: show only `complaint()`. */
   readonly stdout: Buffer;
   readonly stderr: string;
+  /** Whether its errors hold a phrase, however they were wrapped. Never take the answer for a sign of success. */
+  says(phrase: RegExp): boolean;
   /** The engine's errors, with no source line, value or known secret. */
   complaint(): string;
 }
@@ -58,12 +66,15 @@ export function runEngine(engine: Engine, args: readonly string[], call: EngineC
     child.on('close', (status, signal) => {
       // The process is about to end: a caller that went on would start more work, or report a false failure.
       if (isInterrupted()) return;
-      const stderr = Buffer.concat(err).toString();
-      const secrets = (): string[] => [...secretsOfCall(args, env), ...(call.secrets?.() ?? [])];
+      const stderr = plainText(Buffer.concat(err).toString()).replace(CLI_CONFIGURATION_PROBLEMS, '');
+      const says = (phrase: RegExp): boolean => phrase.test(stderr.replace(/\s+/g, ' '));
+      const tree = withDataDirectory(diskTree(call.cwd), dataDirectory(call.cwd, env));
+      const secrets = (): string[] => [...givenSecrets({ args, env, tree }), ...(call.secrets?.() ?? [])];
       const complaint = (): string =>
         abridged(redactDiagnostics(stderr, secrets())) ||
         `It ended with ${signal ?? `status ${status}`} and no message.`;
-      resolve({ status: status ?? 1, stdout: Buffer.concat(out.splice(0)), stderr, complaint });
+      const stdout = Buffer.concat(out.splice(0));
+      resolve({ status: (status ?? 1) || Number(/^Error: /m.test(stderr)), stdout, stderr, says, complaint });
     });
   });
 }
@@ -96,5 +107,5 @@ export async function withEarlyValues(
 ): Promise<EngineResult> {
   if (kind !== 'tofu' || values.length === 0) return run([]);
   const result = await run(values);
-  return result.stderr.includes('flag provided but not defined: -var') ? run([]) : result;
+  return result.says(/flag provided but not defined: -var/) ? run([]) : result;
 }

@@ -17,7 +17,8 @@ export const COMMAND_LINE_VALUES = 'command-line.tfvars';
 
 const PRIMITIVE_TYPES: ReadonlySet<string> = new Set(['string', 'number', 'bool']);
 
-function autoLoaded(names: readonly string[]): string[] {
+/** The files of values that the engine loads by itself, in its order. */
+export function autoLoaded(names: readonly string[]): string[] {
   const defaults = ['terraform.tfvars', 'terraform.tfvars.json'].filter((name) => names.includes(name));
   return [...defaults, ...names.filter((name) => /\.auto\.tfvars(\.json)?$/.test(name))];
 }

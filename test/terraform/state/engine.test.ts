@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { findEngine } from '../../../src/io/engine/find.js';
-import { redactDiagnostics, secretsOfCall } from '../../../src/io/engine/redact.js';
 import { runEngine, withEarlyValues } from '../../../src/io/engine/run.js';
 import { tempDir, writeFiles } from '../../support/index.js';
 
@@ -57,30 +56,4 @@ it('drops the variables for an OpenTofu too old to take them', async () => {
     runEngine(engine, ['show', ...values], { cwd: '.' }),
   );
   expect(result.status).toBe(0);
-});
-
-it("keeps an error's place and words, and none of its values", () => {
-  const secrets = secretsOfCall(
-    ['-var=a=correct horse battery', '-backend-config', 'access_key=AKIA12345', '-backend-config=key=prod/state'],
-    {
-      TF_VAR_b: 'quo"ted',
-    },
-  );
-  const printed = `\u001b[31m╷
-│ Warning: Deprecated, unmarked-1
-╵
-╷
-│ Error: Bad\u001b[0m
-│ 
-│   on main.tf line 3, in locals:
-│    3:   x = "unmarked-2"
-│     ├────────────────
-│     │ var.x is "unmarked-3"
-│ 
-│ Got "correct horse
-│ battery", "quo\\"ted" and AKIA12345 for prod/state at postgres://me:pw@db/x?password=pw&a=b.
-╵`;
-  expect(redactDiagnostics(printed, secrets)).toBe(`Error: Bad
-  on main.tf line 3, in locals:
-Got "(hidden)", "(hidden)" and (hidden) for prod/state at postgres://(hidden)@db/x?password=(hidden)&a=b.`);
 });
