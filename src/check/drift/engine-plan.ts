@@ -1,6 +1,5 @@
 // The parts of `show -json PLAN` that the check reads. They hold secrets in clear: show only addresses and paths.
-import { formatKeyless } from '../../terraform/address/address.js';
-import { parseAddress } from '../../terraform/address/parse.js';
+import { counted } from '../../base/quote.js';
 import type { JsonObject } from '../../terraform/state/values.js';
 
 export interface Change {
@@ -37,7 +36,7 @@ interface RefreshedModule {
   readonly child_modules?: readonly RefreshedModule[];
 }
 
-export interface EnginePlan {
+export interface EnginePlan extends PlanFlags {
   /** What the refresh found: `before` is the stored state, `after` the real object. */
   readonly resource_drift?: readonly ResourceChange[];
   readonly resource_changes?: readonly ResourceChange[];
@@ -45,6 +44,28 @@ export interface EnginePlan {
   /** The values that the planned changes read. */
   readonly relevant_attributes?: readonly { resource: string; attribute?: readonly (string | number)[] }[];
   readonly prior_state?: { readonly values?: { readonly root_module?: RefreshedModule } };
+}
+
+export interface PlanFlags {
+  /** The engine saves a plan that failed too, with the changes that it had found by then. */
+  readonly errored?: unknown;
+  readonly complete?: unknown;
+}
+
+/**
+ * Why a plan's silence on an object would prove nothing, if so. A whole plan has an entry for every managed object of
+ * the state, changed or not. No exit code is asked, since wrappers change those.
+ */
+export function whyPartial({ errored, complete }: PlanFlags, planned: number, stored: number): string | undefined {
+  if (errored === true) return 'The plan ended with an error.';
+  if (planned < stored) return `The plan covers ${planned} of the ${counted(stored, 'instance')} in the state.`;
+  return complete === false ? 'The engine marked the plan as incomplete.' : undefined;
+}
+
+/** A refresh takes an object that is gone out of the changes. */
+export function countPlanned({ resource_changes = [], resource_drift = [] }: EnginePlan): number {
+  return new Set([...resource_changes, ...resource_drift].filter(({ mode }) => mode === 'managed').map(objectName))
+    .size;
 }
 
 export type Action = 'create' | 'update' | 'replace' | 'delete' | 'forget' | 'import' | 'move';
@@ -56,6 +77,8 @@ export function actionOf({
 }: Pick<ResourceChange, 'change' | 'previous_address'>): Action | undefined {
   if (change.actions.length > 1) return 'replace';
   const plain = (['create', 'update', 'delete', 'forget'] as const).find((action) => action === change.actions[0]);
+  // An action that we do not know is a change all the same.
+  if (!plain && change.actions[0] !== 'no-op') return 'update';
   return plain ?? (change.importing ? 'import' : previous_address ? 'move' : undefined);
 }
 
@@ -79,12 +102,6 @@ export function refreshedResources(plan: EnginePlan): RefreshedResource[] {
     ...(module.child_modules ?? []).flatMap(within),
   ];
   return within(plan.prior_state?.values?.root_module);
-}
-
-/** As `depends_on` spells it. */
-export function keyless(address: string): string {
-  const parsed = parseAddress(address);
-  return parsed?.resource ? formatKeyless({ module: parsed.module, ...parsed.resource }) : address;
 }
 
 /** Only then can a change have two causes, so that it takes a plan with no refresh to tell which. */

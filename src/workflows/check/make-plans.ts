@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { StatesplitError } from '../../base/diagnostic.js';
 import type { DriftInputs } from '../../check/drift/context.js';
-import { type EnginePlan, mixesDriftAndChanges } from '../../check/drift/engine-plan.js';
+import { countPlanned, type EnginePlan, mixesDriftAndChanges, whyPartial } from '../../check/drift/engine-plan.js';
 import type { Subject } from '../../check/subject.js';
 import { type EngineResult, engineFailure, runEngine, withEarlyValues } from '../../io/engine/run.js';
 import { withScratch } from '../../io/engine/scratch.js';
@@ -11,9 +11,12 @@ import type { RootAccess } from '../../io/pull.js';
 import { describeLocation } from '../../terraform/backend/location.js';
 import { readBackend } from '../../terraform/backend/read.js';
 import { rootResolver } from '../../terraform/config/values.js';
+import { countInstances } from '../../terraform/state/values.js';
 
 type Plans = Pick<DriftInputs, 'refreshed' | 'unrefreshed'>;
 
+const NO_WRAPPER =
+  'If a wrapper runs the engine, make it pass the arguments and the output on unchanged, or name the engine itself with --engine.';
 const QUIET = ['-no-color', '-input=false', '-lock=false'];
 const NARROWING = /(?:^|[\s"'])--?(target|exclude|destroy|replace|refresh-only|state)\b/;
 
@@ -60,10 +63,13 @@ export function makePlans(
     }
 
     const plan = async (refresh: boolean): Promise<EnginePlan> => {
-      const file = join(scratch, 'plan');
+      const file = join(scratch, refresh ? 'refreshed' : 'unrefreshed');
       const remedy = `Make \`${engine.kind} plan\` work there, with the same variables and credentials.`;
       await run(remedy, 'plan', ...QUIET, `-refresh=${refresh}`, `-out=${file}`);
-      return parsePlan((await run(remedy, 'show', '-json', file)).stdout, directory);
+      const shown = parsePlan((await run(remedy, 'show', '-json', file)).stdout, directory);
+      const cause = whyPartial(shown, countPlanned(shown), countInstances(subject.state?.resources ?? []));
+      if (cause) throw new StatesplitError({ code: 'plan-partial', where: directory, cause, remedy: NO_WRAPPER });
+      return shown;
     };
     const refreshed = await plan(true);
     return { refreshed, unrefreshed: mixesDriftAndChanges(refreshed) ? await plan(false) : refreshed };
@@ -99,13 +105,13 @@ function requireSameBackend({ directory, engine, workspace }: RootAccess, { back
 function parsePlan(printed: Buffer, where: string): EnginePlan {
   try {
     const plan = JSON.parse(printed.toString()) as EnginePlan & { format_version: string };
-    if (/^[01]\./.test(plan.format_version)) return plan;
+    // With no plan to show, the engine prints the state, which has a format version too.
+    if (/^[01]\./.test(plan.format_version) && 'planned_values' in plan) return plan;
   } catch {}
   throw new StatesplitError({
     code: 'plan-unreadable',
     where,
     cause: 'What `show -json` printed is not a plan of format 1, or is too large to read.',
-    remedy:
-      'If a wrapper runs the engine, make it pass the output on unchanged, or name the engine itself with --engine.',
+    remedy: NO_WRAPPER,
   });
 }

@@ -20,7 +20,7 @@ export function providerInstaller(installed: readonly string[], cache: string): 
       directories.map((directory) => `-plugin-dir=${directory}`),
       { TF_PLUGIN_CACHE_DIR: undefined },
     );
-    return result.status !== 0 && LACKS_PROVIDER.test(result.stderr) ? undefined : result;
+    return result.status !== 0 && result.says(LACKS_PROVIDER) ? undefined : result;
   };
   const fetch = (init: Init): Promise<EngineResult> =>
     init([], { TF_PLUGIN_CACHE_DIR: process.env.TF_PLUGIN_CACHE_DIR || cache });

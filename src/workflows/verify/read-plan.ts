@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { unique } from '../../base/collections.js';
 import { holdsMark } from '../../check/drift/differences.js';
+import { whyPartial } from '../../check/drift/engine-plan.js';
 import { type ByteSpan, JsonCursor, JsonFault } from '../../terraform/state/json-cursor.js';
 import { readOutputs, type StoredOutput } from '../../terraform/state/stored-instance.js';
 import { type JsonObject, objectOrEmpty, parseExactly, stringsIn } from '../../terraform/state/values.js';
@@ -26,14 +27,28 @@ export interface EnginePlan {
   readonly unknownOutputs: readonly string[];
 }
 
-/** Reads what `show -json` prints of a plan. Only the resources that change are parsed. */
-export function readPlan(json: Buffer): EnginePlan {
+/**
+ * Reads what `show -json` prints of a plan, or says why that proves nothing. `stored` is how many objects it must
+ * cover. Only the resources that change are parsed.
+ */
+export function readPlan(json: Buffer, stored: number): EnginePlan | { readonly unusable: string } {
+  try {
+    return readWholePlan(json, stored);
+  } catch (error) {
+    if (!(error instanceof JsonFault)) throw error;
+    return { unusable: `\`show -json\` printed no readable plan (byte ${error.offset}).` };
+  }
+}
+
+function readWholePlan(json: Buffer, stored: number): ReturnType<typeof readPlan> {
   const cursor = new JsonCursor(json);
   const changes: PlannedChange[] = [];
   const unknownOutputs: string[] = [];
   let outputs: StoredOutput[] = [];
   let moves = 0;
+  let planned = 0;
   let isPlan = false;
+  const flags: { errored?: unknown; complete?: unknown } = {};
   cursor.members('the plan', (key) => {
     isPlan ||= key === 'planned_values';
     if (key === 'planned_values') {
@@ -47,14 +62,18 @@ export function readPlan(json: Buffer): EnginePlan {
       });
     } else if (key === 'resource_changes') {
       cursor.items(key, () => {
-        const { change, moved } = readResourceChange(cursor);
+        const { change, moved, managed } = readResourceChange(cursor);
+        if (managed) planned++;
         if (change) changes.push(change);
         if (moved) moves++;
       });
-    } else cursor.skip();
+    } else if (key === 'errored' || key === 'complete') flags[key] = cursor.value();
+    else cursor.skip();
   });
   // Finding no change in something else would prove nothing.
   if (!isPlan) throw new JsonFault('shape', 0, 'this is not a plan');
+  const unusable = whyPartial(flags, planned, stored);
+  if (unusable) return { unusable };
   const known = rawOutputs(json, outputs).filter(({ name }) => !unknownOutputs.includes(name));
   return { changes, moves, outputs: known, unknownOutputs };
 }
@@ -82,7 +101,7 @@ function impliedType(value: unknown): unknown {
   return ['object', Object.fromEntries(Object.entries(value).map(([name, item]) => [name, impliedType(item)]))];
 }
 
-function readResourceChange(cursor: JsonCursor): { change?: PlannedChange; moved: boolean } {
+function readResourceChange(cursor: JsonCursor): { change?: PlannedChange; moved: boolean; managed: boolean } {
   const head = { address: '', previous_address: '', mode: '', deposed: '' };
   let actions: string[] = [];
   let importing = false;
@@ -100,10 +119,10 @@ function readResourceChange(cursor: JsonCursor): { change?: PlannedChange; moved
       span = { start, end: cursor.passed() };
     } else cursor.skip();
   });
-  if (head.mode !== 'managed') return { moved: false };
+  if (head.mode !== 'managed') return { moved: false, managed: false };
   const moved = head.previous_address !== '' && head.previous_address !== head.address;
   const action = actionOf(actions, importing);
-  if (action === undefined) return { moved };
+  if (action === undefined) return { moved, managed: true };
 
   const details = objectOrEmpty(parseExactly(cursor.bytes.toString('utf8', span.start, span.end)));
   const suffix = head.deposed && ` (deposed ${head.deposed})`;
@@ -115,7 +134,7 @@ function readResourceChange(cursor: JsonCursor): { change?: PlannedChange; moved
     attributes: attributesOf(action, details),
     digest: createHash('sha256').update(effect).digest('hex'),
   };
-  return { change, moved };
+  return { change, moved, managed: true };
 }
 
 /** An action that we do not know is a change all the same. */

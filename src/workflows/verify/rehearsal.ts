@@ -7,9 +7,9 @@ import type { RootToPlan } from '../../split/methods/method.js';
 import type { Engine, Environment } from '../../terraform/config/engine.js';
 import type { Assignment } from '../../terraform/config/value-files.js';
 import type { HclFile } from '../../terraform/hcl/ast.js';
-import { JsonFault } from '../../terraform/state/json-cursor.js';
 import type { StoredState } from '../../terraform/state/read.js';
 import type { StoredResource } from '../../terraform/state/resource-table.js';
+import { countInstances } from '../../terraform/state/values.js';
 import { type RawOutput, writeState } from '../../terraform/state/write.js';
 import { blocksIn, writeOverride } from './copy.js';
 import type { Gate } from './gate.js';
@@ -52,6 +52,7 @@ export class Rehearsal {
   private readonly values: readonly string[];
   private readonly lineage: string = randomUUID();
   private writes: number = 0;
+  private instances: number = 0;
 
   constructor(
     private readonly stage: Stage,
@@ -72,6 +73,7 @@ export class Rehearsal {
 
   async prepare(resources: readonly StoredResource[], remoteStates: RootToPlan['remoteStates']): Promise<void> {
     const { encrypted } = this.stage;
+    this.instances = countInstances(resources);
     const reads = remoteStates.map(({ name, component }) => ({
       name,
       file: join(homeOf(this.stage, component), OUTPUTS),
@@ -96,15 +98,14 @@ export class Rehearsal {
     const file = join(this.home, 'plan');
     check('plan', await this.run(['plan', '-input=false', mode, `-out=${file}`, ...this.values]));
     const shown = check('show', await this.withValues((values) => this.run(['show', '-json', ...values, file])));
-    rmSync(file);
-    try {
-      return readPlan(shown.stdout);
-    } catch (error) {
-      if (!(error instanceof JsonFault)) throw error;
+    rmSync(file, { force: true });
+    // A refresh-only plan lists no object that stays as it is.
+    const plan = readPlan(shown.stdout, mode === '-refresh-only' ? 0 : this.instances);
+    if ('unusable' in plan)
       throw new RehearsalFailure(
-        `\`show -json\` printed no readable plan (byte ${error.offset}). A wrapper may be adding text.`,
+        `${plan.unusable} A wrapper may be changing what the engine is asked, or what it answers.`,
       );
-    }
+    return plan;
   }
 
   /** Leaves the outputs where the roots that read this one will look. */
