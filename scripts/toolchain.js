@@ -15,6 +15,7 @@ const CLI_CONFIG = path.join(HOME, 'cli.tfrc');
 const CONSUL = path.join(HOME, 'consul');
 // PostgreSQL refuses to run as root, and the user it runs as instead cannot enter root's home.
 const POSTGRES = process.getuid?.() === 0 ? '/var/cache/statesplit-postgres' : path.join(HOME, 'postgres');
+const AZURITE = path.join(HOME, 'azurite');
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
 
 const PACKAGES = ['terraform=1.15.5', 'opentofu=1.11.5', 'moto', 'shellcheck', 'metis', 'terragrunt'];
@@ -30,6 +31,8 @@ export const TOOLS = {
   shellcheck: ['shellcheck'],
   metis: ['gpmetis'],
   consul: ['consul'],
+  azurite: ['azurite-blob'],
+  openssl: ['openssl'],
   postgres: ['initdb'],
   chromium: ['chromium', 'chromium-browser', 'google-chrome'],
   tmux: ['tmux'],
@@ -38,10 +41,12 @@ export const TOOLS = {
 };
 
 // A developer's own settings must not point a test at a real account, or change what an engine does.
-const FOREIGN = /^(AWS_|TF_(?!CLI_CONFIG_FILE$)|TG_|TERRAGRUNT_|CONSUL_|PG[A-Z_]+$|STATESPLIT_ENGINE$)/;
+const FOREIGN = /^(AWS_|TF_(?!CLI_CONFIG_FILE$)|TG_|TERRAGRUNT_|ARM_|CONSUL_|PG[A-Z_]+$|STATESPLIT_ENGINE$)/;
 
 function searchPath() {
-  const ours = [BIN, path.join(CONSUL, 'bin')].filter((directory) => fs.existsSync(directory));
+  const ours = [BIN, path.join(CONSUL, 'bin'), path.join(AZURITE, 'node_modules', '.bin')].filter((directory) =>
+    fs.existsSync(directory),
+  );
   return [...new Set([...ours, ...(process.env.PATH ?? '').split(path.delimiter)])].filter(Boolean);
 }
 
@@ -116,11 +121,18 @@ function installEngines() {
   fs.writeFileSync(CLI_CONFIG, `provider_installation {\n${mirror}\n}\n`);
 }
 
+/** Microsoft publishes it only on npm. Later releases send telemetry. */
+function installAzurite() {
+  const args = ['install', '--prefix', AZURITE, '--ignore-scripts', '--no-audit', '--no-fund', 'azurite@3.33.0'];
+  spawnSync('npm', args, { stdio: ['ignore', 2, 2] });
+}
+
 /** Installs what is missing, where micromamba exists. Returns the tools that are still missing. */
 export function installToolchain() {
   if (findProgram(['micromamba'])) {
     if (!fs.existsSync(CLI_CONFIG)) installEngines();
     if (!findTool('consul')) createPrefix(CONSUL, ['consul']);
+    if (!findTool('azurite')) installAzurite();
     if (!findTool('postgres')) createPrefix(POSTGRES, ['postgresql']);
   }
   if (!fs.existsSync(CLI_CONFIG)) console.error('There is no provider mirror: the engines will download providers.');

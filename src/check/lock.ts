@@ -1,5 +1,6 @@
 import type { Finding } from '../base/findings.js';
 import { counted, shellWord } from '../base/quote.js';
+import { isHosted } from '../terraform/backend/hosted.js';
 import { objectOrEmpty } from '../terraform/state/values.js';
 
 /** What the holder of a lock says of itself. */
@@ -17,10 +18,20 @@ function holderFrom(field: (name: string) => unknown): LockHolder {
   return { id: text('id'), who: text('who'), operation: text('operation'), created: text('created') };
 }
 
-/** From the `Lock Info:` that the engine prints when it is refused a lock. */
+/**
+ * From what the engine prints when it is refused a lock. Under `Lock Info:` some backends describe the request that
+ * was refused, and not the holder: cloud, remote, pg, and http in Terraform 1.5 to 1.14. The message gives them away.
+ */
 export function holderInRefusal(stderr: string): LockHolder | undefined {
-  const info = stderr.split(/Lock Info:$/m)[1];
-  return info === undefined ? undefined : holderFrom((name) => new RegExp(`^ +${name}: *(.*)$`, 'm').exec(info)?.[1]);
+  const [message = '', info] = stderr.split(/Lock Info:$/m);
+  const told = message.replace(/\s+/g, ' ');
+  const [, hosted, http] = /\(lock ID: "([^"]+)"\)|already locked: ID=(\S+)/.exec(told) ?? [];
+  const id = hosted ?? http;
+  const holder = holderFrom((name) => new RegExp(`^ +${name}: *(.*)$`, 'm').exec(info ?? '')?.[1]);
+  if (id !== undefined) return id === holder.id ? holder : holderFrom((name) => (name === FIELDS.id ? id : ''));
+  if (/Workspace is already locked|Cannot lock workspace|already locked for workspace creation/i.test(told))
+    return holderFrom(() => '');
+  return info === undefined ? undefined : holder;
 }
 
 /** From the file that the local backend keeps beside a locked state. */
@@ -59,7 +70,9 @@ export function heldLockFinding({ location, backendType, engine, holder, now }: 
   const age = Number.isNaN(since) ? '' : `, and has been for ${duration(now - since)}`;
   const ask = holder?.who
     ? `Ask ${holder.who}, and look for a running ${engine} on that host and in CI.`
-    : `Look for a running ${engine}, in CI too.`;
+    : isHosted(backendType)
+      ? "The workspace's page says who holds it."
+      : `Look for a running ${engine}, in CI too.`;
   return {
     code: 'lock-held',
     severity: 'high',

@@ -6,6 +6,7 @@ import type { Monolith } from '../estate/monolith.js';
 import { type RuleFlags, withFlags } from '../estate/rules/flags.js';
 import { NO_RULES, RULES_FILE_NAME, type Rules } from '../estate/rules/model.js';
 import { survey } from '../estate/survey.js';
+import { workspaceAfterInit } from '../terraform/backend/hosted.js';
 import type { Backend } from '../terraform/backend/model.js';
 import { readBackend } from '../terraform/backend/read.js';
 import type { Engine } from '../terraform/config/engine.js';
@@ -122,10 +123,8 @@ export async function loadRoot(options: LoadOptions): Promise<LoadedRoot> {
   );
   const backend = loadBackend(directory, config, backendConfig);
   const engine = findEngine({ ...search, hints: { directory, needsTofu: needsTofu(backend) } });
-  const workspace = findWorkspace({
-    directory,
-    flag: options.workspace ?? (process.env.TF_WORKSPACE || rules.workspace),
-  });
+  const flag = options.workspace ?? (process.env.TF_WORKSPACE || rules.workspace);
+  const workspace = workspaceAfterInit(backend, findWorkspace({ directory, flag }));
   return { directory, rules, engine, workspace, inputs, config, backend, backendConfig };
 }
 

@@ -1,7 +1,8 @@
-import { copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { StatesplitError } from '../base/diagnostic.js';
 import { didYouMean } from '../base/suggest.js';
+import { isHosted } from '../terraform/backend/hosted.js';
 import { DEFAULT_WORKSPACE } from '../terraform/backend/model.js';
 import type { Engine } from '../terraform/config/engine.js';
 import { writeBackendStub } from './backend-stub.js';
@@ -41,11 +42,21 @@ export function inBackendStub(
     const stub = writeBackendStub(root.directory, scratch, root.engine.kind, true);
     const record = join(dataDirectory(root.directory), RECORD);
     const stubRecord = join(stub, '.terraform', RECORD);
+    const isCloud = backendType === 'cloud';
     // HCP Terraform has no default workspace, and refuses to be asked for it.
-    const isHosted = backendType === 'cloud' || backendType === 'remote';
-    const run = runnerIn(stub, root, isHosted && root.workspace === DEFAULT_WORKSPACE ? undefined : root.workspace);
+    const run = runnerIn(
+      stub,
+      root,
+      isHosted(backendType) && root.workspace === DEFAULT_WORKSPACE ? undefined : root.workspace,
+    );
     const attempt = async (): Promise<EngineResult> => {
-      if (!isHosted) await requireWorkspace(run, root);
+      // Opening a workspace that does not exist would create it. With `cloud`, the engine itself refuses.
+      const mayBeMissing = backendType === 'remote' || (!isCloud && root.workspace !== DEFAULT_WORKSPACE);
+      if (!mayBeMissing) return command(run, stub);
+      const listed = await run('workspace', 'list');
+      if (listed.status === 0) requireWorkspace(listed, root);
+      // A `remote` backend that names its one workspace lists none.
+      else if (root.workspace !== DEFAULT_WORKSPACE) return listed;
       return command(run, stub);
     };
 
@@ -54,19 +65,22 @@ export function inBackendStub(
       mkdirSync(dirname(stubRecord));
       copyFileSync(record, stubRecord);
       const result = await attempt();
-      if (!/initiali[sz]ation required/i.test(result.stderr)) return result;
+      if (!result.says(/initiali[sz]ation required/i)) return result;
+      rmSync(stubRecord);
     }
     const noPlugins = join(scratch, 'no-plugins');
     mkdirSync(noPlugins);
     const settings = (root.backendConfig ?? []).map(
       (setting) => `-backend-config=${setting.includes('=') ? setting : resolve(root.directory, setting)}`,
     );
-    const init = await run('init', '-input=false', '-reconfigure', `-plugin-dir=${noPlugins}`, ...settings);
-    // After the backend, `init` looks for the providers that the state names. That it finds none does not matter.
-    if (init.status !== 0 && !/Failed to (query available|resolve) provider packages/.test(init.stderr)) {
-      throw engineFailure(root.engine, 'init', init, { where: root.directory, remedy: REACH });
-    }
-    return attempt();
+    // `init` opens the workspace too, so it is not told of one until that is known to exist.
+    const start = isCloud ? run : runnerIn(stub, root, undefined);
+    const init = await start('init', '-input=false', `-plugin-dir=${noPlugins}`, ...settings);
+    // It records the backend, and may then fail to choose a workspace or to find providers. That does not matter.
+    if (existsSync(stubRecord)) return attempt();
+    const remedy =
+      isCloud && init.says(/workspace/i) ? `Choose an existing workspace with --workspace. ${REACH}` : REACH;
+    throw engineFailure(root.engine, 'init', init, { where: root.directory, remedy });
   });
 }
 
@@ -92,26 +106,28 @@ function runnerIn(stub: string, root: RootAccess, workspace: string | undefined)
     ...(root.varFiles ?? []).map((file) => `-var-file=${resolve(root.directory, file)}`),
     ...(root.vars ?? []).map((pair) => `-var=${pair}`),
   ];
-  const env = { TF_DATA_DIR: undefined, TF_WORKSPACE: workspace };
+  // On HCP Terraform a plan would otherwise start a remote run.
+  const env = { TF_DATA_DIR: undefined, TF_WORKSPACE: workspace, TF_FORCE_LOCAL_BACKEND: '1' };
   return (...args) =>
     withEarlyValues(root.engine, values, (early) => runEngine(root.engine, [...args, ...early], { cwd: stub, env }));
 }
 
-/** Pulling from a workspace that does not exist would create it in the backend. */
-async function requireWorkspace(run: Run, { workspace, directory }: RootAccess): Promise<void> {
-  if (workspace === DEFAULT_WORKSPACE) return;
-  const listed = await run('workspace', 'list');
+function requireWorkspace(listed: EngineResult, { workspace, directory }: RootAccess): void {
   const names = [...listed.stdout.toString().matchAll(/^[* ] (\S+)\r?$/gm)].map(([, name = '']) => name);
-  if (listed.status !== 0 || names.includes(workspace)) return;
+  if (names.includes(workspace)) return;
   throw new StatesplitError({
     code: 'workspace-missing',
     where: directory,
     cause: `The backend has no workspace named ${workspace}.`,
-    remedy: `${didYouMean(workspace, names)}Choose one with --workspace: ${names.join(', ')}.`,
+    remedy:
+      names.length > 0
+        ? `${didYouMean(workspace, names)}Choose one with --workspace: ${names.join(', ')}.`
+        : `It lists none at all. ${REACH}`,
   });
 }
 
 function stateOf(result: EngineResult, { engine, directory }: RootAccess): Buffer {
-  if (result.status === 0) return result.stdout;
+  // No output means no state, unless there is a complaint: this command's have no heading, and a wrapper may exit 0.
+  if (result.status === 0 && (result.stdout.length > 0 || !result.says(/\b(failed|error)\b/i))) return result.stdout;
   throw engineFailure(engine, 'state pull', result, { where: directory, remedy: REACH });
 }

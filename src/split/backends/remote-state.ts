@@ -2,12 +2,14 @@ import { posix } from 'node:path';
 import { required } from '../../base/collections.js';
 import { hclString } from '../../base/quote.js';
 import { renderTemplate } from '../../base/templates.js';
+import { isHosted } from '../../terraform/backend/hosted.js';
 import { STATE_FILE, WORKSPACE_DIRECTORY } from '../../terraform/backend/kinds.js';
 import { DEFAULT_WORKSPACE, type Settings } from '../../terraform/backend/model.js';
 import { mapSettings } from '../../terraform/backend/settings.js';
 import { unknownSettings, variableFor } from '../../terraform/backend/unknown.js';
 import { formatHcl } from '../../terraform/hcl/format.js';
 import { printValue } from '../../terraform/hcl/print.js';
+import { workspaceToRead } from './hosted.js';
 import type { ComponentBackend } from './model.js';
 import type { BackendSplit } from './split.js';
 
@@ -36,28 +38,34 @@ function localConfig(producer: string, { backend, followsWorkspace, workspace }:
 function configOf({ request }: BackendSplit, producer: string, own: ComponentBackend): Settings {
   const { type, settings } = own.backend;
   if (type === 'local') return localConfig(producer, own);
-  if (type === 'cloud') return { ...settings, workspaces: { name: own.workspace } };
   const isList = (name: string): boolean =>
     name === 'assume_role' ? type === 'cos' || type === 'oss' : name === 'exec' && request.engine === 'tofu';
   return mapSettings(settings, (value, name) => (isList(name) ? [value] : value));
 }
 
-/** The `terraform_remote_state` block, called `name`, by which a sibling root reads the outputs of `producer`. */
-export function remoteStateBlock(split: BackendSplit, producer: string, name: string): string {
+/** The `terraform_remote_state` block, called `name`, by which `reader`, or else the monolith, reads `producer`. */
+export function remoteStateBlock(split: BackendSplit, producer: string, name: string, reader: string = ''): string {
   const own = required(split.components.get(producer), `backend of ${producer}`);
   const { type, expressions } = own.backend;
   const values = mapSettings(configOf(split, producer, own), (value) => printValue(value));
   const unknown = unknownSettings(own.backend).map((setting) => [setting, `var.${variableFor(setting)}`]);
-  const config = Object.entries({ ...Object.fromEntries(unknown), ...values, ...(type === 'local' ? {} : expressions) })
+  const { backend: from } = split.components.get(reader) ?? split.request;
+  const hosted = isHosted(type) && { workspaces: `{ name = ${workspaceToRead(own, from)} }` };
+  const config = Object.entries({
+    ...Object.fromEntries(unknown),
+    ...values,
+    ...(type === 'local' ? {} : expressions),
+    ...hosted,
+  })
     .filter(([setting]) => !WRITER_ONLY.has(setting))
     .map(([setting, code]) => ({ setting, code }));
-  const fixed = type === 'cloud' || own.workspace === DEFAULT_WORKSPACE ? undefined : hclString(own.workspace);
+  const fixed = own.workspace === DEFAULT_WORKSPACE ? undefined : hclString(own.workspace);
   const workspace = own.followsWorkspace ? 'terraform.workspace' : fixed;
   return formatHcl(
     renderTemplate('split/backends/remote-state.tf', {
       name,
       type: type === 'cloud' ? 'remote' : type,
-      workspace,
+      workspace: hosted ? undefined : workspace,
       config,
     }),
   );

@@ -5,6 +5,7 @@ import type { Notice } from '../../base/notice.js';
 import { credentialsLeftOut, isCredential } from '../../terraform/backend/credentials.js';
 import { LOCK_ADDRESSES } from '../../terraform/backend/derive.js';
 import { writtenSecrets } from '../../terraform/backend/encryption.js';
+import { isHosted } from '../../terraform/backend/hosted.js';
 import { kindOf } from '../../terraform/backend/kinds.js';
 import { literalSecrets } from '../../terraform/backend/literal-secrets.js';
 import { describeLocation } from '../../terraform/backend/location.js';
@@ -13,6 +14,7 @@ import { nestedSettings, textSetting } from '../../terraform/backend/settings.js
 import { INDISPENSABLE, missingSettings, unknownInAny, variableFor } from '../../terraform/backend/unknown.js';
 import { isIdentifier } from '../../terraform/hcl/cursor.js';
 import { whereIs } from '../../terraform/hcl/position.js';
+import { unchosenWorkspace } from './hosted.js';
 import type { BackendRequest, ComponentBackend } from './model.js';
 
 type Components = ReadonlyMap<string, ComponentBackend>;
@@ -112,7 +114,7 @@ function misnamedSettings({ backend, components }: BackendRequest): Diagnostic[]
 }
 
 export function backendProblems(request: BackendRequest, components: Components): Diagnostic[] {
-  const missing = underivable(request, components);
+  const missing = [...underivable(request, components), ...unchosenWorkspace(request, whereDeclared(request.backend))];
   if (missing.length > 0) return missing;
   return [
     ...inseparableCredentials(request.backend),
@@ -208,10 +210,10 @@ function componentRemarks(
 function serviceRemarks({ backend }: BackendRequest, components: Components): Remark[] {
   const where = whereDeclared(backend);
   const locations = [...components.values()].filter(({ keep }) => !keep).map(({ location }) => location);
-  if (backend.type === 'remote' || backend.type === 'cloud') {
-    const renamed = backend.type === 'cloud' ? ' In each, terraform.workspace is that new name.' : '';
-    const message = `The new roots need workspaces of their own: ${locations.join(', ')}.${renamed}`;
-    const remedy = "Create them with the monolith's variables, and share their state with each other.";
+  if (isHosted(backend.type)) {
+    const message = `The new roots need workspaces of their own: ${locations.join(', ')}.`;
+    const remedy =
+      "Create them with the monolith's variables, and share their state with each other. For remote runs, set each one's working directory: without it only the root is uploaded, and no module or file outside it.";
     return [{ level: 'warning', where, message, remedy }];
   }
   if (backend.type !== 'pg' || textSetting(backend.settings, 'skip_schema_creation') !== 'true') return [];

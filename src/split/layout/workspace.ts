@@ -1,35 +1,64 @@
 import type { Diagnostic } from '../../base/diagnostic.js';
-import { hclString } from '../../base/quote.js';
-import type { Module } from '../../terraform/config/model.js';
+import type { Notice } from '../../base/notice.js';
+import type { Module, ModuleCall } from '../../terraform/config/model.js';
 import { type FileEdit, replaceCode } from '../../terraform/hcl/edit.js';
 import { whereIs } from '../../terraform/hcl/position.js';
 import { expressionsIn } from '../../terraform/hcl/query.js';
 import { ALL } from '../../terraform/references/demand.js';
 import type { Reference } from '../../terraform/references/references.js';
 import { referencesInValue } from '../../terraform/references/references.js';
+import type { Contents } from './contents.js';
 
 function readsWorkspace({ address }: Reference): boolean {
   return address === 'terraform.workspace' || address === 'tofu.workspace';
 }
 
-/** The new roots use the default workspace, so the old name has to be written out. */
-export function fixWorkspaceName(references: readonly Reference[], workspace: string): FileEdit[] {
-  return references
-    .filter(readsWorkspace)
-    .map(({ file, span }) => ({ file, edit: replaceCode(file, span, hclString(workspace)) }));
+/** Modules are not edited, so in them the name cannot be kept. */
+function readsInModules(calls: Iterable<ModuleCall>): Reference[] {
+  const modules = new Set(Array.from(calls, ({ module }) => module ?? []).flat());
+  for (const module of modules) for (const call of module.calls.values()) if (call.module) modules.add(call.module);
+  const files = [...modules].flatMap((module) => module.files.filter(({ text }) => text.includes('.workspace')));
+  return files
+    .flatMap((file) => expressionsIn(file.body).flatMap((value) => referencesInValue(file, value, ALL, '')))
+    .filter(readsWorkspace);
 }
 
-/** Modules are not edited, so in them the name cannot be fixed. */
+/** For a root whose workspace has another name than the monolith's. `former` is the code that gives the old one. */
+export function keepWorkspaceName(
+  root: Module,
+  { name, held, references }: Contents,
+  former: string | undefined,
+): { edits: FileEdit[]; notices: Notice[] } {
+  if (former === undefined) return { edits: [], notices: [] };
+  const own = references.filter(readsWorkspace);
+  const inModules = readsInModules([...root.calls.values()].filter(({ address }) => held.has(address)));
+  const about = { kind: 'backend', component: name } as const;
+  return {
+    edits: own.map(({ file, span }) => ({ file, edit: replaceCode(file, span, former) })),
+    notices: [
+      ...own.slice(0, 1).map(
+        ({ file, span }): Notice => ({
+          ...about,
+          level: 'info',
+          where: whereIs(file, span),
+          message: `The workspace of ${name} has a new name, so terraform.workspace is written there as ${former}.`,
+        }),
+      ),
+      ...inModules.map(
+        ({ file, span }): Notice => ({
+          ...about,
+          level: 'warning',
+          where: whereIs(file, span),
+          message: `This module reads the name of the workspace, which is a new one in ${name}. What is named after it would be replaced.`,
+          remedy: `Give the module a variable for the name, pass it terraform.workspace in the monolith, and generate again. Or leave ${name} in the monolith's workspace, with \`keep: true\` in the rules.`,
+        }),
+      ),
+    ],
+  };
+}
+
 export function workspaceReadsInModules(root: Module): Diagnostic[] {
-  const modules = new Set([root]);
-  for (const module of modules) for (const call of module.calls.values()) if (call.module) modules.add(call.module);
-  const files = [...modules]
-    .slice(1)
-    .flatMap((module) => module.files.filter(({ text }) => text.includes('.workspace')));
-  const reads = files.flatMap((file) =>
-    expressionsIn(file.body).flatMap((value) => referencesInValue(file, value, ALL, '')),
-  );
-  return reads.filter(readsWorkspace).map(({ file, span }) => ({
+  return readsInModules(root.calls.values()).map(({ file, span }) => ({
     code: 'workspace-in-module',
     where: whereIs(file, span),
     cause: 'This module reads the name of the workspace, which would become "default" in a directory of its own.',

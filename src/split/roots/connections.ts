@@ -30,7 +30,7 @@ export interface Connections {
   publish(wires: readonly Wire[]): string;
   /** The expression by which a consumer reads a wire. */
   read(wire: Wire): string;
-  declareReads(wires: readonly Wire[]): Reads;
+  declareReads(wires: readonly Wire[], reader: string): Reads;
 }
 
 /** The part of a wiring that shapes the roots' code. */

@@ -1,10 +1,12 @@
 import { required, unique } from '../../base/collections.js';
 import type { Notice } from '../../base/notice.js';
 import { deferredFile } from '../../base/output-file.js';
+import { hclString } from '../../base/quote.js';
 import { lineEndOf } from '../../base/text.js';
 import { DEFAULT_WORKSPACE } from '../../terraform/backend/model.js';
 import { isSet } from '../../terraform/config/merge.js';
 import type { HclFile } from '../../terraform/hcl/ast.js';
+import { formerWorkspace } from '../backends/hosted.js';
 import { backendFiles } from '../backends/render.js';
 import type { BackendSplit } from '../backends/split.js';
 import type { Site } from '../layout/carrier.js';
@@ -14,7 +16,7 @@ import { dropCrossingOrder } from '../layout/depends-on.js';
 import { noticesOfLeftOut } from '../layout/left-out.js';
 import { namesUnder } from '../layout/names.js';
 import { rewire } from '../layout/rewire.js';
-import { fixWorkspaceName, workspaceReadsInModules } from '../layout/workspace.js';
+import { keepWorkspaceName, workspaceReadsInModules } from '../layout/workspace.js';
 import { secretFilesIn } from '../layout/written-files.js';
 import type { DividedCode } from '../model.js';
 import { codeFiles, namesInRoot, type Share, shareOf } from './code-files.js';
@@ -41,7 +43,7 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
   const incoming = context.wires.filter(({ uses }) => uses.some(({ consumer }) => consumer === name));
   const outgoing = context.wires.filter(({ producer, existing }) => producer === name && !existing);
   const rewiring = rewire(survey.code, name, incoming, connections.read);
-  const reads = connections.declareReads(incoming);
+  const reads = connections.declareReads(incoming, name);
   const order = dropCrossingOrder(contents, context.distribution);
   const carried = carryFiles(survey, config, context.site, contents);
   const backend = backendFiles(
@@ -55,17 +57,12 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
     backends.request.workspace === DEFAULT_WORKSPACE || fixedWorkspace !== undefined,
   );
 
-  const edits = [rewiring, order, carried, backend].flatMap((part) => part.edits);
-  const users = [
-    ...codeFiles(
-      context.fileNames,
-      context.shares,
-      share,
-      fixedWorkspace ? [...edits, ...fixWorkspaceName(contents.references, fixedWorkspace)] : edits,
-    ),
-    ...values.files,
-    ...carried.files,
-  ];
+  const own = required(backends.components.get(name), `backend of ${name}`);
+  const renamed = formerWorkspace(backends.request, own);
+  const workspace = keepWorkspaceName(config.root, contents, fixedWorkspace ? hclString(fixedWorkspace) : renamed);
+
+  const edits = [rewiring, order, carried, backend, workspace].flatMap((part) => part.edits);
+  const users = [...codeFiles(context.fileNames, context.shares, share, edits), ...values.files, ...carried.files];
   const generated = besideUsersFiles(
     [
       ...backend.files,
@@ -80,7 +77,7 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
   const generatedSecrets = generated.filter((file) => 'mode' in file && file.mode === 0o600).map(({ path }) => path);
   const root: Root = {
     name,
-    backend: required(backends.components.get(name), `backend of ${name}`),
+    backend: own,
     files: [
       ...users,
       ...generated,
@@ -102,7 +99,7 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
       .map((output) => ({ name: output.address.slice('output.'.length), sensitive: isSet(output, 'sensitive') })),
     rewrites: rewiring.rewrites,
   };
-  return { root, notices: [...order.notices, ...carried.notices] };
+  return { root, notices: [...order.notices, ...carried.notices, ...(fixedWorkspace ? [] : workspace.notices)] };
 }
 
 /** The blocks of the monolith's files that each root holds, in apply order. */

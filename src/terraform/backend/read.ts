@@ -1,6 +1,8 @@
+import { StatesplitError } from '../../base/diagnostic.js';
 import type { Body, FileBlock, HclFile } from '../hcl/ast.js';
 import { literalValue, type Resolver, type Value } from '../hcl/literal.js';
-import { textOf } from '../hcl/position.js';
+import { textOf, whereIs } from '../hcl/position.js';
+import { blocksOf } from '../hcl/query.js';
 import { readEncryption, stateMethod } from './encryption.js';
 import { kindOf } from './kinds.js';
 import type { Backend, Settings } from './model.js';
@@ -57,8 +59,23 @@ function expressionsOf({ file, block }: FileBlock, written: Settings, given: Set
   );
 }
 
+/** Passed over, it would make the root look as if its state were local. */
+function refuseStateStore(settings: readonly FileBlock[]): void {
+  for (const { file, block } of settings) {
+    const [store] = blocksOf(block.body, 'state_store');
+    if (!store) continue;
+    throw new StatesplitError({
+      code: 'state-store-unsupported',
+      where: whereIs(file, store),
+      cause: 'A provider keeps this state, through `state_store`, so no location can be derived for a new root.',
+      remedy: 'Move the state to a backend with `terraform init -migrate-state`, and split it there.',
+    });
+  }
+}
+
 /** The backend as the engine would settle it: the environment, then the block, then partial configuration. */
 export function readBackend(sources: BackendSources): Backend {
+  refuseStateStore(sources.settings);
   const candidates = sources.settings.flatMap(({ file, block }) =>
     block.body.blocks
       .filter(({ type }) => type === 'backend' || type === 'cloud')

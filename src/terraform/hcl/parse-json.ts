@@ -26,7 +26,7 @@ const BLOCKS: ReadonlyMap<string, LabelCounts> = new Map<string, LabelCounts>([
   ['variable', { validation: 0 }],
   ['output', { precondition: 0 }],
   ['check', { data: 2, assert: 0 }],
-  ['terraform', { backend: 1, cloud: 0, required_providers: 0, provider_meta: 1, encryption: 0 }],
+  ['terraform', { backend: 1, cloud: 0, state_store: 1, required_providers: 0, provider_meta: 1, encryption: 0 }],
   ['cloud', { workspaces: 0 }],
 ]);
 

@@ -14,6 +14,7 @@ import { describeLocation } from '../../terraform/backend/location.js';
 import { type Backend, DEFAULT_WORKSPACE, type Settings } from '../../terraform/backend/model.js';
 import { textSetting } from '../../terraform/backend/settings.js';
 import { printValue } from '../../terraform/hcl/print.js';
+import { readState } from '../../terraform/state/read.js';
 
 type Sighting = 'free' | { readonly holder: LockHolder | undefined };
 
@@ -24,9 +25,6 @@ const NOT_A_STATE = /version in the state file|state file format|payload is not 
 export async function lookAtLock(root: RootAccess, backend: Backend, mayTake: boolean): Promise<Outcome> {
   const { type } = backend;
   if (!takesLocks(backend)) return {};
-  if (type === 'remote' || type === 'cloud') {
-    return unseen('lock', 'The lock: the engine would have to start a run to see it.', "See the workspace's page.");
-  }
   const lockObject = lockObjectOf(backend, root.workspace);
   if (type !== 'local' && !lockObject && !mayTake) {
     const store = type === 's3' ? 'a DynamoDB lock' : `a lock of the ${type} backend`;
@@ -82,7 +80,9 @@ function exists(root: RootAccess, type: string, lockObject: Settings): Promise<b
     const lines = Object.entries(lockObject).map(([name, value]) => `${name} = ${printValue(value)}\n`);
     writeFileSync(file, lines.join(''), { mode: 0o600 });
     try {
-      await pullState({ ...root, workspace: DEFAULT_WORKSPACE, backendConfig: [file] }, type);
+      const pulled = await pullState({ ...root, workspace: DEFAULT_WORKSPACE, backendConfig: [file] }, type);
+      // Some engines print an empty state for an absent object. Anything else proves nothing, and is refused here.
+      if (pulled.toString().trim() !== '') readState(pulled, 'the lock');
       return false;
     } catch (error) {
       if (error instanceof StatesplitError && NOT_A_STATE.test(error.message.replace(/\s*\n\s*\|\s*/g, ' ')))
@@ -97,13 +97,10 @@ async function askForLock(root: RootAccess, type: string, seenHeld: boolean): Pr
     writeFileSync(join(stub, `${STOPPER}.tf`), `variable "${STOPPER}" {}\n`);
     return run('plan', '-no-color', '-input=false', '-lock=true', '-lock-timeout=0s');
   });
-  const { stderr } = result;
-  if (stderr.includes('Error acquiring the state lock')) {
-    // PostgreSQL keeps no holder: the engine prints our own request in its place.
-    if (type === 'pg' && /already locked/i.test(stderr)) return { holder: undefined };
-    const holder = holderInRefusal(stderr);
+  if (result.says(/Error acquiring the state lock/)) {
+    const holder = holderInRefusal(result.stderr);
     if (holder || seenHeld) return { holder };
-  } else if (stderr.includes(STOPPER) && !stderr.includes('Error releasing the state lock')) return 'free';
+  } else if (result.says(new RegExp(STOPPER)) && !result.says(/Error releasing the state lock/)) return 'free';
   const cause = `Asking for the lock failed:\n${result.complaint()}`;
   throw new StatesplitError({ code: 'engine-failed', cause, remedy: 'Use credentials that may lock the state.' });
 }

@@ -150,7 +150,8 @@ export const SAMPLES: Record<string, { code: string; at: string; inStaging?: str
       'organization = "o"',
       ...nested('workspaces', 'prefix = "app-"'),
     ),
-    at: 'tfe.invalid/o/network-app-default',
+    workspace: 'prod',
+    at: 'tfe.invalid/o/network-app-prod',
     inStaging: 'tfe.invalid/o/network-app-staging',
   },
   'cloud, by name': {
@@ -170,7 +171,8 @@ export const SAMPLES: Record<string, { code: string; at: string; inStaging?: str
       'organization = "o"',
       ...nested('workspaces', 'project = "p"', 'tags = ["app"]'),
     ),
-    at: 'tfe.invalid/o/default-network',
+    workspace: 'prod',
+    at: 'tfe.invalid/o/prod-network',
     inStaging: 'tfe.invalid/o/staging-network',
   },
 };
@@ -212,7 +214,7 @@ export function splitSample(code: string | Record<string, string>, options: Reco
     return Object.fromEntries([
       ...edited,
       ...own.files.map((file) => [file.path, 'text' in file ? file.text : '']),
-      ...reads.map((read) => ['remote-state.tf', remoteStateBlock(split, read, read)]),
+      ...reads.map((read) => ['remote-state.tf', remoteStateBlock(split, read, read, name)]),
     ]);
   }
   return { backend, ...split, network: split.components.get('network'), root };

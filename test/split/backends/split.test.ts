@@ -7,9 +7,9 @@ import { block, SAMPLES, SECRET, splitSample } from './samples.js';
 const s3 = (...lines: string[]) => block('backend "s3"', 'bucket = "b"', 'key = "prod/terraform.tfstate"', ...lines);
 const codes = (split) => split.problems.map(({ code }) => code);
 
-describe.each(Object.entries(SAMPLES))('%s', (_, { code, at, inStaging }) => {
+describe.each(Object.entries(SAMPLES))('%s', (_, { code, at, inStaging, workspace = 'default' }) => {
   it('gives each component its own location, which its own block leads to', () => {
-    const split = splitSample(code);
+    const split = splitSample(code, { workspace });
     expect(split.problems).toEqual([]);
     expect(split.network.location).toBe(at);
     expect(splitSample(split.root('network')).backend.settings).toEqual(split.network.backend.settings);

@@ -19,13 +19,13 @@ export function connectByRemoteState({ config }: DividedCode, backends: BackendS
     publish: renderOutputs,
     read: ({ producer, output }: Wire): string =>
       `data.terraform_remote_state.${required(names.get(producer), producer)}.outputs.${output}`,
-    declareReads(wires: readonly Wire[]): Reads {
+    declareReads(wires: readonly Wire[], reader: string): Reads {
       const producers = new Set(wires.map(({ producer }) => producer));
       const remoteStates = Array.from(names, ([component, name]) => ({ name, component })).filter(({ component }) =>
         producers.has(component),
       );
       const blocks = (): string[] =>
-        remoteStates.map(({ name, component }) => remoteStateBlock(backends, component, name));
+        remoteStates.map(({ name, component }) => remoteStateBlock(backends, component, name, reader));
       return { file: 'remote_state', blocks, remoteStates };
     },
   };
