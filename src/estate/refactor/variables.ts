@@ -1,19 +1,21 @@
 import { groupBy } from '../../base/collections.js';
 import { didYouMean } from '../../base/suggest.js';
-import { argumentOf, effectiveBody, isSet } from '../../terraform/config/merge.js';
+import { argumentOf, effectiveBody, isSet, refusesNull } from '../../terraform/config/merge.js';
 import type { Declaration, FileAttribute } from '../../terraform/config/model.js';
+import { rootResolver } from '../../terraform/config/values.js';
 import type { Expression, FileBlock } from '../../terraform/hcl/ast.js';
 import { applyEdits } from '../../terraform/hcl/edit.js';
 import { literalValue } from '../../terraform/hcl/literal.js';
 import { textOf } from '../../terraform/hcl/position.js';
 import { childrenOf } from '../../terraform/hcl/query.js';
 import { isHiddenAt, type Reference, referencesInBody } from '../../terraform/references/references.js';
+import { Types } from '../../terraform/types/infer.js';
+import { declaredType, type Type } from '../../terraform/types/type.js';
 import { asCheck } from './conditions.js';
 import { conforms, convertCode, plainReferenceIn } from './convert.js';
 import { nameIn, redirect } from './mentions.js';
 import { type Opening, refuse } from './model.js';
 import { closable, nativeBlock, nativeCode } from './native.js';
-import { declaredType, type Inference, refusesNull, type Type, typeInference } from './types.js';
 
 const META_ARGUMENTS: ReadonlySet<string> = new Set(['source', 'version', 'providers', 'depends_on']);
 
@@ -27,6 +29,10 @@ export interface Input {
   readonly becomes: 'variable' | 'alias' | 'local';
   /** Replaces `var.NAME`. */
   readonly code: string;
+}
+
+function typesIn({ config }: Opening): Types {
+  return new Types(config.root, { certain: true, resolve: rootResolver(config) });
 }
 
 function isConstant(expression: Expression): boolean {
@@ -74,9 +80,9 @@ function refuseStrayArguments(opening: Opening): void {
 
 /** Decides what each variable becomes, and points the module's references there. */
 export function bindInputs(opening: Opening): Input[] {
-  const { config, call, module, original, names, prefix, editor } = opening;
+  const { call, module, original, names, prefix, editor } = opening;
   refuseStrayArguments(opening);
-  const infer = typeInference(config);
+  const types = typesIn(opening);
   const uses = groupBy(opening.inner, ({ address }) => address);
   return [...module.variables.values()].flatMap((variable): Input[] => {
     const { address, parts } = variable;
@@ -93,7 +99,7 @@ export function bindInputs(opening: Opening): Input[] {
       const isNative = parts.every(({ file }) => file.syntax === 'native');
       if (isNative && isConstant(given.attribute.value) && !argumentOf(variable, 'deprecated'))
         return { becomes: 'variable', code: names.claim(address, prefix) };
-      const alias = aliasOf(opening, variable, given, infer(given.attribute.value));
+      const alias = aliasOf(opening, variable, given, types.of(given.attribute.value));
       // `depends_on` accepts a local, but not an attribute.
       if (alias && !hiddenAt(alias) && references.every(({ kind }) => kind === 'value'))
         return { becomes: 'alias', code: alias };
@@ -153,7 +159,7 @@ function handOver({ config, editor }: Opening, { variable, code }: Input, valida
   return true;
 }
 
-function localsFor(opening: Opening, { variable, given, code }: Input, infer: Inference): string {
+function localsFor(opening: Opening, { variable, given, code }: Input, types: Types): string {
   const { editor, names, prefix } = opening;
   const lines = commentsOf(given);
   const hoist = (value: string): string => {
@@ -164,8 +170,8 @@ function localsFor(opening: Opening, { variable, given, code }: Input, infer: In
   const written = editor.codeOf(given.file, given.attribute.value);
   const value = convertCode(
     written,
-    { type: declaredType(variable), fallback: fallbackOf(variable) },
-    { infer, hoist },
+    { ...declaredType(variable), fallback: fallbackOf(variable) },
+    { infer: (expression) => types.of(expression), hoist },
   );
   const isObscure = (text: string): boolean => /\btrue \? |can\(length\(/.test(text);
   if (isObscure(value) && !isObscure(written))
@@ -176,7 +182,7 @@ function localsFor(opening: Opening, { variable, given, code }: Input, infer: In
 
 /** Rewrites the variable blocks. Every reference must have been redirected by now, as their code is copied. */
 export function declareInputs(opening: Opening, inputs: readonly Input[]): void {
-  const infer = typeInference(opening.config);
+  const types = typesIn(opening);
   for (const input of inputs) {
     const { variable, becomes } = input;
     if (becomes === 'variable') {
@@ -184,7 +190,7 @@ export function declareInputs(opening: Opening, inputs: readonly Input[]): void 
       continue;
     }
     const validations = effectiveBody(variable).blocks.filter((validation) => !handOver(opening, input, validation));
-    const locals = becomes === 'local' ? [localsFor(opening, input, infer)] : [];
+    const locals = becomes === 'local' ? [localsFor(opening, input, types)] : [];
     const [base, ...overrides] = variable.parts;
     opening.editor.replace(base, [...locals, ...asCheck(opening, variable.address, validations)]);
     for (const part of overrides) opening.editor.replace(part);

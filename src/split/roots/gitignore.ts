@@ -1,12 +1,13 @@
 import { deferredFile, type OutputFile } from '../../base/output-file.js';
 import { renderTemplate } from '../../base/templates.js';
+import { decode } from '../../base/text.js';
 import { globMatcher } from '../../terraform/catalog/glob.js';
 import type { SourceTree } from '../../terraform/config/model.js';
 
 const MOST_LEVELS = 8;
 
 function textAt(tree: SourceTree | undefined, path: string): string {
-  return tree?.kind(path) === 'file' ? new TextDecoder().decode(tree.read(path)).replaceAll('\r\n', '\n').trim() : '';
+  return tree?.kind(path) === 'file' ? decode(tree.read(path)).text.replaceAll('\r\n', '\n').trim() : '';
 }
 
 /** Whether the monolith's repository keeps a file out of git. A pattern may match at any depth, anchored or not. */

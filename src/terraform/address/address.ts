@@ -28,7 +28,7 @@ export interface Address {
   };
 }
 
-function formatKey(key: InstanceKey): string {
+export function formatKey(key: InstanceKey): string {
   if (key === undefined) return '';
   return `[${typeof key === 'number' ? key : hclString(key)}]`;
 }

@@ -50,6 +50,10 @@ export function isSet(declaration: Pick<Declaration, 'parts'>, flag: string): bo
   return String(literalArgument(declaration, flag)) === 'true';
 }
 
+export function refusesNull(variable: Declaration): boolean {
+  return String(literalArgument(variable, 'nullable')) === 'false';
+}
+
 export type Repetition = 'count' | 'for_each' | 'enabled' | 'single';
 
 /** `enabled` is OpenTofu's: one instance, or null. */

@@ -1,3 +1,4 @@
+import { type Subject, subjectFromNames } from '../address/subject.js';
 import type { EffectiveBody } from '../config/merge.js';
 import type { Attribute, Block, Expression, HclFile, Span, Step, Traversal } from '../hcl/ast.js';
 import { staticKey } from '../hcl/literal.js';
@@ -61,7 +62,7 @@ function addressIn(names: readonly string[]): { address: string; length: number 
 export function addressOfTraversal(
   root: string,
   steps: readonly Step[],
-): { address: string; steps: number } | undefined {
+): { address: string; subject: Subject; steps: number } | undefined {
   const names = [root];
   for (const step of steps.slice(0, 2)) {
     const key = staticKey(step);
@@ -69,7 +70,7 @@ export function addressOfTraversal(
     names.push(String(key));
   }
   const found = addressIn(names);
-  return found && { address: found.address, steps: found.length - 1 };
+  return found && { address: found.address, subject: subjectFromNames(names), steps: found.length - 1 };
 }
 
 /** Whether a loop's variable, as in `for data in`, would capture the first name of code put in this reference's place. */

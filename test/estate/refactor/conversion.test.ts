@@ -42,7 +42,7 @@ const CASES: [string, string[]][] = [
 const ROUTES = [
   (value: string) => value,
   (_: string, name: string) => `local.${name}`,
-  (_: string, name: string) => `[local.${name}][0]`,
+  (_: string, name: string) => `[local.${name}][length([])]`,
 ];
 
 const inputs = CASES.flatMap(([type, values]) => values.map((value) => ({ type, value }))).flatMap(

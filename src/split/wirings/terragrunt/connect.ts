@@ -6,14 +6,14 @@ import type { Module } from '../../../terraform/config/model.js';
 import type { HclFile, Span } from '../../../terraform/hcl/ast.js';
 import { parseHcl } from '../../../terraform/hcl/parse.js';
 import { unwrap } from '../../../terraform/hcl/query.js';
+import { Types } from '../../../terraform/types/infer.js';
+import { structureOf, type Type } from '../../../terraform/types/type.js';
 import { Names, namesUnder } from '../../layout/names.js';
 import type { Wire } from '../../layout/wires.js';
 import type { DividedCode } from '../../model.js';
 import type { Connections, Reads, WireInput } from '../../roots/connections.js';
 import { renderOutputs } from '../../roots/connections.js';
 import { restoreType } from './restore.js';
-import { Types } from './types.js';
-import { structureOf, type ValueType } from './value-type.js';
 
 interface TypedInput extends WireInput {
   readonly description: string;
@@ -33,17 +33,17 @@ function forEachPlaces({ resources, calls, readers }: Module): Set<string> {
   return new Set(found.map(({ file, attribute }) => placeOf(file, unwrap(attribute.value))));
 }
 
-function typeOfWire(wire: Wire, types: Types, forEaches: ReadonlySet<string>): ValueType {
+function typeOfWire(wire: Wire, types: Types, forEaches: ReadonlySet<string>): Type {
   const [written] = parseHcl('wire.tf', `value = ${wire.code}\n`).body.attributes;
-  const found = types.ofExpression(required(written, 'value').value);
+  const found = types.of(required(written, 'value').value);
   // A state shows lists and sets alike, but `for_each` takes no list.
   const isSet =
     found.kind === 'list' && wire.uses.some(({ reference, span }) => forEaches.has(placeOf(reference.file, span)));
-  const type: ValueType = isSet ? { ...found, kind: 'set' } : found;
+  const type: Type = isSet ? { ...found, kind: 'set' } : found;
   return wire.shape.nullable ? structureOf('object', [['value', type]]) : type;
 }
 
-function decoding(variable: string, type: ValueType, names: Names): TypedInput['locals'] {
+function decoding(variable: string, type: Type, names: Names): TypedInput['locals'] {
   const decoded = `jsondecode(var.${variable})`;
   const code = restoreType(decoded, type);
   if (code.indexOf(decoded) === code.lastIndexOf(decoded)) return [{ name: variable, code }];
@@ -63,7 +63,7 @@ export function connectByInputs({ survey, wires }: DividedCode): Connections {
     code: { root },
     holdings,
   } = survey;
-  const types = new Types(root, { instancesOf: factsOf(holdings).instancesOf, depth: 0 });
+  const types = new Types(root, { certain: false, instancesOf: factsOf(holdings).instancesOf });
   const forEaches = forEachPlaces(root);
   const names = new Names([
     ...namesUnder('var.', root.variables.keys()),

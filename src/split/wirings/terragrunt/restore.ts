@@ -1,19 +1,11 @@
 import { printObject, printStep } from '../../../terraform/hcl/print.js';
-import { memberOf, type Primitive, type ValueType } from './value-type.js';
+import { isCollection, memberOf, partsOf, SAMPLES, type Type } from '../../../terraform/types/type.js';
 
-const SAMPLES: Readonly<Record<Primitive, string>> = { string: '""', number: '0', bool: 'false' };
-
-function isConverted({ kind }: ValueType): boolean {
-  return kind === 'list' || kind === 'set' || kind === 'map';
+function hasLosingParts(type: Type): boolean {
+  return partsOf(type).some((part) => isCollection(part.kind) || part.typedNull !== undefined || hasLosingParts(part));
 }
 
-function hasLosingParts({ keys, each }: ValueType): boolean {
-  return [...keys.values(), ...(each ? [each] : [])].some(
-    (part) => isConverted(part) || part.typedNull !== undefined || hasLosingParts(part),
-  );
-}
-
-function withPartsRestored(code: string, type: ValueType, depth: number): string {
+function withPartsRestored(code: string, type: Type, depth: number): string {
   const { kind, keys, each } = type;
   if (each) {
     const [key, item] = depth === 0 ? ['key', 'item'] : [`key${depth}`, `item${depth}`];
@@ -38,9 +30,9 @@ function withPartsRestored(code: string, type: ValueType, depth: number): string
  * Code that gives a value decoded from JSON its lists, sets and maps back. As tuples and objects they would
  * fail in `for_each`, and plan an update wherever the type is stored with the value.
  */
-export function restoreType(code: string, type: ValueType, depth: number = 0): string {
+export function restoreType(code: string, type: Type, depth: number = 0): string {
   if (type.typedNull) return `to${type.typedNull}(${code})`;
-  const converted = (inner: string): string => (isConverted(type) ? `to${type.kind}(${inner})` : inner);
+  const converted = (inner: string): string => (isCollection(type.kind) ? `to${type.kind}(${inner})` : inner);
   if (type.emptyOf) {
     // A conditional gives its result the type of the other branch too.
     const sample = SAMPLES[type.emptyOf];
