@@ -1,10 +1,11 @@
 import { defineConfig } from 'vitest/config';
+import { unitTests } from './test/support/unit-tests.ts';
 
 export default defineConfig(({ mode }) => {
   const slow = mode === 'slow' || process.argv.some((arg) => /(^|\/)test\/slow\b/.test(arg));
   return {
     test: {
-      include: [slow ? 'test/slow/**/*.test.ts' : 'test/**/*.test.ts'],
+      include: mode === 'unit' ? unitTests() : [slow ? 'test/slow/**/*.test.ts' : 'test/**/*.test.ts'],
       exclude: slow ? [] : ['test/slow/**'],
       setupFiles: ['test/support/setup.ts'],
       reporters: ['default', './test/support/not-run-reporter.ts'],

@@ -2,5 +2,7 @@ import { afterAll } from 'vitest';
 import { enterToolchain } from '../../scripts/toolchain.js';
 import { cleanUp } from './cleanup.js';
 
-enterToolchain();
+// With no program to find, a unit test that needs one fails on every machine.
+if (import.meta.env.MODE === 'unit') process.env.PATH = '';
+else enterToolchain();
 afterAll(cleanUp);

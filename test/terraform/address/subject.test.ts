@@ -1,0 +1,17 @@
+import { expect, it } from 'vitest';
+import { formatSubject, formatUnit, subjectOf, unitIdOf } from '../../../src/terraform/address/subject.js';
+
+it.each([
+  ['aws_vpc.main', { kind: 'resource', type: 'aws_vpc', name: 'main' }],
+  ['data.aws_ami.module', { kind: 'data', type: 'aws_ami', name: 'module' }],
+  ['module.data', { kind: 'module', name: 'data' }],
+  ['provider.aws.dr', { kind: 'provider', name: 'aws', alias: 'dr' }],
+])('%s is read and printed', (address, subject) => {
+  expect(subjectOf(address)).toEqual(subject);
+  expect(formatSubject(subject)).toBe(address);
+});
+
+it.each(['pay.eu', 'a["b"]', '', '0', '${x}\n'])('a unit may be the key %j of a block', (key) => {
+  for (const block of ['module.service', 'aws_sqs_queue.q'])
+    expect(unitIdOf(formatUnit(block, key))).toEqual({ block, key, subject: subjectOf(block) });
+});
