@@ -7,7 +7,7 @@ import { REPO } from './support/index.js';
 const CORE = `
   base
   terraform/address terraform/hcl terraform/catalog terraform/state terraform/config terraform/backend
-    terraform/references terraform/secrets
+    terraform/references terraform/types terraform/secrets
   estate/rules estate/graph estate/refactor estate
   placement/solver placement
   split/migration/fence.ts split/backends split/layout split/model.ts split/roots split/plan

@@ -34,7 +34,7 @@ const CREDENTIAL_PARAMETER = /(?:password|token|secret|signature|credential|api_
 const ANY_HINT =
   /secret|passw|token|credential|private|(?:access|api|account|encryption|customer|client)_?key|conn(?:ection)?_str|passphrase|auth/i;
 
-/** For where no mark tells, as in older states. It decides what new code calls sensitive, so it must seldom be wrong. */
+/** For values with no sensitive mark, as in older states. It decides what new code calls sensitive, so it must seldom be wrong. */
 export function soundsSecret(name: string): boolean {
   return SURE_NAME.test(name);
 }

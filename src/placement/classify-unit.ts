@@ -1,15 +1,16 @@
 import type { Unit } from '../estate/graph/model.js';
+import { unitIdOf } from '../terraform/address/subject.js';
 import type { Catalog } from '../terraform/catalog/catalog.js';
 import { type Classification, DEFAULT_LAYERS, type Role } from '../terraform/catalog/model.js';
 import { classifyWords } from '../terraform/catalog/words.js';
 
 /** A resource's only type. A module call has none. */
 export function typeOf(unit: Unit): string | undefined {
-  return unit.kind === 'resource' ? (unit.types.keys().next().value ?? unit.address.split('.')[0]) : undefined;
+  return unit.kind === 'resource' ? (unit.types.keys().next().value ?? unitIdOf(unit.address).subject.type) : undefined;
 }
 
 export function nameOf({ address }: Unit): string {
-  return address.slice(address.lastIndexOf('.') + 1);
+  return unitIdOf(address).subject.name;
 }
 
 /** What kind of thing a unit is, and how that is known. */

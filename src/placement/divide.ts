@@ -2,6 +2,7 @@ import { at, getOrCreate, groupBy, sum, unique } from '../base/collections.js';
 import { type Diagnostic, throwIfAny } from '../base/diagnostic.js';
 import type { Notice } from '../base/notice.js';
 import { counted, listed } from '../base/quote.js';
+import { isKind } from '../terraform/address/subject.js';
 import { type Apart, type Constraints, limitOf } from './constraints.js';
 import { cannotPart, sharing } from './contradictions.js';
 import type { Components } from './model.js';
@@ -95,7 +96,7 @@ function tooLarge(given: Constraints, contents: Contents, group: number, size: n
         ? [`${listed(units, 3)} cannot be parted and have`, 'Raise the limit.']
         : [
             `${units[0]} alone has`,
-            `Raise the limit${units[0]?.startsWith('module.') ? `, or split it with --open ${units[0]}` : ''}.`,
+            `Raise the limit${isKind(units[0] ?? '', 'module') ? `, or split it with --open ${units[0]}` : ''}.`,
           ];
   const cause = `${contents.component} may hold ${counted(most, 'instance')}, but ${held} ${size}.`;
   return { code: 'over-max-instances', where: 'maxInstances', cause, remedy };

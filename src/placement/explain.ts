@@ -6,6 +6,7 @@ import type { Arc } from '../estate/graph/unit-graph.js';
 import type { Rules } from '../estate/rules/model.js';
 import { formatKeyless, formatModule } from '../terraform/address/address.js';
 import { parseAddress } from '../terraform/address/parse.js';
+import { isKind } from '../terraform/address/subject.js';
 import type { ChainStep } from './cycles.js';
 import type { Placement } from './model.js';
 import { Mover } from './moves.js';
@@ -64,7 +65,7 @@ function findUnit({ units }: Estate, typed: string): number {
   const named = addresses.filter((address) => address.startsWith(`${typed}.`) || address.endsWith(`.${typed}`));
   const suggestion =
     named.length > 0 ? `Did you mean ${named.slice(0, 3).join(' or ')}? ` : didYouMean(typed, addresses);
-  const [cause, remedy] = /^(data|local|var|ephemeral|provider)\./.test(typed)
+  const [cause, remedy] = isKind(typed, 'data', 'local', 'var', 'ephemeral', 'provider')
     ? [
         'Only resources and module calls are placed. All else follows whatever reads it.',
         'Ask about one of its readers.',

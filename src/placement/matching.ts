@@ -6,6 +6,7 @@ import type { UnitGraph } from '../estate/graph/unit-graph.js';
 import type { Glob } from '../estate/rules/model.js';
 import { unitOf } from '../terraform/address/address.js';
 import { parseAddress } from '../terraform/address/parse.js';
+import { isKind } from '../terraform/address/subject.js';
 import { globMatcher } from '../terraform/catalog/glob.js';
 import { nameOf } from './classify-unit.js';
 
@@ -26,8 +27,7 @@ function remedyForNoMatch(pattern: string, units: readonly Unit[]): string {
       ? `A module call moves whole. Name ${holder}, or split its contents with --open ${holder}.`
       : `All instances of a block move together. Name ${holder}, with no key.`;
   }
-  if (pattern.startsWith('data.'))
-    return 'A data source is not placed: it follows whatever reads it. Name its readers.';
+  if (isKind(pattern, 'data')) return 'A data source is not placed: it follows whatever reads it. Name its readers.';
 
   const stars = pattern.split('*').length - 1;
   const guess =

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { guardsAccess } from '../../src/check/drift/field-kinds.js';
 import { driftFindings } from '../../src/check/drift/findings.js';
-import { guardsAccess } from '../../src/check/drift/knowledge.js';
 import { ranked } from '../../src/check/finding-list.js';
 import { NO_RULES } from '../../src/estate/rules/model.js';
 import { REPO } from '../support/index.js';

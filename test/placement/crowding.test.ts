@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { settle } from '../../src/cli/wizard/rules-to-save.js';
 import { assignmentOf, Session } from '../../src/cli/wizard/session.js';
-import { settle } from '../../src/cli/wizard/settle.js';
 import { NEW_RULES_TEXT } from '../../src/estate/rules/edit.js';
 import { place } from '../../src/placement/place.js';
 import { contents, estateOf, pins, rulesOf } from './estates.js';

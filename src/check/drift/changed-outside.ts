@@ -5,7 +5,7 @@ import { abridged, matchesAddress } from '../finding-list.js';
 import type { DriftContext } from './context.js';
 import { type Difference, describeDifference, differencesOf } from './differences.js';
 import { type Action, actionOf, isDestructive, objectName, type ResourceChange } from './engine-plan.js';
-import { guardsAccess, isAutoscaled, isBookkeeping } from './knowledge.js';
+import { guardsAccess, isAutoscaled, isBookkeeping } from './field-kinds.js';
 
 export function driftSeverity(type: string, action: Action | undefined): Severity {
   if (guardsAccess(type)) return 'critical';

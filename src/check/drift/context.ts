@@ -6,7 +6,7 @@ import type { State } from '../../terraform/state/model.js';
 import { valueAt } from '../../terraform/state/values.js';
 import { fingerprint } from './differences.js';
 import { type EnginePlan, plannedChanges, type ResourceChange, refreshedResources } from './engine-plan.js';
-import { mirrorTest } from './mirrors.js';
+import { mirrorTest } from './managed-elsewhere.js';
 
 export interface DriftInputs {
   /** An ordinary plan. */

@@ -1,4 +1,5 @@
 import type { Finding } from '../../base/findings.js';
+import { nameOf, subjectOf } from '../../terraform/address/subject.js';
 import { writtenSecrets } from '../../terraform/backend/encryption.js';
 import { holdsLiteralSecret, literalSecrets } from '../../terraform/backend/literal-secrets.js';
 import { effectiveBody, isSet } from '../../terraform/config/merge.js';
@@ -39,7 +40,7 @@ function keyFinding(where: string): Finding {
 
 function defaultFinding(variable: Declaration): Finding[] {
   const written = effectiveBody(variable).attributes.find(({ attribute }) => attribute.name === 'default');
-  if (!written || !isSecretValue(variable.address.slice('var.'.length), written.attribute.value, variable)) return [];
+  if (!written || !isSecretValue(nameOf(variable.address), written.attribute.value, variable)) return [];
   return [
     {
       code: 'credentials-in-code',
@@ -61,8 +62,8 @@ function isSecretValue(name: string, value: Expression, variable: Declaration | 
 export function credentialFindings({ backend, config }: Subject): Finding[] {
   if (!config) return [];
   const { providers, readers, variables } = config.root;
-  const remoteStates = [...readers.values()].filter(({ address }) =>
-    address.startsWith('data.terraform_remote_state.'),
+  const remoteStates = [...readers.values()].filter(
+    ({ address }) => subjectOf(address).type === 'terraform_remote_state',
   );
   return [
     ...(backend.declared ? credentialFinding('the backend block', backend.declared) : []),

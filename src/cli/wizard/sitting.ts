@@ -2,8 +2,8 @@ import { StatesplitError } from '../../base/diagnostic.js';
 import { counted } from '../../base/quote.js';
 import type { Monolith } from '../../estate/monolith.js';
 import { changedOnDisk, type RulesFile, writeRulesFile } from './rules-file.js';
+import { type RulesToSave, rulesToSave } from './rules-to-save.js';
 import type { Draft, Session } from './session.js';
-import { type Settled, settle } from './settle.js';
 import { isFile, type Source } from './source.js';
 import type { Terminal } from './terminal.js';
 import { changeOf, showProblems } from './views.js';
@@ -13,7 +13,7 @@ export class Sitting {
   session: Session;
   file: RulesFile;
   private saved: Draft | undefined;
-  private lastSettled: { draft: Draft; settled: Settled } | undefined;
+  private lastToSave: { draft: Draft; toSave: RulesToSave } | undefined;
 
   constructor(
     readonly terminal: Terminal,
@@ -52,33 +52,33 @@ export class Sitting {
 
   /** The monolith as `generate` would load it from the saved file. */
   async asSaved(): Promise<Monolith> {
-    return { ...this.source.monolith, rules: (await this.settled()).rules };
+    return { ...this.source.monolith, rules: (await this.toSave()).rules };
   }
 
   /** Whether the file now holds every decision. */
   async save(): Promise<boolean> {
     if (changedOnDisk(this.file) && !(await this.resolveConflict())) return false;
-    const settled = await this.attempt('Saving', async () => {
-      const result = await this.settled();
+    const toSave = await this.attempt('Saving', async () => {
+      const result = await this.toSave();
       if (result.text !== this.file.text || !this.file.bytes || changedOnDisk(this.file)) {
         this.file = writeRulesFile(this.file, result.text);
       }
       return result;
     });
-    if (!settled) return (await this.chooseAnotherFile()) && this.save();
+    if (!toSave) return (await this.chooseAnotherFile()) && this.save();
     this.saved = this.session.draft;
-    const held = `, and listed ${counted(settled.held.length, 'more unit')} so that each stays where you saw it`;
-    this.terminal.done(`Saved ${this.file.path}${settled.held.length > 0 ? held : ''}`);
+    const held = `, and listed ${counted(toSave.held.length, 'more unit')} so that each stays where you saw it`;
+    this.terminal.done(`Saved ${this.file.path}${toSave.held.length > 0 ? held : ''}`);
     return true;
   }
 
-  private async settled(): Promise<Settled> {
+  private async toSave(): Promise<RulesToSave> {
     const { estate, draft } = this.session;
-    if (this.lastSettled?.draft !== draft) {
+    if (this.lastToSave?.draft !== draft) {
       // Always from the text first read, which the draft's renames refer to.
-      this.lastSettled = { draft, settled: await settle(estate, draft, this.source.file.text, this.file.path) };
+      this.lastToSave = { draft, toSave: await rulesToSave(estate, draft, this.source.file.text, this.file.path) };
     }
-    return this.lastSettled.settled;
+    return this.lastToSave.toSave;
   }
 
   private async resolveConflict(): Promise<boolean> {

@@ -1,10 +1,11 @@
 // Keeps the order that `depends_on` gave: on the call, on its outputs, and on the blocks that waited for it.
 
 import { getOrCreate, groupBy, unique } from '../../base/collections.js';
+import { isKind } from '../../terraform/address/subject.js';
 import { argumentOf } from '../../terraform/config/merge.js';
 import type { Declaration, Module } from '../../terraform/config/model.js';
 import type { Attribute, Expression, HclFile } from '../../terraform/hcl/ast.js';
-import { unwrap } from '../../terraform/hcl/query.js';
+import { segmentsOf, unwrap } from '../../terraform/hcl/query.js';
 import { ALL } from '../../terraform/references/demand.js';
 import { type Reference, referencesInValue } from '../../terraform/references/references.js';
 import { separatorOf } from './editor.js';
@@ -41,7 +42,7 @@ function hasOwnProviders(module: Module | undefined): boolean {
 
 function waitingBlocks({ resources, readers, calls }: Module): Declaration[] {
   return [...resources.values(), ...readers.values(), ...calls.values()].filter(
-    ({ address }) => !address.startsWith('action.'),
+    ({ address }) => !isKind(address, 'action'),
   );
 }
 
@@ -136,7 +137,7 @@ export function keepOrder(opening: Opening): void {
   for (const [list, references] of groupBy(waits, ({ list }) => list)) {
     const listed = new Set(listedIn(list));
     for (const { file, span } of references) {
-      const name = dottedNames(span as Expression).split('.')[2];
+      const name = segmentsOf(span as Expression)[2]?.name;
       const output = module.outputs.get(`output.${name}`);
       const addresses = unique((output ? ofOutput(output) : last).flatMap((address) => members.get(address) ?? []));
       changesTo(file, list).replaced.set(

@@ -1,4 +1,6 @@
 import { required } from '../../base/collections.js';
+import { callNamesOf } from '../../terraform/address/calls.js';
+import { isKind } from '../../terraform/address/subject.js';
 import { installedModules, MANIFEST } from '../../terraform/config/installed-modules.js';
 import { loadConfiguration } from '../../terraform/config/load.js';
 import type { SourceTree } from '../../terraform/config/model.js';
@@ -21,12 +23,8 @@ function withCallsMoved(tree: SourceTree, paths: ReadonlyMap<string, string>): S
 
 /** Loads the edited files as the root. `moved` gives the new address of blocks by their address before these edits. */
 export function reload(draft: Draft, files: readonly HclFile[], moved: ReadonlyMap<string, string> = new Map()): Draft {
-  const pathOf = (call: string): string =>
-    call
-      .split('.')
-      .filter((_, at) => at % 2 === 1)
-      .join('.');
-  const calls = [...moved].filter(([, to]) => to.startsWith('module.'));
+  const pathOf = (call: string): string => callNamesOf(call).join('.');
+  const calls = [...moved].filter(([, to]) => isKind(to, 'module'));
   const tree = withCallsMoved(draft.inputs.tree, new Map(calls.map(([from, to]) => [pathOf(from), pathOf(to)])));
   const inputs = { ...draft.inputs, tree };
   const config = loadConfiguration(inputs, files.length > 0 ? files : [parseHcl('main.tf', '')]);

@@ -4,6 +4,7 @@ import { groupBy, unique } from '../../base/collections.js';
 import { StatesplitError } from '../../base/diagnostic.js';
 import type { Notice } from '../../base/notice.js';
 import { formatKeyless } from '../../terraform/address/address.js';
+import { callNamesOf, callsTo } from '../../terraform/address/calls.js';
 import { globMatcher } from '../../terraform/catalog/glob.js';
 import type { Module } from '../../terraform/config/model.js';
 import type { State } from '../../terraform/state/model.js';
@@ -35,14 +36,17 @@ export function blocksInCode(module: Module | undefined): string[] {
 
 /** The blocks below a call, by the call of it that holds them. `parent` is empty for the root. */
 function byCallIn(parent: string, blocks: readonly string[]): Map<string, string[]> {
-  const start = parent ? `${parent}.` : '';
-  const inCalls = blocks.filter((block) => block.startsWith(`${start}module.`));
-  return groupBy(inCalls, (block) => block.slice(0, block.indexOf('.', start.length + 'module.'.length)));
+  const byCall = groupBy(blocks, (block) => {
+    const calls = ['', ...callsTo(block)];
+    return calls.find((_, at) => calls[at - 1] === parent) ?? '';
+  });
+  byCall.delete('');
+  return byCall;
 }
 
 /** Whether the rules treat the call as one thing. `file` declares it. */
 function isAddressed({ address, all, held }: Wrapper, parent: string, rules: Rules, file: string | undefined): boolean {
-  const spellings = [address, address.slice(address.lastIndexOf('module.'))];
+  const spellings = [address, `module.${callNamesOf(address).at(-1)}`];
   const globs = [
     ...rules.pins.map(({ glob }) => glob),
     ...rules.components.flatMap(({ units }) => units),

@@ -1,3 +1,5 @@
+import { nameOf } from '../../terraform/address/subject.js';
+
 /** Hands out names that clash neither with the user's nor with each other, even where case is ignored. */
 export class Names {
   private readonly taken: Set<string>;
@@ -20,5 +22,5 @@ export function identifierFrom(text: string): string {
 
 /** The names under one prefix, such as `output.`. */
 export function namesUnder(prefix: string, addresses: Iterable<string>): string[] {
-  return [...addresses].filter((address) => address.startsWith(prefix)).map((address) => address.slice(prefix.length));
+  return [...addresses].filter((address) => address.startsWith(prefix)).map(nameOf);
 }

@@ -3,6 +3,7 @@ import type { Notice } from '../../base/notice.js';
 import { deferredFile } from '../../base/output-file.js';
 import { hclString } from '../../base/quote.js';
 import { lineEndOf } from '../../base/text.js';
+import { nameOf } from '../../terraform/address/subject.js';
 import { DEFAULT_WORKSPACE } from '../../terraform/backend/model.js';
 import { isSet } from '../../terraform/config/merge.js';
 import type { HclFile } from '../../terraform/hcl/ast.js';
@@ -96,7 +97,7 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
     secretFiles: carried.secretFiles,
     outputs: [...config.root.outputs.values()]
       .filter(({ address }) => held.has(address))
-      .map((output) => ({ name: output.address.slice('output.'.length), sensitive: isSet(output, 'sensitive') })),
+      .map((output) => ({ name: nameOf(output.address), sensitive: isSet(output, 'sensitive') })),
     rewrites: rewiring.rewrites,
   };
   return { root, notices: [...order.notices, ...carried.notices, ...(fixedWorkspace ? [] : workspace.notices)] };

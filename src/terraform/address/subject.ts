@@ -66,3 +66,8 @@ export function unitIdOf(unit: string): UnitId {
 export function formatUnit(block: string, key: InstanceKey): string {
   return block + formatKey(key);
 }
+
+/** A provider configuration as the `provider` argument names it: `aws` or `aws.dr`. */
+export function providerName(address: string): string {
+  return namesOf(subjectOf(address)).slice(1).join('.');
+}

@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../../base/diagnostic.js';
 import { didYouMean } from '../../base/suggest.js';
+import { isKind, subjectOf } from '../address/subject.js';
 import type { Block, FileBlock, HclFile, Span } from '../hcl/ast.js';
 import { literalValue } from '../hcl/literal.js';
 import { whereIs } from '../hcl/position.js';
@@ -89,7 +90,7 @@ export function indexModule(directory: string, files: readonly HclFile[], proble
         `${address} is already declared at ${first}.`,
         'Remove or rename one of the two.',
       );
-    } else if (overrides && !/^provider\.[^.]+$/.test(address)) {
+    } else if (overrides && !(isKind(address, 'provider') && !subjectOf(address).alias)) {
       report(
         'override-without-base',
         part.file,

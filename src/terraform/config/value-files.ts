@@ -1,6 +1,7 @@
 import { collecting, type Diagnostic } from '../../base/diagnostic.js';
 import { hclString } from '../../base/quote.js';
 import { didYouMean } from '../../base/suggest.js';
+import { nameOf } from '../address/subject.js';
 import type { HclFile } from '../hcl/ast.js';
 import { formatHcl } from '../hcl/format.js';
 import { parseHcl, parseStandalone } from '../hcl/parse.js';
@@ -50,10 +51,7 @@ function readPair(
   const name = pair.slice(0, equals);
   const variable = variables.get(`var.${name}`);
   if (variable) return collecting(problems, () => [name, valueCode(variable, name, pair.slice(equals + 1))]);
-  const hint = didYouMean(
-    name,
-    Array.from(variables.keys(), (address) => address.slice('var.'.length)),
-  );
+  const hint = didYouMean(name, Array.from(variables.keys(), nameOf));
   problems.push({
     code: 'undeclared-var',
     where: `--var ${name}`,

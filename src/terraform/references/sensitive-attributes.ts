@@ -1,3 +1,5 @@
+import { subjectOf } from '../address/subject.js';
+
 const KUBE_CONFIG = ['kube_config', 'kube_config_raw', 'kube_admin_config', 'kube_admin_config_raw'];
 const AZURE_KEYS = [
   'primary_access_key',
@@ -49,5 +51,6 @@ export function providerMarkedAttributes(type: string): readonly string[] {
 
 /** Data sources that take a secret and give only its public half. */
 export function givesPublicData(address: string): boolean {
-  return /^data\.(tls_public_key|tls_certificate)\./.test(address);
+  const { kind, type } = subjectOf(address);
+  return kind === 'data' && (type === 'tls_public_key' || type === 'tls_certificate');
 }

@@ -32,7 +32,7 @@ const OF_PRIMITIVE: Readonly<Partial<Record<string, Shape>>> = {
   number: { ...PRESENT, primitive: 'number' },
 };
 
-/** Equal shapes are one object, which `either` sees at a glance. */
+/** Equal shapes are one object, so that `either` can skip them. */
 export function shapeOfValue(value: unknown): Shape {
   return value === null ? UNKNOWN : (OF_PRIMITIVE[typeof value] ?? PRESENT);
 }
@@ -41,7 +41,7 @@ export function partsOf(shape: Shape): Shape[] {
   return shape.each ? [...shape.keys.values(), shape.each] : [...shape.keys.values()];
 }
 
-/** A test for a flag at any depth. It remembers its answers, since a hub's shape is asked about by every reader. */
+/** A test for a flag at any depth. It remembers its answers, since every reader of a block asks about the same shape. */
 function anywhere(flag: 'marked' | 'secret'): (shape: Shape) => boolean {
   const answers = new WeakMap<Shape, boolean>();
   return function holds(shape: Shape): boolean {

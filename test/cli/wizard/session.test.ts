@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
+import { rulesToSave } from '../../../src/cli/wizard/rules-to-save.js';
 import { assignmentOf, Session } from '../../../src/cli/wizard/session.js';
-import { settle } from '../../../src/cli/wizard/settle.js';
 import { heldUnits, NEW_RULES_TEXT } from '../../../src/estate/rules/edit.js';
 import { withFlags } from '../../../src/estate/rules/flags.js';
 import { parseRulesText } from '../../../src/estate/rules/parse.js';
@@ -21,11 +21,11 @@ async function start(text = NEW_RULES_TEXT, flags = {}) {
 
 /** Saves, and requires that the saved text alone gives the split and the order that the session shows. */
 async function saved(session, text = NEW_RULES_TEXT) {
-  const settled = await settle(estate, session.draft, text, 'r.yaml');
-  const placement = await place(estate, parseRulesText(settled.text, 'r.yaml'));
+  const toSave = await rulesToSave(estate, session.draft, text, 'r.yaml');
+  const placement = await place(estate, parseRulesText(toSave.text, 'r.yaml'));
   expect(assignmentOf(placement)).toEqual(session.draft.assignment);
   expect(placement.components).toEqual(session.summary.components);
-  return settled;
+  return toSave;
 }
 
 const changed = (before, after) =>

@@ -1,5 +1,6 @@
 import { required, unique } from '../../../base/collections.js';
 import type { Diagnostic } from '../../../base/diagnostic.js';
+import { nameOf } from '../../../terraform/address/subject.js';
 import { replaceCode } from '../../../terraform/hcl/edit.js';
 import type { Contents } from '../../layout/contents.js';
 import { rewire } from '../../layout/rewire.js';
@@ -66,7 +67,7 @@ export function childOf(nesting: Nesting, contents: Contents): Child {
   ];
   return {
     name,
-    call: callOf(name).slice('module.'.length),
+    call: nameOf(callOf(name)),
     source: `./${nesting.home}/${name}`,
     files: nesting.filesOf(contents, allEdits, generated),
     rewrites: rewiring.rewrites,

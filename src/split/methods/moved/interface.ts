@@ -1,4 +1,5 @@
 import { compareText, getOrCreate, unique } from '../../../base/collections.js';
+import { isKind, nameOf } from '../../../terraform/address/subject.js';
 import { argumentOf, isSet, literalArgument } from '../../../terraform/config/merge.js';
 import type { Declaration, Module } from '../../../terraform/config/model.js';
 import { type Edit, replaceWithString } from '../../../terraform/hcl/edit.js';
@@ -64,7 +65,7 @@ export function betweenModules(
 
 export function crossingOrder({ homes }: Distribution, name: string, references: readonly Reference[]): Reference[] {
   return references.filter(
-    ({ kind, address }) => kind === 'order' && !address.startsWith('var.') && (homes.get(address) ?? name) !== name,
+    ({ kind, address }) => kind === 'order' && !isKind(address, 'var') && (homes.get(address) ?? name) !== name,
   );
 }
 
@@ -72,7 +73,7 @@ export function readyOutputsOf(distribution: Distribution, parent: string, names
   const readyOutputs = new Map<string, ReadyOutput>();
   for (const { name, references } of distribution.roots.filter((contents) => contents.name !== parent)) {
     for (const { address: unit } of crossingOrder(distribution, name, references)) {
-      const wanted = identifierFrom(`${unit.replace(/^module\./, '')}_ready`);
+      const wanted = identifierFrom(`${isKind(unit, 'module') ? nameOf(unit) : unit}_ready`);
       getOrCreate(readyOutputs, unit, () => ({
         name: names.claim(wanted),
         producer: distribution.homes.get(unit) ?? name,
@@ -91,7 +92,7 @@ export function replaceAddress({ file, span }: Pick<Reference, 'file' | 'span'>,
 }
 
 function passedOn(variable: Declaration): ChildVariable {
-  const name = variable.address.slice('var.'.length);
+  const name = nameOf(variable.address);
   const written = argumentOf(variable, 'type');
   const value = written?.attribute.value;
   const type = written && value && (value.kind === 'literal' ? String(value.value) : textOf(written.file, value));

@@ -1,5 +1,6 @@
 import { compareText, groupBy, unique } from '../../../base/collections.js';
 import type { Diagnostic } from '../../../base/diagnostic.js';
+import { providerName, subjectOf } from '../../../terraform/address/subject.js';
 import { argumentOf } from '../../../terraform/config/merge.js';
 import type { Module } from '../../../terraform/config/model.js';
 import { literalValue } from '../../../terraform/hcl/literal.js';
@@ -30,19 +31,22 @@ export function providersOfChild(root: Module, { references }: Contents): ChildP
     ({ kind, address }) => kind === 'function' || (kind === 'provider' && address !== 'provider.terraform'),
   );
   const addresses = unique(used.map(({ address }) => address)).sort(compareText);
-  const names = addresses.map((address) => address.slice('provider.'.length));
+  const names = addresses.map(providerName);
   const declared = addresses.flatMap((address) => root.providers.get(address) ?? []);
   return {
     required: Array.from(
-      groupBy(names, (name) => name.split('.')[0] ?? name),
+      groupBy(addresses, (address) => subjectOf(address).name),
       ([name, uses]) => ({
         name,
         source: writtenSource(root, name),
-        aliases: uses.filter((use) => use !== name).join(', '),
+        aliases: uses
+          .map(providerName)
+          .filter((use) => use !== name)
+          .join(', '),
       }),
     ),
     // A `providers` map ends inheritance, so with any alias it lists every block. Naming one that has none is an error.
-    passed: names.some((name) => name.includes('.'))
+    passed: addresses.some((address) => subjectOf(address).alias)
       ? names.filter((name) => root.providers.has(`provider.${name}`))
       : [],
     problems: declared

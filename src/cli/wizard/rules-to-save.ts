@@ -7,7 +7,7 @@ import { place } from '../../placement/place.js';
 import { withPinned } from './rule-changes.js';
 import type { Draft } from './session.js';
 
-export interface Settled {
+export interface RulesToSave {
   readonly text: string;
   /** What `text` says when it is read again. */
   readonly rules: Rules;
@@ -22,7 +22,12 @@ const MOST_ROUNDS = 5;
  * The rules text from which the solver gives exactly the draft's split. It is judged by reading that very
  * text and placing from it, as `generate` will.
  */
-export async function settle(estate: Estate, draft: Draft, fileText: string, fileName: string): Promise<Settled> {
+export async function rulesToSave(
+  estate: Estate,
+  draft: Draft,
+  fileText: string,
+  fileName: string,
+): Promise<RulesToSave> {
   const chosen = new Set(draft.rules.components.flatMap(({ units }) => units.map(({ pattern }) => pattern)));
   const free = estate.units.filter(({ address }) => !chosen.has(address));
   let holding: readonly Unit[] = [];
@@ -32,19 +37,19 @@ export async function settle(estate: Estate, draft: Draft, fileText: string, fil
     const wanted = withPinned(draft.rules, holding, draft.assignment);
     const text = editRules(fileText, wanted, { renamed: draft.renamed, held });
     const rules = parseRulesText(text, fileName);
-    const strays = await straysUnder(rules, estate, draft).catch((error: unknown) => {
+    const misplaced = await misplacedUnder(rules, estate, draft).catch((error: unknown) => {
       if (error instanceof StatesplitError && round < MOST_ROUNDS) return free;
       throw error;
     });
-    if (strays.length === 0) return { text, rules, held };
+    if (misplaced.length === 0) return { text, rules, held };
     // Loose resources mostly follow the module calls, so holding those may be enough.
-    const calls = round === 0 ? strays.filter(({ kind }) => kind === 'module') : [];
-    holding = [...new Set([...holding, ...(calls.length > 0 ? calls : strays)])];
+    const calls = round === 0 ? misplaced.filter(({ kind }) => kind === 'module') : [];
+    holding = [...new Set([...holding, ...(calls.length > 0 ? calls : misplaced)])];
   }
   throw new Error('Pinning every unit did not give the split on the screen');
 }
 
-async function straysUnder(rules: Rules, estate: Estate, { assignment }: Draft): Promise<Unit[]> {
+async function misplacedUnder(rules: Rules, estate: Estate, { assignment }: Draft): Promise<Unit[]> {
   const { units } = await place(estate, rules);
   return estate.units.filter(({ address }) => units.get(address)?.component !== assignment.get(address));
 }
