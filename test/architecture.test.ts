@@ -8,7 +8,7 @@ const CORE = `
   base
   terraform/address terraform/hcl terraform/catalog terraform/state terraform/config terraform/backend
     terraform/references terraform/types terraform/secrets
-  estate/rules estate/graph estate/refactor estate
+  estate/rules estate/graph estate/refactor estate/repository estate
   placement/solver placement
   split/migration/fence.ts split/backends split/layout split/model.ts split/roots split/plan
     split/wirings/wiring.ts split/wirings/remote-state split/wirings/terragrunt split/wirings/index.ts split/migration
