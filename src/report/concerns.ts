@@ -18,6 +18,8 @@ export interface Concern {
   readonly items: readonly ConcernItem[];
   /** A remedy that all the items share, said once. */
   readonly remedy?: string | undefined;
+  /** It is not about the split, and can wait for `--verbose`. */
+  readonly minor?: boolean;
 }
 
 /** The place of the finding that stands for those that `check` left out of a long run. */
@@ -42,6 +44,11 @@ const TITLES: Readonly<Record<NoticeKind, string>> = {
   'file-copied': 'Files copied',
 };
 
+/** A plan from an earlier release also lists the sensitive outputs of roots that nothing reads. */
+export function crossingSecrets({ method, secrets }: SplitPlan): PlanSecret[] {
+  return methods[method].keepsOneState ? [] : secrets.filter(({ receivers }) => receivers.length > 0);
+}
+
 /** The answer to "what should worry me?": warnings first, secrets first among them. */
 export function concernsOf(plan: SplitPlan): Concern[] {
   const byKind = groupBy(plan.notices, ({ kind, level }) => `${level} ${kind}`);
@@ -50,27 +57,30 @@ export function concernsOf(plan: SplitPlan): Concern[] {
   const { findings = [], notChecked = [] } = plan.findings ?? {};
   const graded = groupBy(findings, ({ severity }) => SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf('high'));
   return [
-    concern('Secrets that cross', 'warning', methods[plan.method].keepsOneState ? [] : plan.secrets.map(secretItem)),
+    concern('Secrets that cross', 'warning', crossingSecrets(plan).map(secretItem)),
     ...notices('warning'),
     findingsConcern('Serious risks that the monolith already has', 'warning', graded.get(true) ?? []),
     ...notices('info'),
-    findingsConcern('Lesser risks that the monolith already has', 'info', graded.get(false) ?? []),
-    concern('Not checked', 'info', notChecked),
+    { ...findingsConcern('Lesser risks that the monolith already has', 'info', graded.get(false) ?? []), minor: true },
+    { ...concern('Not checked', 'info', notChecked), minor: true },
   ].filter(({ items }) => items.length > 0);
 }
 
 /** Which states will hold secrets. Silence would leave the reader to wonder whether any were looked for. */
-export function secretsVerdict(plan: SplitPlan): string {
+export function secretsVerdict(plan: SplitPlan, names: number = NAMES_IN_A_SENTENCE): string {
   if (methods[plan.method].keepsOneState) return 'No secret leaves the state, as there is still only one.';
-  const crosses = plan.secrets.length > 0 || plan.crossEdges.some(({ secret }) => secret);
+  const crosses = crossingSecrets(plan).length > 0 || plan.crossEdges.some(({ secret }) => secret);
   const byHolding = groupBy(plan.findings?.secretsByComponent ?? [], ({ own, received }) => own + received > 0);
   const [holders = [], others = []] = [true, false].map((holds) =>
     (byHolding.get(holds) ?? []).map(({ component }) => component),
   );
-  const clean = others.length > 0 ? `, and none in ${listed(others, NAMES_IN_A_SENTENCE)}` : '';
+  const none = plan.findings?.notChecked.some(({ code }) => code === 'secrets-by-component')
+    ? 'none that is known'
+    : 'none';
+  const clean = others.length > 0 ? `, and ${none} in ${listed(others, names)}` : '';
   return [
     crosses ? '' : `No known secret crosses between roots${plan.monolith.state ? '' : ', judging by the code alone'}.`,
-    holders.length > 0 ? `Secrets will be in the ${statesOf(holders, NAMES_IN_A_SENTENCE)}${clean}.` : '',
+    holders.length > 0 ? `Secrets will be in the ${statesOf(holders, names)}${clean}.` : '',
     holders.length === 0 && others.length > 0 ? 'None was found in the state.' : '',
   ]
     .filter(Boolean)
@@ -92,7 +102,7 @@ function concern(title: string, level: Notice['level'], items: readonly ConcernI
   };
 }
 
-function secretItem({ output, producer, readers, receivers }: PlanSecret): ConcernItem {
+export function secretItem({ output, producer, readers, receivers }: PlanSecret): ConcernItem {
   const copied = `\`${output}\` of ${producer} is copied into the ${statesOf(receivers)}`;
   if (readers.length === 0) {
     return {

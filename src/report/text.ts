@@ -1,16 +1,16 @@
 import { sum, unique } from '../base/collections.js';
-import { counted } from '../base/quote.js';
+import { counted, listed } from '../base/quote.js';
 import { methods } from '../split/methods/index.js';
 import type { Procedure } from '../split/methods/method.js';
 import type { SplitPlan } from '../split/plan/model.js';
-import { type Concern, concernsOf, secretsVerdict } from './concerns.js';
+import { type Concern, type ConcernItem, concernsOf, secretsVerdict } from './concerns.js';
 import { type Overview, overviewOf } from './overview.js';
 import { procedureOf } from './procedure.js';
 import type { ReportOptions } from './render.js';
 import { TerminalPage } from './terminal.js';
 import { writeDetails } from './text-details.js';
 import { byValue, type CrossingValue, crossingsOf, cutVerdict, pairsOf, pairTitle, weightiest } from './ties.js';
-import { cut, figure, percent, stepList } from './words.js';
+import { cut, figure, percent, proseRuns, stepList } from './words.js';
 
 interface Limits {
   readonly components: number;
@@ -19,14 +19,12 @@ interface Limits {
   /** Over all pairs, and over all warnings: a report with few of them says more of each. */
   readonly values: number;
   readonly warnings: number;
-  readonly notes: number;
 }
 
 const ALL = Number.POSITIVE_INFINITY;
-const BRIEF: Limits = { components: 8, names: 3, pairs: 6, values: 10, warnings: 4, notes: 0 };
-const VERBOSE: Limits = { components: ALL, names: ALL, pairs: ALL, values: ALL, warnings: ALL, notes: ALL };
+const BRIEF: Limits = { components: 8, names: 3, pairs: 6, values: 10, warnings: 4 };
+const VERBOSE: Limits = { components: ALL, names: ALL, pairs: ALL, values: ALL, warnings: ALL };
 const BAR_WIDTH = 10;
-const ROOM_AFTER_MARKER = 76;
 
 export function renderText(plan: SplitPlan, { verbose = false, color = false, writtenTo }: ReportOptions): string {
   const page = new TerminalPage(color);
@@ -42,10 +40,13 @@ export function renderText(plan: SplitPlan, { verbose = false, color = false, wr
     writeDetails(page, plan);
   } else if (writtenTo === undefined) {
     page.blank();
-    page.paragraph('All of it: --verbose. A page to explore: --format html --out report.html', {
-      indent: 0,
-      tone: 'dim',
-    });
+    page.paragraph(
+      '--verbose adds every unit, the lesser risks and what was not checked. For a page to explore: --format html --out report.html',
+      {
+        indent: 0,
+        tone: 'dim',
+      },
+    );
   }
   return page.toString();
 }
@@ -140,27 +141,37 @@ function writeConcerns(page: TerminalPage, plan: SplitPlan, limits: Limits): voi
   const concerns = concernsOf(plan);
   const warnings = concerns.filter(({ level }) => level === 'warning').length;
   for (const concern of concerns) {
-    const limit = concern.level === 'warning' ? Math.max(1, Math.floor(limits.warnings / warnings)) : limits.notes;
-    writeConcern(page, concern, limit);
+    if (limits.warnings === ALL) writeConcern(page, concern, ALL);
+    else if (concern.level === 'warning')
+      writeConcern(page, concern, Math.max(1, Math.floor(limits.warnings / warnings)));
+    else if (!concern.minor) page.paragraph(inBrief(concern, limits.names), { marker: '- ', markerTone: 'dim' });
   }
   const verdict = secretsVerdict(plan);
   if (verdict) page.paragraph(verdict, { marker: '- ', markerTone: 'dim' });
 }
 
+/** The address or file that a note is about. */
+function subjectOf({ where, message }: ConcernItem): string | undefined {
+  return proseRuns(message).find(({ code, text }) => code && /[\w*][./]\w/.test(text))?.text ?? where;
+}
+
+/** Notes of one kind in a line or two, which name what they are about. */
+function inBrief({ title, items }: Concern, names: number): string {
+  const subjects = unique(items.flatMap((item) => subjectOf(item) ?? []));
+  return `${title}: ${subjects.length > 0 ? `${listed(subjects, names)}.` : items[0]?.message}`;
+}
+
 function writeConcern(page: TerminalPage, { title, level, items, remedy }: Concern, limit: number): void {
   const shown = items.slice(0, limit);
-  const sample = shown.length > 0 && shown.length < items.length ? ` (${shown.length} shown)` : '';
+  const sample = shown.length < items.length ? ` (${shown.length} shown)` : '';
   const style =
     level === 'warning' ? ({ marker: '! ', tone: 'yellow' } as const) : ({ marker: '- ', markerTone: 'dim' } as const);
-  const places = shown.length === 0 ? unique(items.flatMap(({ where }) => where ?? [])) : [];
-  const hint = places.length > 0 ? ` (${places.slice(0, 2).join(', ')}${places.length > 2 ? ', …' : ''})` : '';
-  const heading = `${title}: ${figure(items.length)}${sample}`;
-  page.paragraph(heading.length + hint.length <= ROOM_AFTER_MARKER ? heading + hint : heading, style);
+  page.paragraph(`${title}: ${figure(items.length)}${sample}`, style);
   for (const item of shown) {
     page.paragraph(item.where ? `${item.where}: ${item.message}` : item.message, { indent: 4 });
     if (item.remedy) page.paragraph(item.remedy, { indent: 6, tone: 'dim' });
   }
-  if (remedy && shown.length > 0) page.paragraph(remedy, { indent: 6, tone: 'dim' });
+  if (remedy) page.paragraph(remedy, { indent: 6, tone: 'dim' });
 }
 
 function writeProcedure(page: TerminalPage, { steps, time, rollback, afterwards }: Procedure): void {

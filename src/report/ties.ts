@@ -56,15 +56,26 @@ export function pairLabel({ edges, secret, orderOnly }: Pair): string {
 }
 
 /** An edge is secret if any of its values is, so where the wires tell which, only those are marked. */
-export function crossingsOf(plan: SplitPlan): (pair: Pair) => Crossing[] {
+export function noteOf(plan: SplitPlan): (edge: PlanCrossEdge, value: string) => Crossing['note'] {
   const plain = new Set(plan.wires.filter(({ secret }) => !secret).map(({ value }) => value));
+  return ({ secret, orderOnly, readings }, value) => {
+    if (secret && (!plain.has(value) || readings.every((reading) => plain.has(reading.value)))) return 'secret';
+    return orderOnly ? 'order only' : '';
+  };
+}
+
+export function crossingsOf(plan: SplitPlan): (pair: Pair) => Crossing[] {
+  const note = noteOf(plan);
   return ({ edges }) =>
-    edges.flatMap(({ from, to, secret, orderOnly, readings }) => {
-      const allPlain = readings.every(({ value }) => plain.has(value));
+    edges.flatMap((edge) => {
+      const { from, to, readings } = edge;
       const crossings = new Map<string, Crossing>();
       for (const { value, where = '' } of readings.length > 0 ? readings : [{ value: to, where: '' }]) {
-        const note = secret && (allPlain || !plain.has(value)) ? 'secret' : orderOnly ? 'order only' : '';
-        getOrCreate(crossings, `${value}\n${where}`, (): Crossing => ({ from, to, value, where, note }));
+        getOrCreate(
+          crossings,
+          `${value}\n${where}`,
+          (): Crossing => ({ from, to, value, where, note: note(edge, value) }),
+        );
       }
       return [...crossings.values()];
     });
@@ -88,14 +99,16 @@ export function byValue(all: readonly Crossing[]): CrossingValue[] {
     .sort((a, b) => ranks[a.note] - ranks[b.note] || b.crossings.length - a.crossings.length);
 }
 
-/** How many edges cross, whether that is proven the best, and what grouping by type would do. */
-export function cutVerdict({ summary, wires, components }: SplitPlan): string[] {
+/** How many edges cross, whether that is proven the least for this way to cut, and what grouping by type would do. */
+export function cutVerdict({ summary, wires, components, by }: SplitPlan): string[] {
   const { crossEdges, edges, cost, lowerBound, optimal, byType } = summary;
   const carried = wires.length > 0 ? `, carried by ${counted(wires.length, 'new output')}` : '';
   const crossing = `${figure(crossEdges)} of ${counted(edges, 'edge')} ${crossEdges === 1 ? 'crosses' : 'cross'}${carried}.`;
+  const bound =
+    lowerBound > 0 ? `: it costs ${figure(cost)}, and no cut by ${by} can cost less than ${figure(lowerBound)}` : '';
   const proof = optimal
-    ? 'The cut is proven minimal: no split under the same rules and anchors costs less.'
-    : `The cut is not proven minimal: it costs ${figure(cost)}, and no split can cost less than ${figure(lowerBound)}.`;
+    ? `For a cut by ${by} under these rules, that wiring is proven minimal. Another way to cut may give smaller roots.`
+    : `That wiring is not proven minimal${bound}.`;
   if (components.length < 2) return ['Nothing crosses, as there is only one component.'];
   return [
     `${crossing} ${proof}`,

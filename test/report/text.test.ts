@@ -56,7 +56,7 @@ describe('the four questions', () => {
       'demo_thing.c0_u0.id part1.tf:1 secret',
       'copied into the states of database and compute. Only database would use it',
       'Anchors that had to move: 1',
-      'Files copied: 1',
+      'Files copied: motd.txt',
       'migrate.sh --dry-run',
       'rollback.sh',
     ].map((answer) => [answer, text.indexOf(answer)] as const);
@@ -67,7 +67,7 @@ describe('the four questions', () => {
   it('claims no more than was proven', async () => {
     const plan = planOf();
     const text = await read({ ...plan, summary: { ...plan.summary, optimal: false, cost: 12.5, lowerBound: 9 } });
-    expect(text).toContain('not proven minimal: it costs 12.5, and no split can cost less than 9');
+    expect(text).toContain('not proven minimal: it costs 12.5, and no cut by layer can cost less than 9');
   });
 
   it('never suggests that moved blocks make separate states', async () => {
@@ -97,7 +97,7 @@ describe('the four questions', () => {
     );
   });
 
-  it('shows serious findings, and never passes what was not checked', async () => {
+  it('shows serious findings, and leaves lesser ones and what was not checked to --verbose', async () => {
     const finding = { code: 'x', where: 'main.tf:2', details: ['bucket states'], remedy: 'Turn it on.' };
     const findings = {
       findings: [
@@ -113,8 +113,9 @@ describe('the four questions', () => {
     };
     const plan = { ...planOf(), findings };
     expect(await read(plan)).toMatch(
-      /HIGH: No locking.*Not checked: 1.*states of network and database, and none in compute/,
+      /HIGH: No locking.*states of network and database, and none in compute.*--verbose adds.*what was not checked/,
     );
+    expect(await read(plan)).not.toMatch(/Not checked: |Lesser risks/);
     expect(await read(plan, true)).toMatch(/LOW: An old setting.*Versioning cannot be seen/);
   });
 
