@@ -27,6 +27,17 @@ function pruneDeclarations() {
   }
 }
 
+/** The HTML report holds its script, so that script is one file. It stays readable, for whoever must trust it. */
+async function bundlePageScript() {
+  const { build } = await import('esbuild');
+  await build({
+    entryPoints: ['src/report/page/main.ts'],
+    outfile: 'dist/report/page.js',
+    bundle: true,
+    format: 'esm',
+  });
+}
+
 /** What `oclif manifest` writes, without that program's check for updates. */
 async function writeManifest() {
   const { Plugin, settings } = await import('@oclif/core');
@@ -50,4 +61,5 @@ if (!fs.existsSync(COMPILER)) {
 fs.rmSync('dist', { recursive: true, force: true });
 step(process.execPath, [COMPILER]);
 pruneDeclarations();
+await bundlePageScript();
 await writeManifest();

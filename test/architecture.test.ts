@@ -8,13 +8,13 @@ const CORE = `
   base
   terraform/address terraform/hcl terraform/catalog terraform/state terraform/config terraform/backend
     terraform/references terraform/types terraform/secrets
-  estate/rules estate/graph estate/refactor estate/repository estate
+  estate/rules estate/graph estate/refactor estate/repository estate/history estate
   placement/solver placement
   split/migration/fence.ts split/backends split/layout split/model.ts split/roots split/plan
     split/wirings/wiring.ts split/wirings/remote-state split/wirings/terragrunt split/wirings/index.ts split/migration
     split/methods split/methods/state-mv split/methods/moved split/methods/import split/methods/index.ts
   check check/secrets check/drift check/loose-files.ts check/static.ts
-  report report/check`;
+  report report/check report/page`;
 const WITH_IO = `
   io/source-tree.ts io/engine io
   workflows workflows/verify workflows/check

@@ -22,6 +22,11 @@ export function readTemplate(name: string): string {
   return readFileSync(new URL(`../../templates/${name}`, import.meta.url), 'utf8');
 }
 
+/** The script of the HTML report, as the build joined it from `src/report/page`. */
+export function readPageScript(): string {
+  return readFileSync(new URL('../../dist/report/page.js', import.meta.url), 'utf8');
+}
+
 /**
  * Renders `templates/<name>.hbs`. Only `.html` templates escape by themselves: elsewhere every value
  * from a user must pass through a helper, such as `{{sh value}}` or `{{hcl value}}`.

@@ -58,7 +58,8 @@ export function edgesFrom(code: Code, from: string, seeds: readonly Reference[])
     draft.secret ||= readsSecret(code, reference) && !passesPublicData(trail);
     const attribute = attributeRead(reference);
     const value = attribute === undefined ? address : `${address}.${attribute}`;
-    const via = seed === reference ? undefined : seed.address;
+    const via =
+      seed === reference ? undefined : { address: seed.address, place: placeOf(reference.file, reference.span) };
     getOrCreate(draft.readings, `${value} ${seed.argument}`, () => ({ value, argument: seed.argument, place, via }));
     const tie = (because: string): number => ties.push({ units: [from, address], because, place });
     if (kind === 'trigger') tie('replace_triggered_by cannot name a resource in another state');

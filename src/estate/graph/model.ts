@@ -27,8 +27,8 @@ export interface Reading {
   /** The argument of the reading block that it flows into, such as `vpc_id`; empty when unknown. */
   readonly argument: string;
   readonly place?: Place | undefined;
-  /** The local, data source or provider block that it passes through first, if any. */
-  readonly via?: string | undefined;
+  /** The local, data source or provider block that it passes through first, if any, and where the value is named. */
+  readonly via?: { readonly address: string; readonly place: Place } | undefined;
 }
 
 /** Unit `from` reads unit `to`. A pair has one edge. */

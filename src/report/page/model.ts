@@ -1,0 +1,61 @@
+import { groupBy, required } from '../../base/collections.js';
+import { fileOf, linker } from '../html-links.js';
+import type { PageData, PageEdge, PageSecret, PageUnit } from '../html-model.js';
+import { byId } from './dom.js';
+
+/** All the cross-edges from one component to another. */
+export interface Tie {
+  readonly reader: string;
+  readonly producer: string;
+  readonly edges: readonly PageEdge[];
+  /** The secrets that the reader gets from the producer, whether it uses them or not. */
+  readonly secrets: readonly PageSecret[];
+}
+
+export const data: PageData = JSON.parse(byId('data').textContent ?? '');
+export const linkedRuns = linker(data);
+export const components = new Map(data.components.map((component) => [component.name, component]));
+export const units = new Map(data.units.map((unit) => [unit.address, unit]));
+export const unitsByComponent = groupBy(data.units, ({ component }) => component);
+export const unitsByFile = groupBy(
+  data.units.filter(({ where }) => where),
+  ({ where = '' }) => fileOf(where),
+);
+export const unitsByType = groupBy(data.units, ({ type }) => type);
+export const crossEdgesFrom = groupBy(data.crossEdges, ({ from }) => from);
+export const crossEdgesTo = groupBy(data.crossEdges, ({ to }) => to);
+
+export function componentOf(address: string): string {
+  return required(units.get(address), address).component;
+}
+
+export function sizeOf({ instances }: PageUnit): number {
+  return data.measure === 'instance' ? instances : 1;
+}
+
+export function crossEdge(from: string, to: string): PageEdge | undefined {
+  return crossEdgesFrom.get(from)?.find((edge) => edge.to === to);
+}
+
+export function readsOf({ address, reads }: PageUnit): readonly string[] {
+  return reads ?? (crossEdgesFrom.get(address) ?? []).map(({ to }) => to);
+}
+
+export function readersOf(address: string): string[] {
+  return data.units.filter((unit) => readsOf(unit).includes(address)).map((unit) => unit.address);
+}
+
+export function hasSecret({ edges, secrets }: Tie): boolean {
+  return secrets.length > 0 || edges.some(({ note }) => note === 'secret');
+}
+
+/** Those with a secret first, then those with the most edges. */
+export const ties: readonly Tie[] = Array.from(
+  groupBy(data.crossEdges, ({ from, to }) => `${componentOf(from)} ${componentOf(to)}`).values(),
+  (edges): Tie => {
+    const { from, to } = required(edges[0], 'edge');
+    const [reader, producer] = [componentOf(from), componentOf(to)];
+    const secrets = data.secrets.filter((secret) => secret.producer === producer && secret.receivers.includes(reader));
+    return { reader, producer, edges, secrets };
+  },
+).sort((a, b) => Number(hasSecret(b)) - Number(hasSecret(a)) || b.edges.length - a.edges.length);

@@ -1,0 +1,82 @@
+import { fileOf, linkTo } from '../html-links.js';
+import type { Note, PageRewrite, PageWarning } from '../html-model.js';
+import { figure } from '../words.js';
+import { type Child, element } from './dom.js';
+import { components, linkedRuns, unitsByFile } from './model.js';
+
+export function link(href: string, className: string, ...children: Child[]): HTMLAnchorElement {
+  return element('a', { href, className }, children);
+}
+
+/** A long address breaks after a dot or a slash, and not in the middle of a word. */
+export function code(text: string): HTMLElement {
+  return element(
+    'code',
+    '',
+    text.split(/(?<=[./])/).map((part, at) => [at > 0 && element('wbr', ''), part]),
+  );
+}
+
+export function quiet(...children: Child[]): HTMLElement {
+  return element('span', 'quiet', children);
+}
+
+export function componentLink(name: string): HTMLElement {
+  return link(linkTo('component', name), `component ${components.get(name)?.hue}`, name);
+}
+
+export function unitLink(address: string): HTMLElement {
+  return link(linkTo('unit', address), '', code(address));
+}
+
+export function placeLink(where: string | undefined): Child {
+  if (!where) return undefined;
+  return unitsByFile.has(fileOf(where))
+    ? link(linkTo('file', fileOf(where)), 'quiet', code(where))
+    : quiet(code(where));
+}
+
+export function badge(note: Note): Child {
+  return note !== '' && element('span', note === 'secret' ? 'badge warning' : 'badge', note);
+}
+
+export function prose(sentence: string): Child {
+  return linkedRuns(sentence).map((run) => {
+    const text = run.code ? code(run.text) : run.text;
+    return run.link ? link(run.link, '', text) : text;
+  });
+}
+
+/** An amount, with a bar as long as its share of `most`. */
+export function amountBar(amount: number, most: number, component?: string): HTMLElement {
+  const bar = element('span', `amount ${components.get(component ?? '')?.hue ?? ''}`, figure(amount));
+  bar.style.setProperty('--share', `${(100 * amount) / Math.max(1, most)}%`);
+  return bar;
+}
+
+/** A line of a list. A click anywhere on it, but on another link, follows `main`. */
+export function row(main: HTMLElement, beside?: Child, below?: Child): HTMLElement {
+  main.classList.add('main');
+  return element('li', 'row', main, element('span', 'beside', beside), !!below && element('span', 'below', below));
+}
+
+export function section(title: string, amount: number | undefined, ...children: Child[]): Child {
+  const heading = element('h3', '', title, amount !== undefined && [' ', quiet(figure(amount))]);
+  return amount !== 0 && element('section', { ariaLabel: title }, heading, children);
+}
+
+export function facts(entries: readonly (readonly [title: string, value: Child])[]): HTMLElement {
+  return element(
+    'dl',
+    '',
+    entries.map(([title, value]) => !!value && [element('dt', '', title), element('dd', '', value)]),
+  );
+}
+
+export function beforeAndAfter({ before, after }: PageRewrite): HTMLElement {
+  return element('div', 'diff', element('del', '', code(before)), element('ins', '', code(after)));
+}
+
+export function callout({ message, remedy }: Pick<PageWarning, 'message' | 'remedy'>): HTMLElement {
+  return element('div', 'callout', element('p', '', prose(message)), !!remedy && element('p', 'quiet', prose(remedy)));
+}
