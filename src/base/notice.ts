@@ -1,3 +1,5 @@
+import { groupBy, required, unique } from './collections.js';
+
 export type NoticeKind =
   | 'anchor-moved'
   | 'backend'
@@ -25,4 +27,25 @@ export interface Notice {
   readonly component?: string | undefined;
   readonly message: string;
   readonly remedy?: string | undefined;
+}
+
+/** Each item once. One that holds in only some of the named environments says in which. */
+export function onceForAll<T extends { readonly message: string }>(
+  environments: readonly { readonly name?: string | undefined; readonly items: readonly T[] }[],
+): T[] {
+  if (environments.length < 2) return environments.flatMap(({ items }) => items);
+  const all = environments.flatMap(({ name, items }) => items.map((item) => ({ name, item })));
+  return Array.from(groupBy(all, ({ item }) => JSON.stringify(item)).values(), (group) => {
+    const { item } = required(group[0], 'an item');
+    const names = unique(group.map(({ name }) => name));
+    return names.length === environments.length
+      ? item
+      : { ...item, message: `In ${names.join(', ')}: ${item.message}` };
+  });
+}
+
+export function noticesOfAll(
+  environments: readonly { readonly name?: string | undefined; readonly notices: readonly Notice[] }[],
+): Notice[] {
+  return onceForAll(environments.map(({ name, notices }) => ({ name, items: notices })));
 }

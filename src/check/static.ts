@@ -1,4 +1,6 @@
-import type { Findings } from '../base/findings.js';
+import { groupBy } from '../base/collections.js';
+import { type Findings, SEVERITIES } from '../base/findings.js';
+import { onceForAll } from '../base/notice.js';
 import type { Rules } from '../estate/rules/model.js';
 import type { SplitPlan } from '../split/plan/model.js';
 import { DEFAULT_WORKSPACE } from '../terraform/backend/model.js';
@@ -54,5 +56,24 @@ export function staticFindings({ backend, state, config, rules, plan }: StaticIn
     findings: capped(ranked(findings, rules.check), MOST_OF_A_KIND, '`statesplit check` lists them.'),
     notChecked,
     secretsByComponent: planned?.secretsByComponent ?? [],
+  };
+}
+
+/** The findings of every environment as one list. One that only some have says in which. */
+export function findingsOfAll(all: readonly (Findings & { readonly name: string | undefined })[]): Findings {
+  const notChecked = all.flatMap((one) => one.notChecked);
+  const secrets = groupBy(
+    all.flatMap(({ secretsByComponent }) => secretsByComponent),
+    ({ component }) => component,
+  );
+  const findings = onceForAll(all.map(({ name, findings: items }) => ({ name, items })));
+  return {
+    findings: findings.sort((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity)),
+    notChecked: [...new Map(notChecked.map((entry) => [entry.message, entry])).values()],
+    secretsByComponent: Array.from(secrets, ([component, counts]) => ({
+      component,
+      own: Math.max(...counts.map(({ own }) => own)),
+      received: Math.max(...counts.map(({ received }) => received)),
+    })),
   };
 }

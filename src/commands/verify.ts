@@ -30,11 +30,11 @@ export default class Verify extends StatesplitCommand {
 
   async run(): Promise<void> {
     const { args, flags, raw } = await this.parse(Verify);
-    const [{ verifySplit }, { formatVerdict }] = await Promise.all([
+    const [{ verifySplit }, { formatVerdicts }] = await Promise.all([
       import('../workflows/verify/verify.js'),
       import('../workflows/verify/format.js'),
     ]);
-    const verdict = await this.step('Rehearsing', () =>
+    const verdicts = await this.step('Rehearsing', () =>
       verifySplit(args.out, {
         state: flags.state,
         engine: flags.engine,
@@ -44,7 +44,7 @@ export default class Verify extends StatesplitCommand {
         onProgress: (message) => this.note(message),
       }),
     );
-    this.log(formatVerdict(verdict, args.out));
-    if (!verdict.passed) process.exitCode = NEGATIVE_VERDICT;
+    this.log(formatVerdicts(verdicts, args.out));
+    if (verdicts.some(({ passed }) => !passed)) process.exitCode = NEGATIVE_VERDICT;
   }
 }

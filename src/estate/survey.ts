@@ -7,7 +7,7 @@ import type { Configuration } from '../terraform/config/model.js';
 import type { HclFile } from '../terraform/hcl/ast.js';
 import { textOf, whereIs } from '../terraform/hcl/position.js';
 import type { State } from '../terraform/state/model.js';
-import { surveyCode } from './graph/from-code.js';
+import { type CodeSurvey, surveyCode } from './graph/from-code.js';
 import type { Monolith } from './monolith.js';
 import { refactor } from './refactor/refactor.js';
 import { refactorState } from './refactor/state-alone.js';
@@ -16,11 +16,13 @@ import type { Rules } from './rules/model.js';
 export interface SurveyInputs {
   readonly inputs: ConfigurationInputs;
   readonly config: Configuration | undefined;
-  readonly state: State | undefined;
+  /** One for each environment, in the order of the configuration's. */
+  readonly states: readonly (State | undefined)[];
   readonly rules: Rules;
 }
 
-type Surveyed = Pick<Monolith, 'opened' | 'config' | 'survey' | 'holdings' | 'estate'>;
+type Surveyed = Pick<Monolith, 'opened' | 'config' | 'survey' | 'holdings' | 'estate'> &
+  Pick<CodeSurvey, 'holdingsOfEach'>;
 
 function replacedBytes(file: HclFile): Notice[] {
   const comment = file.comments.find((span) => textOf(file, span).includes(REPLACEMENT));
@@ -32,21 +34,38 @@ function replacedBytes(file: HclFile): Notice[] {
 function fromCode(
   inputs: ConfigurationInputs,
   written: Configuration,
-  state: State | undefined,
+  states: SurveyInputs['states'],
   rules: Rules,
 ): Surveyed {
-  const { config, former, opened, notices } = refactor(inputs, written, state, rules);
-  const found = surveyCode(config, state, former);
+  const { config, former, opened, notices } = refactor(
+    inputs,
+    written,
+    states.filter((state) => state !== undefined),
+    rules,
+  );
+  const found = surveyCode(config, states, former);
   const estate = {
     ...found.estate,
     notices: [...notices, ...config.root.files.flatMap(replacedBytes), ...found.estate.notices],
   };
-  return { opened, config, survey: { ...found, estate }, holdings: found.holdings, estate };
+  return {
+    opened,
+    config,
+    survey: { ...found, estate },
+    holdings: found.holdings,
+    holdingsOfEach: found.holdingsOfEach,
+    estate,
+  };
+}
+
+function fromState(state: State, rules: Rules): Surveyed {
+  const surveyed = refactorState(state, rules);
+  return { ...surveyed, holdingsOfEach: [surveyed.holdings] };
 }
 
 /** Finds the units and edges. Code is the authority where there is any. */
-export function survey({ inputs, config, state, rules }: SurveyInputs): Surveyed {
-  const surveyed = config ? fromCode(inputs, config, state, rules) : refactorState(required(state, 'state'), rules);
+export function survey({ inputs, config, states, rules }: SurveyInputs): Surveyed {
+  const surveyed = config ? fromCode(inputs, config, states, rules) : fromState(required(states[0], 'state'), rules);
   if (surveyed.estate.units.length > 0) return surveyed;
   throw new StatesplitError({
     code: 'nothing-to-split',

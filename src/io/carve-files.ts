@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { required } from '../base/collections.js';
 import { StatesplitError, throwIfAny } from '../base/diagnostic.js';
 import { carveState, requireMonolithState } from '../split/migration/carve.js';
 import { readState } from '../terraform/state/read.js';
 import { countInstances } from '../terraform/state/values.js';
 import { writeState } from '../terraform/state/write.js';
 import { withScratch } from './engine/scratch.js';
-import { loadSplit } from './split.js';
+import { loadSplit, splitsOf } from './split.js';
 import { readStateBytes, stateName } from './state.js';
 
 export interface CarvedFile {
@@ -16,8 +17,13 @@ export interface CarvedFile {
 }
 
 /** Writes `<directory>/<component>.tfstate` for every component of the split in `out`, or nothing at all. */
-export async function carveFiles(out: string, stateFlag: string, directory: string): Promise<CarvedFile[]> {
-  const { migration } = loadSplit(out);
+export async function carveFiles(
+  out: string,
+  stateFlag: string,
+  directory: string,
+  env?: string,
+): Promise<CarvedFile[]> {
+  const { migration } = required(splitsOf(loadSplit(out), { env, state: stateFlag })[0], 'a split');
   const name = stateName(stateFlag);
   const state = readState(await readStateBytes(stateFlag), name);
   requireMonolithState(state, migration, name);

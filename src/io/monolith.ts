@@ -1,8 +1,10 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
-import { type Diagnostic, StatesplitError } from '../base/diagnostic.js';
-import { forwardSlashes } from '../base/paths.js';
+import { basename, dirname, join } from 'node:path';
+import { required } from '../base/collections.js';
+import { type Diagnostic, StatesplitError, throwIfAny } from '../base/diagnostic.js';
+import { type Environment, sharedStates } from '../estate/environment.js';
 import type { Monolith } from '../estate/monolith.js';
+import { type EnvironmentInputs, inEnvironment } from '../estate/rules/environments.js';
 import { type RuleFlags, withFlags } from '../estate/rules/flags.js';
 import { NO_RULES, RULES_FILE_NAME, type Rules } from '../estate/rules/model.js';
 import { survey } from '../estate/survey.js';
@@ -17,6 +19,7 @@ import type { Assignment } from '../terraform/config/value-files.js';
 import { rootResolver } from '../terraform/config/values.js';
 import { findEngine } from './engine/find.js';
 import { dataDirectory, findWorkspace } from './engine/workspace.js';
+import { environmentsToLoad, fromRoot } from './environments.js';
 import { diskTree, withDataDirectory } from './source-tree.js';
 import { type FoundState, findState } from './state.js';
 
@@ -26,6 +29,8 @@ export interface LoadOptions extends RuleFlags {
   /** A file, `-` for stdin, or `false` to work from the code alone. */
   readonly state?: string | false | undefined;
   readonly engine?: string | undefined;
+  /** One of the rules' environments. Defaults to all of them. */
+  readonly env?: string | undefined;
   readonly workspace?: string | undefined;
   /** `--var` and `--var-file`, in the order given. */
   readonly assignments?: readonly Assignment[] | undefined;
@@ -36,17 +41,20 @@ export interface LoadOptions extends RuleFlags {
   readonly overrides?: Partial<Rules> | undefined;
 }
 
-/** A root as it lies on disk, before its state is looked for. */
-export interface LoadedRoot {
+/** A root as it lies on disk, in one environment, before its state is looked for. */
+export interface LoadedRoot extends Pick<Environment, 'workspace' | 'backend' | 'backendConfig' | 'backendFiles'> {
   readonly directory: string;
   readonly rules: Rules;
   readonly engine: Engine;
-  readonly workspace: string;
+  /** Its name in the rules. */
+  readonly environment: string | undefined;
   readonly inputs: ConfigurationInputs;
   readonly config: Configuration | undefined;
-  readonly backend: Backend;
-  readonly backendConfig: readonly string[];
+  /** The code with the values of every environment that was loaded. */
+  readonly whole: Pick<LoadedRoot, 'inputs' | 'config'>;
 }
+
+export type LoadedRoots = readonly [LoadedRoot, ...LoadedRoot[]];
 
 function refuse(problem: Diagnostic): never {
   throw new StatesplitError(problem);
@@ -68,25 +76,25 @@ async function readRules(directory: string, options: LoadOptions): Promise<Rules
   return parseRules(diskTree('.').read(path), options.rules ?? RULES_FILE_NAME);
 }
 
-/** The engine reads a relative path from the root. One that is only found from here is accepted too. */
-function fromRoot(directory: string, path: string): string {
-  const found = [resolve(directory, path), resolve(path)].find((candidate) => existsSync(candidate));
-  return forwardSlashes(found ? relative(directory, join(realpathSync(dirname(found)), basename(found))) : path);
-}
-
 function variablesInEnvironment(): Map<string, string> {
   const entries = Object.entries(process.env).filter(([name]) => name.startsWith('TF_VAR_'));
   return new Map(entries.map(([name, value]) => [name.slice('TF_VAR_'.length), value ?? '']));
 }
 
-function loadBackend(directory: string, config: Configuration | undefined, backendConfig: readonly string[]): Backend {
+/** What `init` remembers may be another environment's, so a named one does without it. */
+function loadBackend(
+  directory: string,
+  config: Configuration | undefined,
+  backendConfig: readonly string[],
+  isNamed: boolean,
+): Backend {
   const saved = join(dataDirectory(directory), 'terraform.tfstate');
   return readBackend({
     settings: config?.root.settings ?? [],
     partial: backendConfig.map((item) =>
       item.includes('=') ? { pair: item } : { file: readHcl(diskTree(directory), item) },
     ),
-    saved: existsSync(saved) ? readFileSync(saved, 'utf8') : undefined,
+    saved: !isNamed && existsSync(saved) ? readFileSync(saved, 'utf8') : undefined,
     environment: process.env,
     resolve: config && rootResolver(config),
   });
@@ -96,7 +104,8 @@ function needsTofu({ encrypted, encryption }: Backend): boolean {
   return encrypted === true || (encryption?.blocks.length ?? 0) > 0;
 }
 
-export async function loadRoot(options: LoadOptions): Promise<LoadedRoot> {
+/** The root once for each of its environments. */
+export async function loadRoots(options: LoadOptions): Promise<LoadedRoots> {
   const given = options.directory ?? '.';
   if (!statSync(given, { throwIfNoEntry: false })?.isDirectory()) {
     const remedy = 'Name the directory of a root module. For a state with no code, use --state FILE.';
@@ -114,18 +123,49 @@ export async function loadRoot(options: LoadOptions): Promise<LoadedRoot> {
   const assignments = options.assignments?.map((one) =>
     'file' in one ? { file: fromRoot(directory, one.file) } : one,
   );
-  const guess = findEngine({ ...search, hints: { directory } });
-  const tree = withDataDirectory(diskTree(directory), dataDirectory(directory));
-  const inputs = { tree, engine: guess.kind, assignments, environment: variablesInEnvironment() };
-  const config = loadConfiguration(inputs);
-  const backendConfig = (options.backendConfig ?? []).map((item) =>
+  const givenSettings = (options.backendConfig ?? []).map((item) =>
     item.includes('=') ? item : fromRoot(directory, item),
   );
-  const backend = loadBackend(directory, config, backendConfig);
-  const engine = findEngine({ ...search, hints: { directory, needsTofu: needsTofu(backend) } });
-  const flag = options.workspace ?? (process.env.TF_WORKSPACE || rules.workspace);
-  const workspace = workspaceAfterInit(backend, findWorkspace({ directory, flag }));
-  return { directory, rules, engine, workspace, inputs, config, backend, backendConfig };
+  const named = environmentsToLoad(directory, rules, options.env, {
+    workspace: options.workspace,
+    varFiles: (assignments ?? []).flatMap((one) => ('file' in one ? one.file : [])),
+    backendConfig: givenSettings,
+    hasStateFile: typeof options.state === 'string',
+  });
+  const guess = findEngine({ ...search, hints: { directory } });
+  const tree = withDataDirectory(diskTree(directory), dataDirectory(directory));
+  const shared = { tree, engine: guess.kind, assignments, environment: variablesInEnvironment() };
+  const inputs = { ...shared, varFilesByEnvironment: new Map(named.map(({ name, varFiles }) => [name, varFiles])) };
+  const whole = { inputs, config: loadConfiguration(inputs) };
+  if (named.length > 0 && !whole.config) {
+    refuse({
+      code: 'no-code',
+      where: given,
+      cause: 'The rules list environments, and there are no .tf files here for them to share.',
+      remedy: 'Name the directory of the root module. To split a state alone, take `environments` out of the rules.',
+    });
+  }
+  const loadIn = (rule: EnvironmentInputs | undefined): LoadedRoot => {
+    const config = rule ? whole.config?.byEnvironment?.get(rule.name) : whole.config;
+    const listed = rule?.backendConfig ?? [];
+    const backendConfig = [...listed, ...givenSettings];
+    const backend = loadBackend(directory, config, backendConfig, rule !== undefined);
+    const flag = rule?.workspace ?? options.workspace ?? (process.env.TF_WORKSPACE || rules.workspace);
+    return {
+      ...{ directory, rules, config, whole, backend, backendConfig },
+      environment: rule?.name,
+      engine: findEngine({ ...search, hints: { directory, needsTofu: needsTofu(backend) } }),
+      workspace: workspaceAfterInit(backend, findWorkspace({ directory, flag })),
+      inputs: { ...shared, assignments: [...(rule?.varFiles ?? []).map((file) => ({ file })), ...(assignments ?? [])] },
+      backendFiles: listed.filter((item) => !item.includes('=')).map((path) => readHcl(tree, path)),
+    };
+  };
+  return [loadIn(named[0]), ...named.slice(1).map(loadIn)];
+}
+
+/** A root in its first or only environment. */
+export async function loadRoot(options: LoadOptions): Promise<LoadedRoot> {
+  return (await loadRoots(options))[0];
 }
 
 export function findStateOf(
@@ -140,13 +180,13 @@ export function findStateOf(
 }
 
 /** The first half of loading. A state file may stand in for the directory, so the options come back completed. */
-export async function openMonolith(given: LoadOptions): Promise<{ options: LoadOptions; root: LoadedRoot }> {
+export async function openMonolith(given: LoadOptions): Promise<{ options: LoadOptions; roots: LoadedRoots }> {
   const isStateFile =
     given.state === undefined && statSync(given.directory ?? '.', { throwIfNoEntry: false })?.isFile();
   const options =
     isStateFile && given.directory ? { ...given, directory: dirname(given.directory), state: given.directory } : given;
-  const root = await loadRoot(options);
-  const { directory, config } = root;
+  const roots = await loadRoots(options);
+  const [{ directory, config }] = roots;
   if (
     !config &&
     (options.state === false || (options.state === undefined && !existsSync(join(directory, 'terraform.tfstate'))))
@@ -159,7 +199,7 @@ export async function openMonolith(given: LoadOptions): Promise<{ options: LoadO
       remedy,
     });
   }
-  return { options, root };
+  return { options, roots };
 }
 
 /** When nothing else tells the engine, the state does. */
@@ -170,22 +210,39 @@ export function engineFor(root: LoadedRoot, found: FoundState | undefined, optio
   });
 }
 
-export function monolithOf(root: LoadedRoot, found: FoundState | undefined, options: LoadOptions): Monolith {
-  const { directory, config, rules, workspace, backend, backendConfig } = root;
-  const state = found?.state;
-  const stateFile = options.state || !config ? found?.file : undefined;
-  const name = basename(config || !stateFile ? directory : stateFile);
-  const facts = { directory, name, workspace, backend, backendConfig, rules, state, stateFile };
-  return {
-    ...facts,
-    engine: engineFor(root, found, options),
-    stateEncrypted: found?.encrypted ?? false,
-    ...survey({ inputs: root.inputs, config, state, rules }),
+/** `found` has each environment's state, in the order of `roots`. */
+export function monolithOf(
+  roots: LoadedRoots,
+  found: readonly (FoundState | undefined)[],
+  options: LoadOptions,
+): Monolith {
+  const [{ directory, rules, whole }] = roots;
+  const { holdingsOfEach, ...surveyed } = survey({ ...whole, states: found.map((one) => one?.state), rules });
+  const environmentOf = (root: LoadedRoot, at: number): Environment => {
+    const { environment: name, workspace, backend, backendConfig, backendFiles, config } = root;
+    const passed = (config?.valueFiles ?? []).filter(({ role }) => role === 'environment' || role === 'given');
+    return {
+      ...{ name, workspace, backend, backendConfig, backendFiles },
+      varFiles: passed.map(({ file }) => file.path),
+      state: found[at]?.state,
+      stateFile: options.state || !config ? found[at]?.file : undefined,
+      stateEncrypted: found[at]?.encrypted ?? false,
+      holdings: required(holdingsOfEach[at], 'holdings'),
+    };
   };
+  const first = environmentOf(roots[0], 0);
+  const environments = [first, ...roots.slice(1).map((root, at) => environmentOf(root, at + 1))] as const;
+  throwIfAny(sharedStates(environments));
+  const name = basename(whole.config || !first.stateFile ? directory : first.stateFile);
+  return { directory, name, rules, environments, engine: engineFor(roots[0], found[0], options), ...surveyed };
 }
 
-/** Reads a root module, its state and its rules, and works out its units and edges. Changes nothing. */
+/** Reads a root module, its states and its rules, and works out its units and edges. Changes nothing. */
 export async function loadMonolith(given: LoadOptions = {}): Promise<Monolith> {
-  const { options, root } = await openMonolith(given);
-  return monolithOf(root, options.state === false ? undefined : await findStateOf(root, options.state), options);
+  const { options, roots } = await openMonolith(given);
+  const { state } = options;
+  const found: (FoundState | undefined)[] = [];
+  for (const root of roots)
+    found.push(state === false ? undefined : await inEnvironment(root.environment, () => findStateOf(root, state)));
+  return monolithOf(roots, found, options);
 }

@@ -15,6 +15,8 @@ export interface RootAccess {
   readonly directory: string;
   readonly engine: Engine;
   readonly workspace: string;
+  /** Its name in the rules. What an earlier `init` remembers may then be another environment's. */
+  readonly environment?: string | undefined;
   readonly backendConfig?: readonly string[] | undefined;
   /** `name=value`. OpenTofu may need variables for its backend and its encryption. */
   readonly vars?: readonly string[] | undefined;
@@ -61,7 +63,7 @@ export function inBackendStub(
     };
 
     // An earlier `init` remembers partial settings that the code does not hold.
-    if (!root.backendConfig?.length && existsSync(record)) {
+    if (root.environment === undefined && !root.backendConfig?.length && existsSync(record)) {
       mkdirSync(dirname(stubRecord));
       copyFileSync(record, stubRecord);
       const result = await attempt();
@@ -112,7 +114,7 @@ function runnerIn(stub: string, root: RootAccess, workspace: string | undefined)
     withEarlyValues(root.engine, values, (early) => runEngine(root.engine, [...args, ...early], { cwd: stub, env }));
 }
 
-function requireWorkspace(listed: EngineResult, { workspace, directory }: RootAccess): void {
+function requireWorkspace(listed: EngineResult, { workspace, directory, environment }: RootAccess): void {
   const names = [...listed.stdout.toString().matchAll(/^[* ] (\S+)\r?$/gm)].map(([, name = '']) => name);
   if (names.includes(workspace)) return;
   throw new StatesplitError({
@@ -121,7 +123,7 @@ function requireWorkspace(listed: EngineResult, { workspace, directory }: RootAc
     cause: `The backend has no workspace named ${workspace}.`,
     remedy:
       names.length > 0
-        ? `${didYouMean(workspace, names)}Choose one with --workspace: ${names.join(', ')}.`
+        ? `${didYouMean(workspace, names)}Choose one ${environment === undefined ? 'with --workspace' : 'in the rules'}: ${names.join(', ')}.`
         : `It lists none at all. ${REACH}`,
   });
 }

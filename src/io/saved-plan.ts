@@ -12,9 +12,10 @@ export async function loadWithPlan(
   options: LoadOptions,
 ): Promise<{ monolith: Monolith; placement: Placement }> {
   const saved = parsePlan(diskTree('.').read(path), path);
+  const { workspace } = saved.monolith;
   const monolith = await loadMonolith({
     ...options,
-    workspace: options.workspace ?? (saved.monolith.workspace === 'default' ? undefined : saved.monolith.workspace),
+    workspace: options.workspace ?? (saved.environments || workspace === 'default' ? undefined : workspace),
     overrides: {
       by: saved.by,
       method: saved.method,
@@ -24,12 +25,14 @@ export async function loadWithPlan(
       renames: saved.renames.map((rename) => ({ ...rename, where: path })),
     },
   });
-  const [planned, found] = [saved.monolith.state?.lineage, monolith.state?.lineage];
-  if (planned && found && planned !== found && monolith.workspace === saved.monolith.workspace) {
+  const seen = saved.environments ?? [{ ...saved.monolith, name: undefined }];
+  for (const { name, workspace, state } of monolith.environments) {
+    const planned = seen.find((one) => one.name === name && one.workspace === workspace)?.state?.lineage;
+    if (!planned || !state?.lineage || planned === state.lineage) continue;
     throw new StatesplitError({
       code: 'plan-of-another-state',
       where: path,
-      cause: `This plan was made for the state with lineage ${planned}, and this state has lineage ${found}.`,
+      cause: `This plan was made for the state with lineage ${planned}, and ${name ? `that of ${name}` : 'this state'} has lineage ${state.lineage}.`,
       remedy: 'Check the directory and the workspace, or run plan again.',
     });
   }

@@ -15,8 +15,9 @@ export interface Generated {
   readonly files: readonly OutputFile[];
 }
 
-function refuseUncarvable({ state }: Monolith): void {
-  if (!state || state.form === 'v4') return;
+function refuseUncarvable({ environments }: Monolith): void {
+  const { state } = environments.find((one) => one.state && one.state.form !== 'v4') ?? {};
+  if (!state) return;
   throw new StatesplitError({
     code: 'state-not-v4',
     where: '--state',

@@ -1,4 +1,4 @@
-import { staticFindings } from '../check/static.js';
+import { findingsOfAll, staticFindings } from '../check/static.js';
 import type { Monolith } from '../estate/monolith.js';
 import type { Placement } from '../placement/model.js';
 import { place } from '../placement/place.js';
@@ -6,6 +6,7 @@ import { methods } from '../split/methods/index.js';
 import type { Layout } from '../split/methods/method.js';
 import type { Split } from '../split/model.js';
 import { assemblePlan } from '../split/plan/assemble.js';
+import { planIn } from '../split/plan/environments.js';
 import type { SplitPlan } from '../split/plan/model.js';
 import { wirings } from '../split/wirings/index.js';
 
@@ -16,11 +17,15 @@ export function splitOf(monolith: Monolith, placement: Placement): Split {
 
 /** `out` is absolute. Only paths in the roots, and the notices about them, depend on it. */
 export async function layOut(split: Split, out: string): Promise<{ layout: Layout; plan: SplitPlan }> {
-  const { state, backend, config, rules } = split.monolith;
+  const { environments, config, rules } = split.monolith;
   const method = methods[rules.method];
   const layout = await method.layOut(split, wirings[rules.wiring], out);
   const plan = assemblePlan(split, layout, method.formerOutput);
-  return { layout, plan: { ...plan, findings: staticFindings({ state, backend, config, rules, plan }) } };
+  const findings = environments.map(({ name, state, backend }) => ({
+    name,
+    ...staticFindings({ state, backend, config, rules, plan: planIn(plan, name) }),
+  }));
+  return { layout, plan: { ...plan, findings: findingsOfAll(findings) } };
 }
 
 /** Proposes a split, or describes the given one. It supposes that OUT will lie beside the monolith. */

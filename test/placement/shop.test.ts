@@ -10,7 +10,10 @@ import { assignmentOf, pins } from './estates.js';
 
 const directory = join(REPO, 'examples/shop');
 const stateFile = join(directory, 'terraform.tfstate');
-const { estate, state } = await loadMonolith({ directory, state: stateFile });
+const {
+  estate,
+  environments: [{ state }],
+} = await loadMonolith({ directory, state: stateFile });
 const placement = await place(estate, pins());
 const assignment = assignmentOf(placement);
 

@@ -22,8 +22,10 @@ export async function runWizard(options: WizardOptions): Promise<Ending> {
   try {
     const source = await confirmRoot(terminal, options);
     if (typeof source === 'string') return source;
-    const { name, engine, workspace } = source.monolith;
-    terminal.done(`Splitting ${name} with ${engine.kind}, workspace ${workspace}`);
+    const { name, engine, environments } = source.monolith;
+    const names = environments.flatMap((environment) => environment.name ?? []);
+    const scope = names.length > 0 ? `for ${names.join(', ')}` : `workspace ${environments[0].workspace}`;
+    terminal.done(`Splitting ${name} with ${engine.kind}, ${scope}`);
     const isDecided = source.file.bytes !== undefined || [options.by, options.parts, options.components].some(Boolean);
     return await walk(new Sitting(terminal, source), isDecided ? 'review' : 'cut');
   } catch (error) {

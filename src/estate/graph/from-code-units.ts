@@ -1,3 +1,4 @@
+import { sum } from '../../base/collections.js';
 import { argumentOf } from '../../terraform/config/merge.js';
 import type { Declaration, Module } from '../../terraform/config/model.js';
 import type { Expression } from '../../terraform/hcl/ast.js';
@@ -6,7 +7,7 @@ import { placeOf } from '../../terraform/hcl/position.js';
 import { unwrap } from '../../terraform/hcl/query.js';
 import type { Code } from '../../terraform/references/code.js';
 import { unitFromState } from './from-state-units.js';
-import type { Holding } from './holdings.js';
+import { type Holding, isManaged } from './holdings.js';
 import type { Unit } from './model.js';
 
 const typesByModule = new WeakMap<Module, ReadonlyMap<string, number>>();
@@ -53,11 +54,14 @@ function tagInCode(code: Code, declaration: Declaration, key: string): string | 
 export function unitFromCode(
   code: Code,
   address: string,
-  held: readonly Holding[],
+  heldByEach: readonly (readonly Holding[])[],
   formerAddress: string | undefined,
 ): Unit {
   const kind = address.startsWith('module.') ? 'module' : 'resource';
-  const stored = unitFromState({ address, formerAddress, kind, resources: held.map(({ settled }) => settled) });
+  const resources = heldByEach.flat().map(({ settled }) => settled);
+  // Limits and sizes are about one state, so the environment with the most counts.
+  const counts = heldByEach.map((held) => sum(held.filter(isManaged), ({ instances }) => instances.length));
+  const stored = { ...unitFromState({ address, formerAddress, kind, resources }), instances: Math.max(...counts) };
   const declaration = code.declarationOf(address);
   if (!declaration) return stored;
   const call = code.root.calls.get(address);

@@ -1,22 +1,26 @@
 import { compareText, groupBy, unique } from '../../base/collections.js';
 import { throwIfAny } from '../../base/diagnostic.js';
+import { noticesOfAll } from '../../base/notice.js';
 import { unitOf } from '../../terraform/address/address.js';
 import { parseAddress } from '../../terraform/address/parse.js';
 import type { Configuration } from '../../terraform/config/model.js';
+import { perEnvironment } from '../../terraform/config/values.js';
 import { Code } from '../../terraform/references/code.js';
 import { undeclaredReferences } from '../../terraform/references/undeclared.js';
 import type { State } from '../../terraform/state/model.js';
 import { type Companions, companionsOf, referencesOfUnit } from './companions.js';
 import { edgesFrom } from './from-code-edges.js';
 import { unitFromCode } from './from-code-units.js';
-import { factsOf, type Holding, type Holdings, holdingsOfCode, isManaged } from './holdings.js';
+import { factsOf, type Holding, type Holdings, holdingsOfCode, isManaged, pooled } from './holdings.js';
 import { mismatchesOf } from './mismatches.js';
 import type { Edge, Estate, Tie } from './model.js';
 
 export interface CodeSurvey {
   readonly code: Code;
   readonly companions: Companions;
+  /** Of all environments together. */
   readonly holdings: Holdings;
+  readonly holdingsOfEach: readonly Holdings[];
   readonly estate: Estate;
 }
 
@@ -46,15 +50,26 @@ function tiesOfPendingMoves(holdings: Holdings): Tie[] {
     .map((units) => ({ units, because: 'the state still holds them as one resource, until a moved block is applied' }));
 }
 
-/** The units and edges of a root module. `formerAddresses` are those of units that a refactoring renamed. */
+/**
+ * The units and edges of a root module, over the state of each of its environments. `formerAddresses` are those of
+ * units that a refactoring renamed.
+ */
 export function surveyCode(
   config: Configuration,
-  state: State | undefined,
+  states: readonly (State | undefined)[],
   formerAddresses: ReadonlyMap<string, string> = new Map(),
 ): CodeSurvey {
   const { root } = config;
-  const holdings = holdingsOfCode(root, state);
-  const code = new Code(config, factsOf(holdings));
+  const names = [...(config.byEnvironment?.keys() ?? [])];
+  const environments = perEnvironment(config).map((own, at) => ({
+    name: names[at],
+    root: own.root,
+    state: states[at],
+    holdings: holdingsOfCode(own.root, states[at]),
+  }));
+  const holdingsOfEach = environments.map((environment) => environment.holdings);
+  const holdings = pooled(holdingsOfEach);
+  const code = new Code(config, factsOf(holdings), holdingsOfEach.length > 1 ? holdingsOfEach.map(factsOf) : []);
   throwIfAny(undeclaredReferences(code));
   const companions = companionsOf(code);
   const stored = [...holdings].filter(([, held]) => held.some(isManaged)).map(([address]) => address);
@@ -67,11 +82,21 @@ export function surveyCode(
   });
   const estate: Estate = {
     units: Array.from(addresses, (address) =>
-      unitFromCode(code, address, holdings.get(address) ?? [], formerAddresses.get(address)),
+      unitFromCode(
+        code,
+        address,
+        holdingsOfEach.map((own) => own.get(address) ?? []),
+        formerAddresses.get(address),
+      ),
     ),
     edges: links.flatMap(({ edges }) => edges),
     ties: [...links.flatMap(({ ties }) => ties), ...tiesOfPendingMoves(holdings)],
-    notices: state ? mismatchesOf(code, holdings, companions, formerAddresses) : [],
+    notices: noticesOfAll(
+      environments.map((own) => ({
+        name: own.name,
+        notices: own.state ? mismatchesOf(own.root, own.holdings, companions, formerAddresses) : [],
+      })),
+    ),
   };
-  return { code, companions, holdings, estate };
+  return { code, companions, holdings, holdingsOfEach, estate };
 }

@@ -68,6 +68,13 @@ export function holdingsOfState(state: State, open: readonly string[]): Holdings
   );
 }
 
+/** The objects of several states as one. Each holding still lies in one state. */
+export function pooled(all: readonly Holdings[]): Holdings {
+  if (all[0] && all.length === 1) return all[0];
+  const units = unique(all.flatMap((holdings) => [...holdings.keys()]));
+  return new Map(units.map((unit) => [unit, all.flatMap((holdings) => holdings.get(unit) ?? [])]));
+}
+
 export function isManaged({ stored }: Holding): boolean {
   return stored.address.mode === 'managed';
 }

@@ -4,7 +4,6 @@ import { formatResource, unitOf } from '../../terraform/address/address.js';
 import { repetitionOf } from '../../terraform/config/merge.js';
 import type { Module } from '../../terraform/config/model.js';
 import { whereIs } from '../../terraform/hcl/position.js';
-import type { Code } from '../../terraform/references/code.js';
 import type { Companions } from './companions.js';
 import { type Holding, type Holdings, isManaged } from './holdings.js';
 
@@ -18,10 +17,10 @@ function alwaysHasInstances(module: Module | undefined): boolean {
   return [...(module?.resources.values() ?? [])].some((resource) => repetitionOf(resource) === 'single');
 }
 
-function notApplied(code: Code, holdings: Holdings): Notice[] {
-  return [...code.root.resources.values(), ...code.root.calls.values()].flatMap((declaration) => {
+function notApplied(root: Module, holdings: Holdings): Notice[] {
+  return [...root.resources.values(), ...root.calls.values()].flatMap((declaration) => {
     const { address, parts } = declaration;
-    const call = code.root.calls.get(address);
+    const call = root.calls.get(address);
     const expected = repetitionOf(declaration) === 'single' && (!call || alwaysHasInstances(call.module));
     if (!expected || holdings.get(address)?.some(isManaged)) return [];
     return [
@@ -44,18 +43,19 @@ function isDeclared(root: Module, { settled: { address } }: Holding): boolean {
 }
 
 function ofUnit(
-  code: Code,
+  root: Module,
   unit: string,
   held: readonly Holding[],
   isRemoved: boolean,
   isRefactored: boolean,
 ): Notice[] {
   const notices: Notice[] = [];
-  const orphans = held.filter((holding) => !isDeclared(code.root, holding));
+  const orphans = held.filter((holding) => !isDeclared(root, holding));
   const first = orphans[0];
   if (first) {
-    const name = code.isUnit(unit) ? formatResource(first.settled.address) : unit;
-    const others = code.isUnit(unit) && orphans.length > 1 ? ` (and ${orphans.length - 1} more in ${unit})` : '';
+    const isUnit = root.resources.has(unit) || root.calls.has(unit);
+    const name = isUnit ? formatResource(first.settled.address) : unit;
+    const others = isUnit && orphans.length > 1 ? ` (and ${orphans.length - 1} more in ${unit})` : '';
     const fate = isRemoved
       ? 'Its removed block moves with it.'
       : 'It moves too, and its new root will plan to destroy it.';
@@ -87,14 +87,14 @@ function ofUnit(
 
 /** Where the code and the state disagree. `refactored` units move because statesplit itself renamed them. */
 export function mismatchesOf(
-  code: Code,
+  root: Module,
   holdings: Holdings,
   companions: Companions,
   refactored: ReadonlyMap<string, string>,
 ): Notice[] {
   const inState = [...holdings].flatMap(([unit, held]) => {
     const isRemoved = companions.get(unit)?.some(({ block }) => block.type === 'removed') ?? false;
-    return ofUnit(code, unit, held.filter(isManaged), isRemoved, refactored.has(unit));
+    return ofUnit(root, unit, held.filter(isManaged), isRemoved, refactored.has(unit));
   });
-  return [...notApplied(code, holdings), ...inState];
+  return [...notApplied(root, holdings), ...inState];
 }

@@ -56,7 +56,7 @@ export function liftMoves({ module, original, editor }: Opening): void {
 }
 
 /** A move of the call as a whole has no single root to go to. Once applied, it has no more work to do. */
-export function dropMovesOfCall(opening: Opening, state: State | undefined): void {
+export function dropMovesOfCall(opening: Opening, states: readonly State[]): void {
   const { config, original, editor } = opening;
   const byTarget = groupBy(allMoves(config.root), ({ to }) => formatAddress(to));
   const chain = new Set(byTarget.get(original));
@@ -65,9 +65,9 @@ export function dropMovesOfCall(opening: Opening, state: State | undefined): voi
     const name = formatModule(from.module);
     editor.replace(part);
     if (
-      !state?.resources.some(
-        ({ address }) => address.mode === 'managed' && formatResource(address).startsWith(`${name}.`),
-      )
+      !states
+        .flatMap(({ resources }) => resources)
+        .some(({ address }) => address.mode === 'managed' && formatResource(address).startsWith(`${name}.`))
     )
       continue;
     refuse(

@@ -16,7 +16,8 @@ import type { Names } from './names.js';
 export interface Draft {
   readonly inputs: ConfigurationInputs;
   readonly config: Configuration;
-  readonly state: State | undefined;
+  /** Of every environment that has one. */
+  readonly states: readonly State[];
   /** The monolith's address of each block that now has another. */
   readonly former: ReadonlyMap<string, string>;
   /** Data sources that a provider block inside a module read. Left behind in a state, they would need that block. */

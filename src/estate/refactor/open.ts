@@ -4,6 +4,7 @@ import { hclString } from '../../base/quote.js';
 import { didYouMean } from '../../base/suggest.js';
 import { argumentOf, repetitionOf } from '../../terraform/config/merge.js';
 import type { Configuration, Module, ModuleCall } from '../../terraform/config/model.js';
+import { perEnvironment } from '../../terraform/config/values.js';
 import { type Edit, replaceCode } from '../../terraform/hcl/edit.js';
 import { whereIs } from '../../terraform/hcl/position.js';
 import type { Reference } from '../../terraform/references/references.js';
@@ -36,11 +37,15 @@ function findCall({ config, former, opened }: Draft, original: string): ModuleCa
   });
 }
 
-function openable(call: ModuleCall, original: string): Module {
-  const repetition = repetitionOf(call);
-  if (repetition === 'single' && call.local && call.module) return call.module;
+function openable(config: Configuration, call: ModuleCall, original: string): Module {
   const { file, block } = call.parts[0];
   const where = whereIs(file, block);
+  if (perEnvironment(config).some(({ root }) => root.calls.get(call.address)?.source !== call.source)) {
+    const cause = `${original} cannot be opened: its source differs between the environments.`;
+    throw new StatesplitError({ code: 'open-unsupported', where, cause, remedy: 'Leave it whole.' });
+  }
+  const repetition = repetitionOf(call);
+  if (repetition === 'single' && call.local && call.module) return call.module;
   if (repetition === 'single') {
     // The source itself is not shown: a URL may hold a token.
     const cause = `${original} cannot be opened: its source is not a local directory, so its code is not yours to edit.`;
@@ -123,7 +128,7 @@ export function openCall(draft: Draft, original: string): Draft {
   const { config } = draft;
   const { root } = config;
   const call = findCall(draft, original);
-  const module = openable(call, original);
+  const module = openable(config, call, original);
   const prefix = nameIn(original);
   const names = new Names(root, [...draft.occupied, ...draft.opened, ...variablesWithValues(config)]);
   const declared = new Set(declaredIn(module).filter((address) => !/^(var|provider)\./.test(address)));
@@ -157,7 +162,7 @@ export function openCall(draft: Draft, original: string): Draft {
   const locals = inlineOutputs(opening);
   declareInputs(opening, inputs);
   liftMoves(opening);
-  dropMovesOfCall(opening, draft.state);
+  dropMovesOfCall(opening, draft.states);
   readdress(editor, module, members);
   readdress(editor, root, members, call.address);
   for (const [at, part] of call.parts.entries()) editor.replace(part, at === 0 ? [...blocks, ...locals] : []);

@@ -26,8 +26,8 @@ export function withHolders(calls: readonly string[]): string[] {
   return unique(calls.flatMap(holders)).sort(compareText);
 }
 
-function occupiedIn({ root }: Configuration, state: State | undefined): string[] {
-  const managed = (state?.resources ?? []).filter(({ address }) => address.mode === 'managed');
+function occupiedIn({ root }: Configuration, states: readonly State[]): string[] {
+  const managed = states.flatMap(({ resources }) => resources).filter(({ address }) => address.mode === 'managed');
   const stored = managed.map(({ address, instances }) => instanceAddress(address, instances[0]?.key));
   return unique((hasMoves(root) ? stored.map((address) => relocate(root, address)) : stored).map(unitOf));
 }
@@ -47,7 +47,7 @@ function openAll(start: Draft, calls: readonly string[]): Draft {
 }
 
 function openByDefault(start: Draft, rules: Rules): Draft {
-  const stored = start.state ? blocksInState(start.state) : [];
+  const stored = unique(start.states.flatMap(blocksInState));
   let draft = start;
   const open = (call: string): void => {
     const next = openCall(draft, call);
@@ -67,15 +67,15 @@ function openByDefault(start: Draft, rules: Rules): Draft {
 export function refactor(
   inputs: ConfigurationInputs,
   config: Configuration,
-  state: State | undefined,
+  states: readonly State[],
   rules: Rules,
 ): Refactored {
   const mayChange = config.root.calls.size + rules.renames.length > 0;
-  const occupied = mayChange ? occupiedIn(config, state) : [];
+  const occupied = mayChange ? occupiedIn(config, states) : [];
   const start: Draft = {
     inputs,
     config,
-    state,
+    states,
     occupied,
     former: new Map(),
     strandedReaders: [],

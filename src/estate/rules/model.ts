@@ -34,6 +34,17 @@ export interface ComponentRule {
   readonly backend: Readonly<Record<string, SettingValue>>;
 }
 
+/** Paths are relative to the monolith. */
+export interface EnvironmentRule {
+  readonly name: string;
+  readonly varFiles: readonly string[];
+  /** Files, or `NAME=VALUE`. */
+  readonly backendConfig: readonly string[];
+  readonly workspace?: string | undefined;
+  /** `statesplit.yaml:12`, when it comes from a file. */
+  readonly where?: string | undefined;
+}
+
 export interface CheckRules {
   /** The first match wins. A glob is matched against a resource's address or a finding's code. */
   readonly severities: readonly { readonly match: string; readonly severity: Severity }[];
@@ -45,6 +56,8 @@ export interface Rules {
   /** Never a path: a rules file must not be able to choose which program runs. */
   readonly engine?: 'terraform' | 'tofu' | undefined;
   readonly workspace?: string | undefined;
+  /** Empty when the code has one state, which the flags and the directory find. */
+  readonly environments: readonly EnvironmentRule[];
   readonly by: Strategy;
   /** For `by: cluster`. */
   readonly parts?: number | undefined;
@@ -79,6 +92,7 @@ export function emptyComponent(name: string): ComponentRule {
 }
 
 export const NO_RULES: Rules = {
+  environments: [],
   by: 'layer',
   method: 'state-mv',
   wiring: 'remote-state',

@@ -58,6 +58,7 @@ function toRules(data: RulesData, tree: Tree, fileName: string): Rules {
   return {
     engine: data.engine,
     workspace: data.workspace,
+    environments: [],
     by: (data.by as Strategy | undefined) ?? NO_RULES.by,
     parts: data.parts,
     layers: data.layers?.length ? unique(data.layers) : undefined,

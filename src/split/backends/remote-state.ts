@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { required } from '../../base/collections.js';
+import { required, unique } from '../../base/collections.js';
 import { hclString } from '../../base/quote.js';
 import { renderTemplate } from '../../base/templates.js';
 import { isHosted } from '../../terraform/backend/hosted.js';
@@ -9,6 +9,7 @@ import { mapSettings } from '../../terraform/backend/settings.js';
 import { unknownSettings, variableFor } from '../../terraform/backend/unknown.js';
 import { formatHcl } from '../../terraform/hcl/format.js';
 import { printValue } from '../../terraform/hcl/print.js';
+import { codeForAll } from './environments.js';
 import { workspaceToRead } from './hosted.js';
 import type { ComponentBackend } from './model.js';
 import type { BackendSplit } from './split.js';
@@ -43,29 +44,40 @@ function configOf({ request }: BackendSplit, producer: string, own: ComponentBac
   return mapSettings(settings, (value, name) => (isList(name) ? [value] : value));
 }
 
-/** The `terraform_remote_state` block, called `name`, by which `reader`, or else the monolith, reads `producer`. */
-export function remoteStateBlock(split: BackendSplit, producer: string, name: string, reader: string = ''): string {
+/** The code of each argument of `config`, in one environment. */
+function configCode(split: BackendSplit, producer: string, reader: string): Record<string, string> {
   const own = required(split.components.get(producer), `backend of ${producer}`);
   const { type, expressions } = own.backend;
   const values = mapSettings(configOf(split, producer, own), (value) => printValue(value));
   const unknown = unknownSettings(own.backend).map((setting) => [setting, `var.${variableFor(setting)}`]);
   const { backend: from } = split.components.get(reader) ?? split.request;
   const hosted = isHosted(type) && { workspaces: `{ name = ${workspaceToRead(own, from)} }` };
-  const config = Object.entries({
-    ...Object.fromEntries(unknown),
-    ...values,
-    ...(type === 'local' ? {} : expressions),
-    ...hosted,
-  })
-    .filter(([setting]) => !WRITER_ONLY.has(setting))
-    .map(([setting, code]) => ({ setting, code }));
+  return { ...Object.fromEntries(unknown), ...values, ...(type === 'local' ? {} : expressions), ...hosted };
+}
+
+/** The `terraform_remote_state` block, called `name`, by which `reader`, or else the monolith, reads `producer`. */
+export function remoteStateBlock(split: BackendSplit, producer: string, name: string, reader: string = ''): string {
+  const own = required(split.components.get(producer), `backend of ${producer}`);
+  const { type } = own.backend;
+  const settings = (split.environments?.all ?? [split]).flatMap((one) =>
+    Object.keys(configCode(one, producer, reader)),
+  );
+  const config = unique(settings)
+    .filter((setting) => !WRITER_ONLY.has(setting))
+    .map((setting) => ({
+      setting,
+      code: codeForAll(split, (one) => configCode(one, producer, reader)[setting], {
+        indent: '    ',
+        otherwise: 'null',
+      }),
+    }));
   const fixed = own.workspace === DEFAULT_WORKSPACE ? undefined : hclString(own.workspace);
   const workspace = own.followsWorkspace ? 'terraform.workspace' : fixed;
   return formatHcl(
     renderTemplate('split/backends/remote-state.tf', {
       name,
       type: type === 'cloud' ? 'remote' : type,
-      workspace: hosted ? undefined : workspace,
+      workspace: isHosted(type) ? undefined : workspace,
       config,
     }),
   );

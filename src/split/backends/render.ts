@@ -16,12 +16,13 @@ import type { Backend, Settings } from '../../terraform/backend/model.js';
 import { isSettings, nestedSettings, sameSetting, toSetting } from '../../terraform/backend/settings.js';
 import { unknownInAny, variableFor } from '../../terraform/backend/unknown.js';
 import type { Attribute, Block, FileBlock, HclFile } from '../../terraform/hcl/ast.js';
-import type { Edit } from '../../terraform/hcl/edit.js';
+import { applyEdits, type Edit } from '../../terraform/hcl/edit.js';
 import { formatHcl } from '../../terraform/hcl/format.js';
 import { literalValue } from '../../terraform/hcl/literal.js';
 import { textOf } from '../../terraform/hcl/position.js';
 import { printValue } from '../../terraform/hcl/print.js';
 import { KEPT_FENCE_FILE, keptFence } from '../migration/fence.js';
+import { type Layer, layersOf } from './layers.js';
 import type { BackendSplit } from './split.js';
 
 export interface BackendFiles {
@@ -33,8 +34,8 @@ export interface BackendFiles {
   readonly variables: readonly string[];
 }
 
-/** What one block should hold. */
-type Wanted = Pick<Backend, 'type' | 'settings' | 'expressions'>;
+/** What one block or file should hold. `elsewhere` are the settings that another one gives. */
+type Wanted = Layer & { readonly elsewhere?: readonly string[] };
 
 function codeOf({ settings, expressions }: Wanted, name: string): string | undefined {
   const value = settings[name];
@@ -58,7 +59,7 @@ function editAttribute(file: HclFile, attribute: Attribute, wanted: Wanted): Edi
   const [code, written] = [codeOf(wanted, name), literalValue(value)];
   if (code === undefined) {
     const unknown = written === null || (written === undefined && !isCredential(wanted.type, name, undefined));
-    return unknown ? [] : [removeLines(file, attribute)];
+    return unknown && !wanted.elsewhere?.includes(name) ? [] : [removeLines(file, attribute)];
   }
   const same =
     code === textOf(file, value) || (written !== undefined && sameSetting(toSetting(written), wanted.settings[name]));
@@ -73,7 +74,9 @@ function editBlock(file: HclFile, block: Block, wanted: Wanted): Edit[] {
   const edits = [
     ...attributes.flatMap((attribute) => editAttribute(file, attribute, wanted)),
     ...blocks.flatMap((inner) =>
-      editBlock(file, inner, { type: wanted.type, settings: nestedSettings(wanted.settings, inner.type) }),
+      wanted.elsewhere?.includes(inner.type)
+        ? [removeLines(file, inner)]
+        : editBlock(file, inner, { type: wanted.type, settings: nestedSettings(wanted.settings, inner.type) }),
     ),
     ...(added.length > 0 ? [appendLines(file, block, added)] : []),
   ];
@@ -86,7 +89,7 @@ function replaceJson({ file, block }: FileBlock, settings: Settings): Edit {
   return { start, end, text: JSON.stringify(settings, null, 2).replaceAll('\n', `\n${indent}`) };
 }
 
-function backendEdits(backend: Backend): FileEdit[] {
+function backendEdits(backend: Backend & Wanted): FileEdit[] {
   const { declared, overridden = [], settings } = backend;
   if (!declared) return [];
   const edits =
@@ -101,6 +104,35 @@ function backendEdits(backend: Backend): FileEdit[] {
       edit: { start: body.start, end: body.end, text: '{}' },
     })),
   ];
+}
+
+/** A file for `init -backend-config`. The monolith's own keeps its comments and its order. */
+export function backendFileText(wanted: Layer, original?: HclFile): string {
+  if (!original)
+    return formatHcl(
+      settingLines(wanted)
+        .map((line) => `${line}\n`)
+        .join(''),
+    );
+  if (original.syntax === 'json') return `${JSON.stringify(wanted.settings, null, 2)}\n`;
+  const { attributes, blocks } = original.body;
+  const edits = [
+    ...attributes.flatMap((attribute) => editAttribute(original, attribute, wanted)),
+    ...blocks.flatMap((block) =>
+      block.type in wanted.settings
+        ? editBlock(original, block, { type: wanted.type, settings: nestedSettings(wanted.settings, block.type) })
+        : [removeLines(original, block)],
+    ),
+  ];
+  return formatHcl(applyEdits(original.text, edits));
+}
+
+/** The backend as the root's code states it. Each environment's own settings come from its files. */
+function inCode({ environments }: BackendSplit, name: string, backend: Backend): Backend & Wanted {
+  if (!environments) return backend;
+  const { block } = layersOf(environments.all, name);
+  const given = environments.all.flatMap(({ components }) => Object.keys(components.get(name)?.backend.settings ?? {}));
+  return { ...backend, ...block, elsewhere: given.filter((setting) => !(setting in block.settings)) };
 }
 
 function terraformFile(path: string, lines: readonly string[]): OutputFile {
@@ -142,7 +174,8 @@ export function remoteStateVariables({ components }: BackendSplit): OutputFile[]
 
 /** What gives a root its backend and encryption. `reads` names the `terraform_remote_state` blocks generated in it. */
 export function backendFiles(split: BackendSplit, name: string, reads: readonly string[]): BackendFiles {
-  const { backend, keep } = required(split.components.get(name), `backend of ${name}`);
+  const { backend: own, keep } = required(split.components.get(name), `backend of ${name}`);
+  const backend = inCode(split, name, own);
   const encryption = encryptionFiles(backend, reads);
   const files = [...encryption.files];
   if (!backend.declared) {

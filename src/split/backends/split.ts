@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Diagnostic } from '../../base/diagnostic.js';
 import type { Notice } from '../../base/notice.js';
 import { hclString } from '../../base/quote.js';
+import type { Environment } from '../../estate/environment.js';
 import { publicSettings } from '../../terraform/backend/credentials.js';
 import { kindOf, readerOf, remoteWorkspace, STATE_FILE, WORKSPACE_DIRECTORY } from '../../terraform/backend/kinds.js';
 import { describeLocation } from '../../terraform/backend/location.js';
@@ -18,6 +19,22 @@ export interface BackendSplit {
   readonly notices: readonly Notice[];
   /** A proposal can be shown in spite of these, but no root may be written. */
   readonly problems: readonly Diagnostic[];
+  /** Present when the rules name environments. `request` and `components` are then the first one's. */
+  readonly environments?: { readonly selector: Selector; readonly all: readonly EnvironmentBackends[] } | undefined;
+}
+
+/** How a root's code knows which environment it is in. */
+export interface Selector {
+  /** An expression that gives each environment's `key`. */
+  readonly code: string;
+  /** The variable that it reads, unless the workspace is enough. */
+  readonly variable?: string | undefined;
+}
+
+export interface EnvironmentBackends extends BackendSplit {
+  readonly environment: Environment;
+  readonly name: string;
+  readonly key: string;
 }
 
 /** A path that was relative to the monolith, as a new root must spell it. */

@@ -5,9 +5,11 @@ import { argumentOf } from '../../terraform/config/merge.js';
 import type { Module, ModuleCall } from '../../terraform/config/model.js';
 import { type FileEdit, replaceWithString } from '../../terraform/hcl/edit.js';
 import { whereIs } from '../../terraform/hcl/position.js';
+import { unwrap } from '../../terraform/hcl/query.js';
 import { type Carrier, isStateFile, type Site } from './carrier.js';
 import { pathsOf } from './carry-paths.js';
 import { scanModule } from './path-uses.js';
+import { repoint } from './repoint.js';
 
 /** A module and all that it calls through local sources. */
 export function localTree(module: Module, found: Set<Module> = new Set()): Set<Module> {
@@ -62,36 +64,58 @@ function carryFilesOf(site: Site, carrier: Carrier, module: Module, copied: bool
     if (keyword === 'cwd') changes(whereIs(file, expression), 'path.cwd');
 }
 
-/** A local module is shared through a rewritten `source`, unless that would change a path in the state. */
-export function carryModule(site: Site, carrier: Carrier, call: ModuleCall): FileEdit[] {
-  const { module } = call;
-  const source = argumentOf(call, 'source');
-  if (!module || !source) return [];
-  const modules = [...localTree(module)];
-  const inPlace = !call.local || carrier.isInPlace(module.directory);
-  const stored = inPlace ? undefined : storedModulePath(modules);
+/** The directory from which the new code reaches the monolith's modules: the monolith's own, or that of the copies. */
+function carryCode(site: Site, carrier: Carrier, calls: readonly ModuleCall[]): string {
+  const trees = calls.flatMap(({ module }) => (module ? [...localTree(module)] : []));
+  const inPlace = calls.every(({ local, module }) => !local || !module || carrier.isInPlace(module.directory));
+  const stored = inPlace ? undefined : storedModulePath(trees);
   // A root that replaces the monolith takes its modules along.
   const wanted = stored !== undefined || (!inPlace && (site.childDirectory !== undefined || site.runsInCopy === true));
-  const copied = wanted && modules.every(({ directory }) => carrier.canCarry(directory));
-  for (const { directory } of copied ? modules : []) carrier.carryModule(directory, stored);
-  if (stored && !copied) carrier.cannotCarry(module.directory, stored);
-  for (const one of modules) carryFilesOf(site, carrier, one, copied);
-  const renamed = !call.local && site.childDirectory !== undefined ? storedModulePath(modules) : undefined;
-  if (renamed)
-    carrier.warn(
-      renamed,
-      `${call.address} is downloaded to a directory named after its address, so its path.module changes.`,
-      'If verify shows a change, use --method state-mv, which keeps the address.',
-    );
-  if (!call.local || ((inPlace || copied) && site.childDirectory === undefined)) return [];
-  const way = pathBetween(
-    site.childDirectory ?? carrier.root,
-    resolve(copied ? carrier.root : site.directory, module.directory),
+  const copied = wanted && trees.every(({ directory }) => carrier.canCarry(directory));
+  for (const { directory } of copied ? trees : []) carrier.carryModule(directory, stored);
+  if (stored && !copied) carrier.cannotCarry(trees[0]?.directory ?? '', stored);
+  for (const one of trees) carryFilesOf(site, carrier, one, copied);
+  return copied || inPlace ? carrier.root : site.directory;
+}
+
+function warnOfDownload(carrier: Carrier, { address, module }: ModuleCall): void {
+  const stored = module && storedModulePath(localTree(module));
+  if (!stored) return;
+  carrier.warn(
+    stored,
+    `${address} is downloaded to a directory named after its address, so its path.module changes.`,
+    'If verify shows a change, use --method state-mv, which keeps the address.',
   );
-  return [
-    {
-      file: source.file,
-      edit: replaceWithString(source.file, source.attribute.value, way.startsWith('../') ? way : `./${way}`),
-    },
-  ];
+}
+
+/**
+ * A local module is shared through a rewritten `source`, unless that would change a path in the state. `calls` is
+ * one call, once for each source that the environments give it.
+ */
+export function carryModules(site: Site, carrier: Carrier, calls: readonly ModuleCall[]): FileEdit[] {
+  const [call] = calls;
+  const source = call && argumentOf(call, 'source');
+  if (!call || !source) return [];
+  const local = calls.filter((one) => one.local);
+  const remote = calls.filter((one) => !one.local);
+  for (const one of remote) {
+    carryCode(site, carrier, [one]);
+    if (site.childDirectory !== undefined) warnOfDownload(carrier, one);
+  }
+  const [home, caller] = [carryCode(site, carrier, local), site.childDirectory ?? carrier.root];
+  if (local.length === 0 || home === caller) return [];
+  const { file, attribute } = source;
+  const asSource = (path: string): string => (path.startsWith('..') ? path : `./${path}`);
+  if (calls.length === 1) {
+    const way = pathBetween(caller, resolve(home, call.module?.directory ?? ''));
+    return [{ file, edit: replaceWithString(file, attribute.value, asSource(way)) }];
+  }
+  if (remote.length === 0)
+    return repoint(file, unwrap(attribute.value), asSource(pathBetween(caller, home))).map((edit) => ({ file, edit }));
+  carrier.warn(
+    whereIs(file, attribute),
+    `${call.address} has a local source in some environments and a remote one in others, so its source is left as it is.`,
+    `Put ${pathBetween(caller, home)}/ before the local path, wherever that is written.`,
+  );
+  return [];
 }

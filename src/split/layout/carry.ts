@@ -5,12 +5,13 @@ import type { CodeSurvey } from '../../estate/graph/from-code.js';
 import { attributeRead } from '../../estate/graph/from-code-edges.js';
 import { argumentOf, effectiveBody } from '../../terraform/config/merge.js';
 import type { Configuration } from '../../terraform/config/model.js';
+import { perEnvironment, rootResolver } from '../../terraform/config/values.js';
 import type { Expression, HclFile } from '../../terraform/hcl/ast.js';
 import type { FileEdit } from '../../terraform/hcl/edit.js';
 import { whereIs } from '../../terraform/hcl/position.js';
 import { fieldsOf } from '../../terraform/references/trace.js';
 import { Carrier, type Site } from './carrier.js';
-import { carryModule, localTree } from './carry-modules.js';
+import { carryModules, localTree } from './carry-modules.js';
 import { carryPaths, type FeedsOnly } from './carry-paths.js';
 import type { Contents } from './contents.js';
 import { emptyScan, type PathScan, type PathUse, scanBlock, scanValue } from './path-uses.js';
@@ -29,7 +30,7 @@ const VERSION_FILES: readonly string[] = ['.terraform-version', '.opentofu-versi
 
 function scanContents({ code }: CodeSurvey, config: Configuration, { held, blocks }: Contents): PathScan {
   const scan = emptyScan();
-  const scope = { module: code.root, resolve: code.resolve, directory: '.' };
+  const scope = { module: code.root, resolvers: perEnvironment(config).map(rootResolver), directory: '.' };
   const scanHeld = (holder: string, file: HclFile, value: Expression): void =>
     scanValue(scan, value, { scope, file, holder, argument: holder, transient: false });
   for (const [address, demand] of held) {
@@ -83,7 +84,7 @@ function carryFilesOfOthers({ holdings }: CodeSurvey, carrier: Carrier, { held, 
 
 /** The files and local modules that a root needs, and the edits that keep its paths right. */
 export function carryFiles(survey: CodeSurvey, config: Configuration, site: Site, contents: Contents): CarriedFiles {
-  const code = [...localTree(config.root)].flatMap(({ files }) => files);
+  const code = perEnvironment(config).flatMap(({ root }) => [...localTree(root)].flatMap(({ files }) => files));
   const carrier = new Carrier(site, contents.name, new Set(code.map(({ path }) => path)));
   const feedsOnly: FeedsOnly = (readers) => {
     let read: Set<string> | undefined;
@@ -93,9 +94,8 @@ export function carryFiles(survey: CodeSurvey, config: Configuration, site: Site
     };
   };
   const addresses = [...contents.held.keys()];
-  const calls = addresses.flatMap((address) => survey.code.root.calls.get(address) ?? []);
   const edits = [
-    ...calls.flatMap((call) => carryModule(site, carrier, call)),
+    ...addresses.flatMap((address) => carryModules(site, carrier, survey.code.callsAt(address))),
     ...carryPaths(
       site.tree,
       carrier,

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { unique } from '../../base/collections.js';
 import type { Module, SourceTree } from '../../terraform/config/model.js';
 import type { Expression } from '../../terraform/hcl/ast.js';
 import { literalValue, type Resolver, staticKey } from '../../terraform/hcl/literal.js';
@@ -15,7 +16,8 @@ const MAX_DEPTH = 24;
 
 export interface PathScope {
   readonly module: Module;
-  readonly resolve: Resolver | undefined;
+  /** One for each environment. */
+  readonly resolvers: readonly Resolver[];
   /** What `path.module` stands for. */
   readonly directory: string;
 }
@@ -39,11 +41,13 @@ function joined(parts: readonly (readonly string[])[], separator: string = ''): 
 export function patternsOf(written: Expression, scope: PathScope, depth: number = 0): string[] {
   const expression = unwrap(written);
   if (expression.kind === 'literal' && typeof expression.value === 'string') return [expression.value];
+  if (scope.resolvers.length > 1)
+    return unique(scope.resolvers.flatMap((resolve) => patternsOf(expression, { ...scope, resolvers: [resolve] })));
   const of = (inner: Expression): string[] => (depth > 20 ? [ANY] : patternsOf(inner, scope, depth + 1));
   const keyword = pathKeyword(expression);
   if (keyword) return [keyword === 'module' ? scope.directory : '.'];
   if (expression.kind === 'template') return joined(expression.parts.map(of));
-  const value = literalValue(expression, scope.resolve);
+  const value = literalValue(expression, scope.resolvers[0]);
   if (value !== undefined) return [typeof value === 'object' ? ANY : String(value)];
   if (expression.kind === 'conditional') return [...of(expression.whenTrue), ...of(expression.whenFalse)];
   if (expression.kind === 'traversal') {

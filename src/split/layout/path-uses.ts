@@ -164,7 +164,7 @@ export function scanModule(module: Module, copied: boolean): PathScan {
   const scans = getOrCreate(scansByModule, module, () => new Map<boolean, PathScan>());
   return getOrCreate(scans, copied, () => {
     const scan = emptyScan();
-    const scope = { module, resolve: undefined, directory: copied ? module.directory : ANY };
+    const scope = { module, resolvers: [], directory: copied ? module.directory : ANY };
     for (const file of module.files) {
       for (const block of file.body.blocks) if (block.type !== 'terraform') scanBlock(scan, scope, file, block);
     }

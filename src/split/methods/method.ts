@@ -47,6 +47,8 @@ export interface RootToPlan
   readonly imports?: readonly string[];
   /** Its files are not a whole root: they go over those of this one, from which the obsolete ones are deleted. */
   readonly laidOver?: { readonly directory: string; readonly obsolete: readonly string[] };
+  /** `NAME=VALUE` for what none of its files of values sets. */
+  readonly vars?: readonly string[];
   /** Top-level names that stay out of its temporary copy. */
   readonly leftOut: readonly string[];
   readonly inputs?: readonly WireInput[];

@@ -22,13 +22,23 @@ const MOST_ADDRESSES_SHOWN = 20;
 const REGENERATE = 'Run `statesplit generate` again, so that the split matches the state as it is now.';
 
 /** Refuses a state that cannot be carved at all, or is not the monolith's. */
-export function requireMonolithState(state: StoredState, { monolith, components }: Migration, name: string): void {
+export function requireMonolithState(state: StoredState, migration: Migration, name: string): void {
+  const { monolith, components, environment, environments = [] } = migration;
   if (state.form !== 'v4') throw stateError('state-not-carvable', name);
   const keptName = keptFence(components).name;
   const kept = state.resources.find(({ address }) => address.name === keptName);
   const isPlanned = components.some(({ moves }) => moves.includes(`terraform_data.${keptName}`));
   if (kept && !isPlanned) throw alreadySplit(kept, name);
   if (!monolith.lineage || state.lineage === monolith.lineage) return;
+  const owner = environments.find((other) => other.monolith.lineage === state.lineage);
+  if (owner) {
+    throw new StatesplitError({
+      code: 'environments-mixed',
+      where: name,
+      cause: `This is the state of ${owner.name}, and not of ${environment}.`,
+      remedy: `Use --env ${owner.name}, or the state at ${monolith.location}.`,
+    });
+  }
   throw new StatesplitError({
     code: 'state-other-lineage',
     where: name,

@@ -2,11 +2,13 @@ import { resolve } from 'node:path';
 import { groupBy, required } from '../../base/collections.js';
 import type { OutputFile } from '../../base/output-file.js';
 import { pathBetween } from '../../base/paths.js';
+import type { Environment } from '../../estate/environment.js';
 import { type Holding, isManaged } from '../../estate/graph/holdings.js';
 import { unitsInOrder } from '../../estate/graph/unit-graph.js';
 import type { Monolith } from '../../estate/monolith.js';
 import { formatResource } from '../../terraform/address/address.js';
 import { credentialsLeftOut } from '../../terraform/backend/credentials.js';
+import { describeLocation } from '../../terraform/backend/location.js';
 import { withoutCredentials } from '../../terraform/backend/partial.js';
 import { COMMAND_LINE_VALUES } from '../../terraform/config/value-files.js';
 import type { SplitPlan } from '../plan/model.js';
@@ -25,12 +27,21 @@ function instancesOf(held: readonly Holding[]): MigrationComponent['instances'] 
   return Array.from(new Map(pairs), ([before, after]) => ({ before, after }));
 }
 
-function componentsOf({ estate, holdings }: Monolith, plan: SplitPlan, built: Roots): MigrationComponent[] {
+function componentsOf(
+  { estate, environments }: Monolith,
+  plan: SplitPlan,
+  built: Roots,
+  index: number,
+): MigrationComponent[] {
+  const { holdings } = required(environments[index], 'environment');
+  const { components } = plan.environments?.[index] ?? plan;
   const homes = new Map(plan.units.map(({ address, component }) => [address, component]));
   const formerly = new Map(estate.units.map(({ address, formerAddress }) => [address, formerAddress ?? address]));
   const ordered = groupBy(unitsInOrder(estate), (unit) => homes.get(unit));
-  return built.roots.map(({ name, backend, remoteStates, variables, varFiles, secretFiles }, at) => {
-    const { dependsOn, moves } = required(plan.components[at], name);
+  return built.roots.map(({ name, environments: runs, remoteStates, variables, secretFiles }, at) => {
+    const { dependsOn } = required(plan.components[at], name);
+    const { moves } = required(components[at], name);
+    const { backend, varFiles, backendConfig } = required(runs[index], 'environment');
     const { location, workspace, followsWorkspace, keep, ownSettings } = backend;
     const units = ordered.get(name) ?? [];
     return {
@@ -42,8 +53,7 @@ function componentsOf({ estate, holdings }: Monolith, plan: SplitPlan, built: Ro
         workspace,
         followsWorkspace,
         varFiles,
-        // A new root's block has the partial configuration written out.
-        backendConfig: [],
+        backendConfig,
         ownSettings,
         remoteStates,
         variables,
@@ -62,30 +72,34 @@ export function monolithValues({ config }: Monolith): OutputFile[] {
   return values ? [{ path: MONOLITH_VALUES, text: values.file.text, mode: 0o600 }] : [];
 }
 
-export function migrationOf(monolith: Monolith, plan: SplitPlan, built: Roots, out: string): Migration {
-  const { backend, config, directory, state, stateFile, rules } = monolith;
+function monolithIn({ config, directory }: Monolith, environment: Environment, out: string): Migration['monolith'] {
+  const { backend, workspace, state, stateFile } = environment;
   const here = resolve(out, 'migration');
-  const given = (config?.valueFiles ?? []).filter(({ role }) => role === 'given').map(({ file }) => file.path);
   return {
-    formatVersion: 1,
-    method: rules.method,
-    wiring: rules.wiring,
-    engine: monolith.engine,
-    monolith: {
-      directory: config && pathBetween(here, directory),
-      stateFile: stateFile && pathBetween(here, stateFile),
-      workspace: monolith.workspace,
-      varFiles: given.map((path) =>
-        path === COMMAND_LINE_VALUES ? pathBetween(directory, resolve(out, MONOLITH_VALUES)) : path,
-      ),
-      backendConfig: withoutCredentials(backend.type, monolith.backendConfig),
-      backendType: backend.type,
-      location: plan.monolith.backend.location,
-      encrypted: backend.encrypted === true || monolith.stateEncrypted,
-      credentials: credentialsLeftOut(backend),
-      lineage: state && (state.lineage ?? ''),
-      stateBytes: state?.byteLength ?? 0,
-    },
-    components: componentsOf(monolith, plan, built),
+    directory: config && pathBetween(here, directory),
+    stateFile: stateFile && pathBetween(here, stateFile),
+    workspace,
+    varFiles: environment.varFiles.map((path) =>
+      path === COMMAND_LINE_VALUES ? pathBetween(directory, resolve(out, MONOLITH_VALUES)) : path,
+    ),
+    backendConfig: withoutCredentials(backend.type, environment.backendConfig),
+    backendType: backend.type,
+    location: describeLocation(backend, workspace),
+    encrypted: backend.encrypted === true || environment.stateEncrypted,
+    credentials: credentialsLeftOut(backend),
+    lineage: state && (state.lineage ?? ''),
+    stateBytes: state?.byteLength ?? 0,
   };
+}
+
+export function migrationOf(monolith: Monolith, plan: SplitPlan, built: Roots, out: string): Migration {
+  const { rules, engine } = monolith;
+  const environments = monolith.environments.map((environment, at) => ({
+    name: environment.name ?? '',
+    monolith: monolithIn(monolith, environment, out),
+    components: componentsOf(monolith, plan, built, at),
+  }));
+  const { name, ...first } = required(environments[0], 'environment');
+  const migration: Migration = { formatVersion: 1, method: rules.method, wiring: rules.wiring, engine, ...first };
+  return name ? { ...migration, formatVersion: 2, environment: name, environments } : migration;
 }

@@ -41,7 +41,8 @@ export interface MigrationComponent extends RootInvocation {
 
 /** What the scripts, `verify` and `carve` know of a split. Stored as `migration/migration.json`. */
 export interface Migration {
-  readonly formatVersion: 1;
+  /** 2 has `environments`, so that a release which would take the first for the only one refuses it. */
+  readonly formatVersion: 1 | 2;
   readonly method: MethodName;
   readonly wiring: WiringName;
   /** `command` is a name on PATH, or the path that the user gave. */
@@ -63,4 +64,12 @@ export interface Migration {
   };
   /** In apply order. */
   readonly components: readonly MigrationComponent[];
+  /** The environment that `monolith` and `components` describe: as stored, the first. Absent when the rules name none. */
+  readonly environment?: string | undefined;
+  /** Every environment. `migrationsOf` gives each as a migration of its own. */
+  readonly environments?: readonly MigrationEnvironment[] | undefined;
+}
+
+export interface MigrationEnvironment extends Pick<Migration, 'monolith' | 'components'> {
+  readonly name: string;
 }

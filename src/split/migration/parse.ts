@@ -1,20 +1,16 @@
 import { z } from 'zod';
 import { StatesplitError } from '../../base/diagnostic.js';
 import { METHODS, WIRINGS } from '../../estate/rules/model.js';
+import { COMPONENT_NAME } from '../../estate/rules/names.js';
 import type { Migration } from './model.js';
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 
 const strings = z.array(z.string());
 const renames = z.array(z.object({ before: z.string(), after: z.string() }));
 const invocation = z.object({ workspace: z.string(), varFiles: strings, backendConfig: strings });
 
-/** Only checks: the file is used as it was read, so a field that is not listed here is kept. */
-const schema = z.object({
-  formatVersion: z.literal(FORMAT_VERSION),
-  method: z.enum(METHODS),
-  wiring: z.enum(WIRINGS),
-  engine: z.object({ kind: z.enum(['terraform', 'tofu']), command: z.string() }),
+const states = z.object({
   monolith: invocation.extend({
     directory: z.string().optional(),
     stateFile: z.string().optional(),
@@ -39,6 +35,19 @@ const schema = z.object({
       secretFiles: strings,
     }),
   ),
+});
+
+/** Only checks: the file is used as it was read, so a field that is not listed here is kept. */
+const schema = z.object({
+  formatVersion: z.literal([1, FORMAT_VERSION]),
+  method: z.enum(METHODS),
+  wiring: z.enum(WIRINGS),
+  engine: z.object({ kind: z.enum(['terraform', 'tofu']), command: z.string() }),
+  ...states.shape,
+  environments: z
+    .array(states.extend({ name: z.string().regex(COMPONENT_NAME) }))
+    .min(1)
+    .optional(),
 });
 
 function damaged(where: string, cause: string): StatesplitError {
@@ -76,5 +85,8 @@ export function parseMigration(text: string, where: string = 'migration/migratio
   const names = new Set(migration.components.map(({ name }) => name));
   if (names.size === 0) throw damaged(where, 'It lists no component.');
   if (names.size < migration.components.length) throw damaged(where, 'It lists a component twice.');
+  const order = ({ components }: Pick<Migration, 'components'>): string => components.map(({ name }) => name).join('/');
+  const odd = migration.environments?.find((environment) => order(environment) !== order(migration));
+  if (odd) throw damaged(where, `The environment ${odd.name} lists other components than the split does.`);
   return migration;
 }

@@ -1,6 +1,8 @@
 import { compareText, groupBy, required, sum, unique } from '../../base/collections.js';
 import { formatPlace } from '../../base/diagnostic.js';
 import type { Notice } from '../../base/notice.js';
+import type { Environment } from '../../estate/environment.js';
+import { isManaged } from '../../estate/graph/holdings.js';
 import type { Edge } from '../../estate/graph/model.js';
 import { unitsInOrder } from '../../estate/graph/unit-graph.js';
 import type { Monolith } from '../../estate/monolith.js';
@@ -8,7 +10,7 @@ import type { PlacedUnit, Placement } from '../../placement/model.js';
 import { describeLocation } from '../../terraform/backend/location.js';
 import type { Split } from '../model.js';
 import type { Roots } from '../roots/model.js';
-import type { PlanComponent, PlanCrossEdge, SplitPlan } from './model.js';
+import type { PlanComponent, PlanCrossEdge, PlanEnvironment, SplitPlan } from './model.js';
 import { moverFor } from './moves.js';
 import { secretsOf } from './secrets.js';
 
@@ -27,21 +29,63 @@ function toCrossEdge({ from, to, secret, orderOnly, readings }: Edge): PlanCross
   };
 }
 
+/** With no state, the moves are the units themselves. */
+function movesIn(
+  { estate }: Monolith,
+  { state, holdings }: Environment,
+  placement: Placement,
+): (component: string) => string[] {
+  const ordered = groupBy(unitsInOrder(estate), (unit) => placed(placement, unit).component);
+  const movesOf = moverFor(holdings, placement);
+  return (component) => (state ? movesOf(ordered.get(component) ?? []) : (ordered.get(component) ?? []));
+}
+
+function stateOf({ state }: Environment): PlanEnvironment['state'] {
+  return state && { lineage: state.lineage, serial: state.serial, bytes: state.byteLength };
+}
+
+function environmentsOf({ monolith, placement }: Split, { roots }: Roots): PlanEnvironment[] | undefined {
+  if (monolith.environments[0].name === undefined) return undefined;
+  return monolith.environments.map((environment, at) => {
+    const { name = '', workspace, backend, holdings } = environment;
+    const movesOf = movesIn(monolith, environment, placement);
+    const held = groupBy(holdings, ([unit]) => placement.units.get(unit)?.component);
+    const components = roots.map((root) => {
+      const { backend: own, varFiles, backendConfig } = required(root.environments[at], name);
+      const managed = (held.get(root.name) ?? []).flatMap(([, all]) => all.filter(isManaged));
+      return {
+        name: root.name,
+        instances: sum(managed, ({ instances }) => instances.length),
+        backend: { type: own.backend.type, location: own.location },
+        moves: movesOf(root.name),
+        varFiles,
+        backendConfig,
+      };
+    });
+    return {
+      name,
+      workspace,
+      backend: { type: backend.type, location: describeLocation(backend, workspace) },
+      state: stateOf(environment),
+      instances: sum(components, ({ instances }) => instances),
+      components,
+    };
+  });
+}
+
 function componentsOf(
   monolith: Monolith,
   placement: Placement,
   { roots }: Roots,
   crossing: readonly Edge[],
 ): PlanComponent[] {
-  const { estate, holdings, state } = monolith;
+  const { estate, environments } = monolith;
   const componentOf = (unit: string): string => placed(placement, unit).component;
   const units = groupBy(estate.units, ({ address }) => componentOf(address));
-  const ordered = groupBy(unitsInOrder(estate), componentOf);
   const edges = groupBy(crossing, ({ from }) => componentOf(from));
-  const movesOf = moverFor(holdings, placement);
+  const movesOf = movesIn(monolith, environments[0], placement);
   return roots.map(({ name, backend, files, after }) => {
     const upstream = new Set([...after, ...(edges.get(name) ?? []).map(({ to }) => componentOf(to))]);
-    const inOrder = ordered.get(name) ?? [];
     return {
       name,
       units: (units.get(name) ?? []).map(({ address }) => address),
@@ -49,7 +93,7 @@ function componentsOf(
       dependsOn: placement.components.filter((other) => upstream.has(other)),
       keep: backend.keep,
       backend: { type: backend.backend.type, location: backend.location },
-      moves: state ? movesOf(inOrder) : inOrder,
+      moves: movesOf(name),
       files: unique(files.map(({ path }) => path)).sort(compareText),
     };
   });
@@ -81,7 +125,12 @@ function noticesOf(
 /** Describes a split as plain data. `formerOutput` is the method's. */
 export function assemblePlan(split: Split, built: Roots, formerOutput: string): SplitPlan {
   const { monolith, placement } = split;
-  const { estate, rules, state, backend, workspace } = monolith;
+  const {
+    estate,
+    rules,
+    environments: [first],
+  } = monolith;
+  const { backend, workspace } = first;
   const crossing = estate.edges.filter(
     ({ from, to }) => placed(placement, from).component !== placed(placement, to).component,
   );
@@ -94,8 +143,9 @@ export function assemblePlan(split: Split, built: Roots, formerOutput: string): 
       workspace,
       backend: { type: backend.type, location: describeLocation(backend, workspace) },
       hasCode: monolith.config !== undefined,
-      state: state && { lineage: state.lineage, serial: state.serial, bytes: state.byteLength },
+      state: stateOf(first),
     },
+    environments: environmentsOf(split, built),
     by: rules.by,
     method: rules.method,
     wiring: rules.wiring,

@@ -66,6 +66,18 @@ export interface PlanSecret {
   readonly receivers: readonly string[];
 }
 
+/** One of the states that the code is applied to, and what becomes of it. */
+export interface PlanEnvironment extends Pick<SplitPlan['monolith'], 'workspace' | 'backend' | 'state'> {
+  readonly name: string;
+  readonly instances: number;
+  /** In apply order. */
+  readonly components: readonly (Pick<PlanComponent, 'name' | 'instances' | 'backend' | 'moves'> & {
+    /** What the root's `plan` and `init` get there, relative to the root. */
+    readonly varFiles: readonly string[];
+    readonly backendConfig: readonly string[];
+  })[];
+}
+
 /** `plan --format json` and `plan.json`. Plain data, with no attribute value. */
 export interface SplitPlan {
   readonly formatVersion: 1;
@@ -81,6 +93,11 @@ export interface SplitPlan {
       | { readonly lineage?: string | undefined; readonly serial?: number | undefined; readonly bytes: number }
       | undefined;
   };
+  /**
+   * Present when the rules name environments. Locations, states and moves elsewhere are then the first one's, and
+   * counts of instances are the most that any one has.
+   */
+  readonly environments?: readonly PlanEnvironment[] | undefined;
   readonly by: Strategy;
   readonly method: MethodName;
   readonly wiring: WiringName;

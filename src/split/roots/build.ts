@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { pathBetween } from '../../base/paths.js';
 import type { Monolith } from '../../estate/monolith.js';
-import { type BackendSplit, splitBackend } from '../backends/split.js';
+import { splitBackends } from '../backends/environments.js';
+import type { BackendSplit } from '../backends/split.js';
 import type { Split } from '../model.js';
 import type { Connector } from './connections.js';
 import { rootsFromCode } from './from-code.js';
@@ -10,12 +11,9 @@ import type { Roots } from './model.js';
 
 /** Where each component's state goes, with local paths as a root under the absolute directory `out` spells them. */
 export function backendsOf(monolith: Monolith, components: readonly string[], out: string): BackendSplit {
-  const { directory, rules, backend, workspace } = monolith;
-  return splitBackend({
-    backend,
-    workspace,
+  const { directory, rules } = monolith;
+  return splitBackends(monolith, {
     workspaces: rules.workspaces,
-    engine: monolith.engine.kind,
     monolithFromRoot: pathBetween(resolve(out, 'root'), directory),
     components: components.map((name) => {
       const rule = rules.components.find((one) => one.name === name);

@@ -7,6 +7,7 @@ import { nameOf } from '../../terraform/address/subject.js';
 import { DEFAULT_WORKSPACE } from '../../terraform/backend/model.js';
 import { isSet } from '../../terraform/config/merge.js';
 import type { HclFile } from '../../terraform/hcl/ast.js';
+import { codeForAll } from '../backends/environments.js';
 import { formerWorkspace } from '../backends/hosted.js';
 import { backendFiles } from '../backends/render.js';
 import type { BackendSplit } from '../backends/split.js';
@@ -22,11 +23,11 @@ import { secretFilesIn } from '../layout/written-files.js';
 import type { DividedCode } from '../model.js';
 import { codeFiles, namesInRoot, type Share, shareOf } from './code-files.js';
 import { type Connections, type Connector, renderReads } from './connections.js';
+import { environmentFiles } from './environment-files.js';
 import { besideUsersFiles } from './generated-files.js';
 import { gitignore } from './gitignore.js';
 import type { Root, Roots } from './model.js';
 import { lockFile, providersNeeded } from './providers.js';
-import { valueFiles } from './value-files.js';
 
 interface Context extends DividedCode {
   readonly backends: BackendSplit;
@@ -52,14 +53,14 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
     name,
     reads.remoteStates.map((read) => read.name),
   );
-  const values = valueFiles(
-    config,
-    contents,
-    backends.request.workspace === DEFAULT_WORKSPACE || fixedWorkspace !== undefined,
-  );
+  const values = environmentFiles(config, backends, contents);
 
   const own = required(backends.components.get(name), `backend of ${name}`);
-  const renamed = formerWorkspace(backends.request, own);
+  const renamed = codeForAll(
+    backends,
+    ({ request, components }) => formerWorkspace(request, components.get(name) ?? own),
+    { indent: '  ', otherwise: 'terraform.workspace' },
+  );
   const workspace = keepWorkspaceName(config.root, contents, fixedWorkspace ? hclString(fixedWorkspace) : renamed);
 
   const edits = [rewiring, order, carried, backend, workspace].flatMap((part) => part.edits);
@@ -67,6 +68,7 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
   const generated = besideUsersFiles(
     [
       ...backend.files,
+      ...values.generated,
       ...(incoming.length > 0
         ? [deferredFile({ path: `${reads.file}.tf` }, () => renderReads(reads.blocks(), rewiring))]
         : []),
@@ -91,9 +93,10 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
     variables: [
       ...namesUnder('var.', held.keys()).sort(),
       ...backend.variables,
+      ...values.variables,
       ...(reads.inputs ?? []).map(({ variable }) => variable),
     ],
-    varFiles: values.varFiles,
+    environments: values.environments,
     secretFiles: carried.secretFiles,
     outputs: [...config.root.outputs.values()]
       .filter(({ address }) => held.has(address))

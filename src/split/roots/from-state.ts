@@ -24,7 +24,7 @@ export function rootsFromState(holdings: Holdings, placement: Placement, backend
       after: [],
       remoteStates: [],
       variables: [],
-      varFiles: [],
+      environments: [{ backend, varFiles: [], backendConfig: [] }],
       secretFiles: [],
       outputs: [],
       rewrites: [],

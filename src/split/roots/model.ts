@@ -6,10 +6,21 @@ import type { Rewrite } from '../layout/rewire.js';
 import type { Wire } from '../layout/wires.js';
 import type { WireInput } from './connections.js';
 
+/** How a root is run in one environment. Paths are relative to the root. */
+export interface RootEnvironment {
+  readonly name?: string | undefined;
+  readonly backend: ComponentBackend;
+  readonly varFiles: readonly string[];
+  readonly backendConfig: readonly string[];
+}
+
 /** One new root, in memory. */
 export interface Root {
   readonly name: string;
+  /** In the first environment. */
   readonly backend: ComponentBackend;
+  /** In the order of the monolith's. */
+  readonly environments: readonly RootEnvironment[];
   /** Paths are relative to the root. A copied file may lie one level above it. */
   readonly files: readonly OutputFile[];
   /** The roots that it reads from or was ordered after. */
@@ -17,7 +28,6 @@ export interface Root {
   readonly remoteStates: readonly { readonly name: string; readonly component: string }[];
   readonly inputs?: readonly WireInput[] | undefined;
   readonly variables: readonly string[];
-  readonly varFiles: readonly string[];
   readonly secretFiles: readonly string[];
   /** The monolith's outputs that it takes over. */
   readonly outputs: readonly { readonly name: string; readonly sensitive: boolean }[];

@@ -16,20 +16,17 @@ const LOCK_FILE = '.terraform.lock.hcl';
 /** Whether a root needs a provider, given as `namespace/type`. */
 export type NeedsProvider = (source: string) => boolean;
 
-export function providersNeeded(
-  { code: { root }, holdings }: CodeSurvey,
-  { held, references }: Contents,
-): NeedsProvider {
+export function providersNeeded({ code, holdings }: CodeSurvey, { held, references }: Contents): NeedsProvider {
+  const { root } = code;
   const sources = new Set<string>();
   const uses = references.filter(({ kind }) => kind === 'provider' || kind === 'function');
   for (const address of new Set(uses.map((use) => use.address)))
     sources.add(sourceOf(root, address.split('.')[1] ?? ''));
   for (const address of held.keys()) {
-    const call = root.calls.get(address);
-    const needs = call && needsOfCall(call);
+    const needs = code.callsAt(address).map(needsOfCall);
     // A module that we could not read may need any of them.
-    if (needs && !needs.complete) return () => true;
-    for (const source of needs?.required ?? []) sources.add(source);
+    if (needs.some(({ complete }) => !complete)) return () => true;
+    for (const source of needs.flatMap(({ required }) => [...required])) sources.add(source);
     for (const { stored } of holdings.get(address) ?? []) sources.add(stored.provider.source);
   }
   return (source) => sources.has(source) || sources.has(source.replace(/^[^/]*/, '-'));

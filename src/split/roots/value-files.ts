@@ -18,6 +18,11 @@ export interface RootValues {
   readonly private: readonly string[];
 }
 
+interface ShareOfValues {
+  readonly text: string;
+  readonly holdsSecret: boolean;
+}
+
 const EXTENSION = /(\.auto)?(\.tfvars|\.hcl)?(\.json)?$/;
 
 function namesOf(valueFiles: readonly ValueFile[], automatic: boolean): Map<ValueFile, string> {
@@ -41,36 +46,48 @@ function namesOf(valueFiles: readonly ValueFile[], automatic: boolean): Map<Valu
   );
 }
 
+function shareOf({ root }: Configuration, { file }: ValueFile, own: readonly Attribute[]): ShareOfValues {
+  const isSecret = ({ name }: Attribute): boolean => {
+    const variable = root.variables.get(`var.${name}`);
+    return soundsSecret(name) || (variable !== undefined && isSet(variable, 'sensitive'));
+  };
+  const kept = new Set<Span>(own);
+  const text = excerptOf(file, { holds: (item) => kept.has(item), anywhere: () => true, edits: [] });
+  return { text, holdsSecret: own.some(isSecret) };
+}
+
+/** A file cut down to the variables that a root declares. */
+export function shareOfValues(config: Configuration, { held }: Contents, values: ValueFile): ShareOfValues {
+  return shareOf(
+    config,
+    values,
+    values.file.body.attributes.filter(({ name }) => held.has(`var.${name}`)),
+  );
+}
+
 /**
- * A root's share of each file of values. With `automatic`, what came from the command line is loaded by
- * the engine itself, so that a plain `plan` is right. Code that serves several workspaces cannot have that.
+ * A root's share of each file of values that no environment lists. With `automatic`, what came from the command
+ * line is loaded by the engine itself, so that a plain `plan` is right. Code that serves several states cannot have that.
  */
 export function valueFiles(config: Configuration, { held }: Contents, automatic: boolean): RootValues {
   const winners = new Map<string, ValueFile>();
   for (const values of config.valueFiles) {
     if (values.role === 'given') for (const { name } of values.file.body.attributes) winners.set(name, values);
   }
-  const isSecret = ({ name }: Attribute): boolean => {
-    const variable = config.root.variables.get(`var.${name}`);
-    return soundsSecret(name) || (variable !== undefined && isSet(variable, 'sensitive'));
-  };
   const result = { files: [] as OutputFile[], varFiles: [] as string[], private: [] as string[] };
   for (const [values, path] of namesOf(config.valueFiles, automatic)) {
     const { file, role } = values;
+    if (role === 'environment') continue;
     // Automatic files load in the order of their names, so a value that lost must go.
     const loses = (name: string): boolean => automatic && role !== 'unused' && (winners.get(name) ?? values) !== values;
     const own = file.body.attributes.filter(({ name }) => held.has(`var.${name}`) && !loses(name));
     if (own.length === 0) continue;
-    const kept = new Set<Span>(own);
-    result.files.push({
-      path,
-      text: excerptOf(file, { holds: (item) => kept.has(item), anywhere: () => true, edits: [] }),
-      mode: 0o600,
-    });
+    const { text, holdsSecret } = shareOf(config, values, own);
+    result.files.push({ path, text, mode: 0o600 });
     if (role === 'given' && !automatic) result.varFiles.push(path);
     // Under its new name, the patterns that kept a file out of git may miss it.
     const wasPrivate = role === 'given' && (file.path === COMMAND_LINE_VALUES || isIgnored(config.tree, file.path));
-    if (wasPrivate || own.some(isSecret)) result.private.push(path);
+    if (wasPrivate || holdsSecret) result.private.push(path);
   }
   return result;
 }

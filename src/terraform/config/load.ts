@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { required } from '../../base/collections.js';
 import { collecting, type Diagnostic, throwIfAny } from '../../base/diagnostic.js';
 import type { HclFile } from '../hcl/ast.js';
 import { literalValue, type Resolver } from '../hcl/literal.js';
@@ -7,7 +8,7 @@ import type { EngineKind } from './engine.js';
 import { codeFilesIn, readHcl } from './files.js';
 import { type InstalledModule, installedModules } from './installed-modules.js';
 import { argumentOf } from './merge.js';
-import type { Configuration, Declaration, Module, ModuleCall, SourceTree } from './model.js';
+import type { Configuration, Declaration, Module, ModuleCall, SourceTree, ValueFile } from './model.js';
 import { type BareModule, indexModule } from './module.js';
 import { type Assignment, loadValueFiles } from './value-files.js';
 import { resolverFor, rootResolver } from './values.js';
@@ -18,6 +19,8 @@ export interface ConfigurationInputs {
   readonly assignments?: readonly Assignment[] | undefined;
   /** `TF_VAR_*`, by variable name. */
   readonly environment?: ReadonlyMap<string, string> | undefined;
+  /** Each named environment's files of values. They rank below `assignments`. */
+  readonly varFilesByEnvironment?: ReadonlyMap<string, readonly string[]> | undefined;
 }
 
 interface Loader {
@@ -95,6 +98,14 @@ function followCalls(loader: Loader, bare: BareModule, resolve: Resolver, prefix
   return { ...bare, calls: new Map(calls.map((call) => [call.address, call])) };
 }
 
+/** Each file once. One that only lies in the root for most environments is still used by its own. */
+function valueFilesOfAll(configs: readonly Configuration[]): ValueFile[] {
+  const all = configs.flatMap(({ valueFiles }) => valueFiles);
+  const used = new Set(all.filter(({ role }) => role !== 'unused').map(({ file }) => file.path));
+  const wanted = all.filter(({ file, role }) => role !== 'unused' || !used.has(file.path));
+  return [...new Map(wanted.map((values) => [`${values.role} ${values.file.path}`, values])).values()];
+}
+
 /**
  * Reads a root module, its child modules and its variable values; `undefined` when the directory holds
  * no code. `rootFiles` stand in for the root's own files, after a refactoring has edited them.
@@ -115,10 +126,20 @@ export function loadConfiguration(
   const files = rootFiles ?? readFiles(loader, '.');
   if (files.length === 0 && problems.length === 0) return undefined;
   // A file that did not parse may declare any variable.
-  const trusted = problems.length === 0 ? assignments : [];
+  const isParsed = problems.length === 0;
   const bare = indexModule('.', files, problems);
-  const valueFiles = loadValueFiles(tree, bare.variables, trusted, problems);
-  const root = followCalls(loader, bare, rootResolver({ root: bare, valueFiles, environment }), '');
-  throwIfAny(problems);
-  return { root, tree, valueFiles, environment };
+  const loadWith = (own: readonly string[]): Configuration => {
+    const given = isParsed ? [...own.map((file) => ({ file })), ...assignments] : [];
+    const valueFiles = loadValueFiles(tree, bare.variables, given, problems).map(
+      (values): ValueFile =>
+        values.role === 'given' && own.includes(values.file.path) ? { ...values, role: 'environment' } : values,
+    );
+    const root = followCalls(loader, bare, rootResolver({ root: bare, valueFiles, environment }), '');
+    throwIfAny(problems);
+    return { root, tree, valueFiles, environment };
+  };
+  if (!inputs.varFilesByEnvironment?.size) return loadWith([]);
+  const byEnvironment = new Map(Array.from(inputs.varFilesByEnvironment, ([name, own]) => [name, loadWith(own)]));
+  const configs = [...byEnvironment.values()];
+  return { ...required(configs[0], 'an environment'), valueFiles: valueFilesOfAll(configs), byEnvironment };
 }

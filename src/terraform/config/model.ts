@@ -60,8 +60,11 @@ export interface Module {
 /** Where root variables get their values. */
 export interface ValueFile {
   readonly file: HclFile;
-  /** `auto` is loaded by the engine; `given` is `--var-file`, or `--var` as a file; `unused` only lies in the root. */
-  readonly role: 'auto' | 'given' | 'unused';
+  /**
+   * `auto` is loaded by the engine; `environment` is listed by an environment; `given` is `--var-file`, or `--var`
+   * as a file; `unused` only lies in the root.
+   */
+  readonly role: 'auto' | 'environment' | 'given' | 'unused';
 }
 
 export interface Configuration {
@@ -71,4 +74,9 @@ export interface Configuration {
   readonly valueFiles: readonly ValueFile[];
   /** `TF_VAR_*`, by variable name. They rank below every file. */
   readonly environment: ReadonlyMap<string, string>;
+  /**
+   * The same code as each named environment loads it, with its own values and the modules that those select.
+   * When there are any, `root` is the first one's, and `valueFiles` holds the files of them all.
+   */
+  readonly byEnvironment?: ReadonlyMap<string, Configuration> | undefined;
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Expression } from '../hcl/ast.js';
 import { literalValue, type Resolver, type Value } from '../hcl/literal.js';
 import { argumentOf } from './merge.js';
@@ -30,14 +31,30 @@ export function resolverFor(
   return resolve;
 }
 
-/** The root's variables in the engine's precedence, and the locals made from them. */
+/** The code as each environment loads it. */
+export function perEnvironment(config: Configuration): Configuration[] {
+  return [...(config.byEnvironment?.values() ?? [config])];
+}
+
+/**
+ * The root's variables in the engine's precedence, and the locals made from them. A value on which the
+ * environments differ is unknown.
+ */
 export function rootResolver({
   root,
   valueFiles,
   environment,
-}: Pick<Configuration, 'valueFiles' | 'environment'> & {
+  byEnvironment,
+}: Pick<Configuration, 'valueFiles' | 'environment' | 'byEnvironment'> & {
   readonly root: Pick<Module, 'variables' | 'locals'>;
 }): Resolver {
+  if (byEnvironment) {
+    const resolvers = Array.from(byEnvironment.values(), rootResolver);
+    return (scope, name) => {
+      const [first, ...others] = resolvers.map((resolve) => resolve(scope, name));
+      return others.every((other) => isDeepStrictEqual(other, first)) ? first : undefined;
+    };
+  }
   const values = new Map<string, Value | undefined>(environment);
   for (const { file, role } of valueFiles) {
     if (role === 'unused') continue;

@@ -1,7 +1,7 @@
 import { getOrCreate } from '../../base/collections.js';
 import { effectiveBody, literalArgument } from '../config/merge.js';
 import type { Configuration, Declaration, Module, ModuleCall } from '../config/model.js';
-import { rootResolver } from '../config/values.js';
+import { perEnvironment, rootResolver } from '../config/values.js';
 import type { FileBlock } from '../hcl/ast.js';
 import type { Resolver } from '../hcl/literal.js';
 import { addressOf, attributeOf, blocksOf } from '../hcl/query.js';
@@ -10,6 +10,7 @@ import { ALL, type Demand, NOTHING, signatureOf } from './demand.js';
 import { impliedProvider, needsOfCall, providerBlockFor, sourceOf } from './providers.js';
 import { type Reference, referencesInBody, referencesInValue } from './references.js';
 import { type InstanceLookup, Shapes } from './shapes.js';
+import { type RootShapes, shapesOfAll } from './shapes-of-all.js';
 import { fieldsOf } from './trace.js';
 
 /** What the state adds to the code. */
@@ -33,16 +34,31 @@ export interface Trail {
 export class Code {
   readonly root: Module;
   readonly resolve: Resolver;
-  readonly shapes: Shapes;
+  readonly shapes: RootShapes;
+  private readonly roots: readonly Module[];
   private readonly facts: StateFacts;
   private readonly references: Map<string | FileBlock, readonly Reference[]> = new Map();
   private readonly usesInState: Map<ProviderReference, Reference[]> = new Map();
 
-  constructor(config: Configuration, facts: StateFacts) {
+  /** `facts` are those of all states together, and `factsOfEach` those of each environment's. */
+  constructor(config: Configuration, facts: StateFacts, factsOfEach: readonly StateFacts[] = []) {
+    const configs = perEnvironment(config);
+    this.roots = configs.map(({ root }) => root);
     this.root = config.root;
     this.facts = facts;
     this.resolve = rootResolver(config);
-    this.shapes = new Shapes(this.root, { ...facts, resolve: this.resolve, latestByType: new Map(), depth: 0 });
+    this.shapes = shapesOfAll(
+      configs.map((own, at) => {
+        const shared = { ...(factsOfEach[at] ?? facts), resolve: rootResolver(own), latestByType: new Map(), depth: 0 };
+        return new Shapes(own.root, shared);
+      }),
+    );
+  }
+
+  /** A module call once for each source that it has: a computed one may differ between environments. */
+  callsAt(address: string): ModuleCall[] {
+    const calls = this.roots.flatMap((root) => root.calls.get(address) ?? []);
+    return calls.length < 2 ? calls : [...new Map(calls.map((call) => [call.source, call])).values()];
   }
 
   isUnit(address: string): boolean {
@@ -130,8 +146,8 @@ export class Code {
     if (!declaration) return [];
     const [base] = declaration.parts;
     const found = referencesInBody(base.block.type, effectiveBody(declaration));
-    const call = this.root.calls.get(address);
-    if (call) found.push(...this.inheritedBy(call, found));
+    const calls = this.callsAt(address);
+    if (calls.length > 0) found.push(...calls.flatMap((call) => this.inheritedBy(call, found)));
     else if (base.block.labels.length === 2 && !found.some(({ kind }) => kind === 'provider')) {
       found.push(this.implied(base, base.block.labels[0] ?? ''));
     }

@@ -1,14 +1,15 @@
 import { StatesplitError } from '../../base/diagnostic.js';
 import type { NotChecked } from '../../base/findings.js';
-import type { Checked } from '../../check/assemble.js';
+import type { Checked, RootOutcome } from '../../check/assemble.js';
 import { plannedSecrets } from '../../check/secrets/by-component.js';
 import { isRemoteState, secretsInState } from '../../check/secrets/in-state.js';
 import { engineFor, type LoadOptions, monolithOf, openMonolith } from '../../io/monolith.js';
+import { planIn } from '../../split/plan/environments.js';
 import type { SplitPlan } from '../../split/plan/model.js';
 import { isFence } from '../../terraform/state/fence.js';
 import { planSplit } from '../plan.js';
 import { type CheckDepth, checkRoot } from './check-root.js';
-import { openRoot } from './open-root.js';
+import { nameIn, type OpenRoot, openRoot } from './open-root.js';
 
 const UNSPLIT: NotChecked = {
   code: 'secrets-by-component',
@@ -23,23 +24,35 @@ const LOST_MARKS: NotChecked = {
 };
 
 export async function checkMonolith(given: LoadOptions, depth: CheckDepth): Promise<Checked> {
-  const { options, root: loaded } = await openMonolith(given);
-  const opened = await openRoot(loaded, options.state);
-  const { found, state } = opened;
-  const engine = engineFor(loaded, found, options);
-  const root = { ...opened, engine: engine.kind, access: { ...opened.access, engine } };
-  const rules = loaded.rules.check;
-  const secrets = state && secretsInState(state);
-  const outcome = await checkRoot(root, { ...depth, rules, secrets, others: [] });
+  const { options, roots: loaded } = await openMonolith(given);
+  const opened: OpenRoot[] = [];
+  for (const one of loaded) opened.push(await openRoot(one, options.state));
+  const rules = loaded[0].rules.check;
+  const engine = engineFor(loaded[0], opened[0]?.found, options);
   // What a migration has fenced is split already.
-  if (!state || !secrets || state.resources.some(isFence)) return { roots: [outcome], secretsByComponent: [], rules };
+  const isSplittable = ({ state }: OpenRoot): boolean => state !== undefined && !state.resources.some(isFence);
+  const found = opened.map((root) => (isSplittable(root) ? root.found : undefined));
+  const plan = found.some(Boolean)
+    ? await planIfPossible(() => planSplit(monolithOf(loaded, found, options)))
+    : undefined;
 
-  const plan = await planIfPossible(() => planSplit(monolithOf(loaded, found, options)));
-  const { secretsByComponent, notChecked } = plan
-    ? plannedSecrets(state, secrets, plan)
-    : { secretsByComponent: [], notChecked: [UNSPLIT] };
-  const gaps = [...outcome.notChecked, ...notChecked, ...(state.resources.some(isRemoteState) ? [LOST_MARKS] : [])];
-  return { roots: [{ ...outcome, notChecked: gaps }], secretsByComponent, rules };
+  const roots: RootOutcome[] = [];
+  const secretsByComponent: Checked['secretsByComponent'][number][] = [];
+  for (const one of opened) {
+    const { state, access } = one;
+    const root = { ...one, engine: engine.kind, access: { ...access, engine } };
+    const secrets = state && secretsInState(state);
+    const outcome = await checkRoot(root, { ...depth, rules, secrets, others: [] });
+    const gaps = [...outcome.notChecked];
+    if (state && secrets && isSplittable(one)) {
+      const planned = plan && plannedSecrets(state, secrets, planIn(plan, access.environment));
+      gaps.push(...(planned?.notChecked ?? [UNSPLIT]), ...(state.resources.some(isRemoteState) ? [LOST_MARKS] : []));
+      for (const held of planned?.secretsByComponent ?? [])
+        secretsByComponent.push({ ...held, component: nameIn(access.environment, held.component) });
+    }
+    roots.push({ ...outcome, notChecked: gaps });
+  }
+  return { roots, secretsByComponent, rules };
 }
 
 /** A root that cannot be split is checked all the same. */

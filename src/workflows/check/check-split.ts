@@ -10,9 +10,10 @@ import type { Rules } from '../../estate/rules/model.js';
 import { findEngine } from '../../io/engine/find.js';
 import { type LoadOptions, loadRoot } from '../../io/monolith.js';
 import { diskTree } from '../../io/source-tree.js';
-import { loadSplit } from '../../io/split.js';
+import { loadSplit, splitsOf } from '../../io/split.js';
 import { methods } from '../../split/methods/index.js';
 import type { GeneratedRoot } from '../../split/methods/method.js';
+import type { Migration } from '../../split/migration/model.js';
 import { parsePlan } from '../../split/plan/parse.js';
 import type { WireInput } from '../../split/roots/connections.js';
 import { wirings } from '../../split/wirings/index.js';
@@ -22,27 +23,49 @@ import { parseAddress } from '../../terraform/address/parse.js';
 import { rawOutputs } from '../verify/read-plan.js';
 import { type CheckDepth, checkRoot } from './check-root.js';
 import { lookAtFiles } from './look-at-files.js';
-import { failure, type OpenRoot, openRoot } from './open-root.js';
+import { failure, nameIn, type OpenRoot, openRoot } from './open-root.js';
 
 /** Checks every root of a generated split. It never looks at the monolith, which may be long gone. */
 export async function checkSplit(directory: string, options: LoadOptions, depth: CheckDepth): Promise<Checked> {
-  const { out, migration } = loadSplit(directory);
+  const split = loadSplit(directory);
+  const { out } = split;
+  const { rules } = await loadRoot({ directory: out, rules: options.rules, overrides: { environments: [] } });
+  const checked: Checked[] = [];
+  for (const one of splitsOf(split, options)) checked.push(await checkRoots(out, one.migration, options, rules, depth));
+  return {
+    roots: checked.flatMap(({ roots }) => roots),
+    around: await filesAround(out),
+    secretsByComponent: checked.flatMap(({ secretsByComponent }) => secretsByComponent),
+    rules: rules.check,
+  };
+}
+
+/** The roots in one environment. */
+async function checkRoots(
+  out: string,
+  migration: Migration,
+  options: LoadOptions,
+  rules: Rules,
+  depth: CheckDepth,
+): Promise<Checked> {
+  const { environment } = migration;
   const parts = methods[migration.method].rootsIn(out, migration);
-  const { rules } = await loadRoot({ directory: out, rules: options.rules });
   // A choice that cannot work is bad usage, and not the fault of each root.
   const engine = findEngine({ flag: options.engine, remembered: migration.engine });
   const opened = new Map<string, OpenRoot>();
   const roots = new Map<string, RootOutcome>();
   for (const component of parts) {
     const { name, workspace } = component;
-    depth.progress(`Reading ${name}`);
+    depth.progress(`Reading ${nameIn(environment, name)}`);
     try {
       if (!existsSync(component.directory)) throw missingRoot(name);
-      const loaded = await loadRoot(componentOptions(component, options, { ...rules, engine: engine.kind }));
+      const loaded = await loadRoot(
+        componentOptions(component, environment, options, { ...rules, engine: engine.kind }),
+      );
       opened.set(name, withOwnRemedy(await openRoot({ ...loaded, engine }, undefined)));
     } catch (error) {
       roots.set(name, {
-        name,
+        name: nameIn(environment, name),
         workspace,
         ...combined([failure('root', 'The whole root: it could not be read.', error)]),
       });
@@ -60,13 +83,12 @@ export async function checkSplit(directory: string, options: LoadOptions, depth:
       : undefined;
     const producers = dependsOn.flatMap((producer) => opened.get(producer)?.state ?? []);
     const secrets = root.state && secretsInState(root.state, producers);
-    if (secrets) secretsByComponent.push(heldSecrets(name, secrets));
+    if (secrets) secretsByComponent.push(heldSecrets(nameIn(environment, name), secrets));
     const others = [...opened.values()].filter((other) => other !== root);
     roots.set(name, await checkRoot(root, { ...depth, rules: rules.check, secrets, others, readersElsewhere, inputs }));
   }
   return {
     roots: parts.flatMap(({ name }) => roots.get(name) ?? []),
-    around: await filesAround(out),
     secretsByComponent,
     rules: rules.check,
   };
@@ -82,19 +104,29 @@ function inputValues(inputs: readonly WireInput[], opened: ReadonlyMap<string, O
   return printValues(valuesOf(inputs, published));
 }
 
-function componentOptions(component: GeneratedRoot, options: LoadOptions, rules: Rules): LoadOptions {
+function componentOptions(
+  component: GeneratedRoot,
+  environment: string | undefined,
+  options: LoadOptions,
+  rules: Rules,
+): LoadOptions {
   const { directory, workspace, varFiles, variables, backendConfig, ownSettings } = component;
   const declared = (options.assignments ?? []).filter(
     (one) => 'file' in one || variables.includes(one.pair.split('=', 1)[0] ?? ''),
   );
   const given = options.backendConfig ?? [];
+  // The operator's settings are the monolith's, and must not point every root at its state.
+  const settings = given.length > 0 ? [...given, ...ownSettings] : [];
+  if (environment !== undefined) {
+    const environments = [{ name: environment, workspace, varFiles, backendConfig }];
+    return { directory, rules: { ...rules, environments }, assignments: declared, backendConfig: settings };
+  }
   return {
     directory,
     rules,
     workspace: options.workspace ?? workspace,
     assignments: [...varFiles.map((file) => ({ file })), ...declared],
-    // The operator's settings are the monolith's, and must not point every root at its state.
-    backendConfig: given.length > 0 ? [...backendConfig, ...given, ...ownSettings] : backendConfig,
+    backendConfig: [...backendConfig, ...settings],
   };
 }
 
@@ -109,8 +141,7 @@ function missingRoot(name: string): StatesplitError {
 function withOwnRemedy(root: OpenRoot): OpenRoot {
   const [problem] = root.stateFailure?.diagnostics ?? [];
   if (problem?.code !== 'no-state') return root;
-  const remedy =
-    'If the migration has not run yet, check the monolith. Otherwise check --workspace and --backend-config.';
+  const remedy = `If the migration has not run yet, check the monolith. Otherwise check ${root.access.environment ? 'its backend files' : '--workspace and --backend-config'}.`;
   return { ...root, stateFailure: new StatesplitError({ ...problem, where: undefined, remedy }) };
 }
 

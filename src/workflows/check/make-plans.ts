@@ -8,6 +8,7 @@ import { type EngineResult, engineFailure, runEngine, withEarlyValues } from '..
 import { withScratch } from '../../io/engine/scratch.js';
 import { dataDirectory } from '../../io/engine/workspace.js';
 import type { RootAccess } from '../../io/pull.js';
+import { DATA_DIRECTORY_VARIABLE } from '../../split/roots/environment-guard.js';
 import { describeLocation } from '../../terraform/backend/location.js';
 import { readBackend } from '../../terraform/backend/read.js';
 import { rootResolver } from '../../terraform/config/values.js';
@@ -33,8 +34,12 @@ export function makePlans(
   const { directory, engine, workspace } = root;
   requireWholePlan();
   return withScratch(async (scratch) => {
-    const initialised = existsSync(dataDirectory(directory));
-    const env = { TF_WORKSPACE: workspace, ...(initialised ? {} : { TF_DATA_DIR: join(scratch, 'data') }) };
+    const elsewhere = initialisedElsewhere(root, subject);
+    // A root is initialised for one environment at a time, and all are checked.
+    const initialised = existsSync(dataDirectory(directory)) && !(elsewhere && root.environment !== undefined);
+    const data = join(scratch, 'data');
+    const ownData = { TF_DATA_DIR: data, [`TF_VAR_${DATA_DIRECTORY_VARIABLE}`]: data };
+    const env = { TF_WORKSPACE: workspace, ...(initialised ? {} : ownData) };
     const inputFile = join(scratch, 'inputs.tfvars.json');
     if (subject.inputs) writeFileSync(inputFile, subject.inputs, { mode: 0o600 });
     const values = [
@@ -50,8 +55,8 @@ export function makePlans(
       return result;
     };
 
-    if (initialised) requireSameBackend(root, subject);
-    else {
+    if (initialised && elsewhere) throw elsewhere;
+    if (!initialised) {
       const remedy = `Run \`${engine.kind} init\` there first: check writes nothing, not even the dependency lock file.`;
       if (subject.backend.type !== 'local' && existsSync(join(directory, 'terraform.tfstate'))) {
         const cause =
@@ -87,13 +92,16 @@ function requireWholePlan(): void {
 }
 
 /** A plan goes where `init` last pointed the root, which need not be where `--backend-config` points. */
-function requireSameBackend({ directory, engine, workspace }: RootAccess, { backend, config }: Subject): void {
+function initialisedElsewhere(
+  { directory, engine, workspace }: RootAccess,
+  { backend, config }: Subject,
+): StatesplitError | undefined {
   const record = join(dataDirectory(directory), 'terraform.tfstate');
-  if (!config || !existsSync(record)) return;
+  if (!config || !existsSync(record)) return undefined;
   const sources = { settings: config.root.settings, environment: process.env, resolve: rootResolver(config) };
   const initialised = describeLocation(readBackend({ ...sources, saved: readFileSync(record, 'utf8') }), workspace);
-  if (initialised === describeLocation(backend, workspace)) return;
-  throw new StatesplitError({
+  if (initialised === describeLocation(backend, workspace)) return undefined;
+  return new StatesplitError({
     code: 'initialised-elsewhere',
     where: directory,
     cause: `The root is initialised for another state, ${initialised}.`,

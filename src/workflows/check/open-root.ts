@@ -25,9 +25,14 @@ export function failure(code: string, what: string, error: unknown): Outcome {
   return { notChecked: [{ code, message: what, remedy: [...remedies].join(' '), error: causes.join('\n') }] };
 }
 
+/** How a report names a root, which is checked once in each environment. */
+export function nameIn(environment: string | undefined, root: string): string {
+  return environment === undefined ? root : `${environment}/${root}`;
+}
+
 /** `given` is `--state`, or `false` for `--no-state`. */
 export async function openRoot(root: LoadedRoot, given: string | false | undefined): Promise<OpenRoot> {
-  const { directory, engine, workspace, backend, backendConfig, config } = root;
+  const { directory, engine, workspace, backend, backendConfig, config, environment } = root;
   let found: FoundState | undefined;
   let stateFailure: StatesplitError | undefined;
   try {
@@ -41,14 +46,14 @@ export async function openRoot(root: LoadedRoot, given: string | false | undefin
   const vars = assignments.flatMap((one) => ('pair' in one ? [one.pair] : []));
   const varFiles = assignments.flatMap((one) => ('file' in one ? [one.file] : []));
   return {
-    name: basename(config || !found ? directory : found.name),
+    name: nameIn(environment, basename(config || !found ? directory : found.name)),
     engine: engine.kind,
     workspace,
     backend: found?.encrypted ? { ...backend, encrypted: true } : backend,
     config,
     state: found?.state,
     found,
-    access: { directory, engine, workspace, backendConfig, vars, varFiles },
+    access: { directory, engine, workspace, backendConfig, vars, varFiles, environment },
     offline: given !== undefined,
     stateFailure,
   };

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { sum } from '../../base/collections.js';
+import { required, sum } from '../../base/collections.js';
 import { formatDiagnostic } from '../../base/diagnostic.js';
 import { counted, shellWord } from '../../base/quote.js';
 import { withoutSecretKeys } from '../../base/secret-shapes.js';
@@ -7,8 +7,34 @@ import { printable } from '../../report/printable.js';
 import { methods } from '../../split/methods/index.js';
 import type { Difference, RootVerdict, Verdict } from './model.js';
 
-/** The verdict as text. It names addresses and attributes, and never a value. */
-export function formatVerdict(verdict: Verdict, out: string): string {
+/** The verdicts as text. It names addresses and attributes, and never a value. */
+export function formatVerdicts(verdicts: readonly Verdict[], out: string): string {
+  const planned = verdicts.filter(({ migrated }) => !migrated);
+  const failed = planned.filter(({ passed }) => !passed).map(({ environment }) => environment);
+  const sections = verdicts.map((verdict) => {
+    const heading = verdict.environment === undefined ? '' : `Environment ${verdict.environment}\n\n`;
+    return heading + (verdict.migrated ? 'Not planned: its migration has begun or is done.' : formatVerdict(verdict));
+  });
+  if (failed.length === 0)
+    return `${sections.join('\n\n')}${verdicts.length > 1 ? '\n' : ''}\n${whatNext(planned, out)}`;
+  return [...sections, ...(verdicts.length > 1 ? [`Not verified in ${failed.join(', ')}.`] : [])].join('\n\n');
+}
+
+function whatNext(verdicts: readonly Verdict[], out: string): string {
+  const verdict = required(verdicts[0], 'a verdict');
+  const { script } = methods[verdict.method];
+  const flags = [
+    ...(verdict.environment === undefined ? [] : ['--env', verdict.environment]),
+    '--dry-run',
+    ...(differencesOf(verdict).length > 0 ? ['--allow-existing-changes'] : []),
+  ];
+  const next = script
+    ? `bash ${shellWord(join(out, 'migration', script))} ${flags.join(' ')}`
+    : `follow ${join(out, 'migration', 'RUNBOOK.md')}`;
+  return ['Not covered:', ...verdict.notCovered.map((gap) => `  - ${gap}`), `Next: ${next}`].map(printable).join('\n');
+}
+
+function formatVerdict(verdict: Verdict): string {
   const { roots, outputs, mismatches, baselineFailure } = verdict;
   const rows = roots.map((root) => ({
     name: root.name,
@@ -37,7 +63,7 @@ export function formatVerdict(verdict: Verdict, out: string): string {
     baselineFailure === undefined
       ? []
       : ['The monolith could not be planned for comparison.', ...quoted(baselineFailure)],
-    verdict.passed ? approval(verdict, out) : refusal(verdict),
+    verdict.passed ? approval(verdict) : refusal(verdict),
   ];
   return paragraphs
     .filter((lines) => lines.length > 0)
@@ -71,8 +97,8 @@ function differencesOf({ roots, outputs }: Verdict): Difference[] {
   return [...roots.flatMap(({ differences }) => differences), ...(outputs?.differences ?? [])];
 }
 
-function approval(verdict: Verdict, out: string): string[] {
-  const { roots, engine, method, notCovered } = verdict;
+function approval(verdict: Verdict): string[] {
+  const { roots, engine } = verdict;
   const accepted = differencesOf(verdict).length;
   const scope = `${counted(
     sum(roots, ({ instances }) => instances),
@@ -82,11 +108,7 @@ function approval(verdict: Verdict, out: string): string[] {
     roots.length === 0
       ? 'Every instance lands in exactly one state. Nothing was planned.'
       : `Verified: ${engine} plans no changes to ${scope}${accepted > 0 ? `,\nbeyond the ${counted(accepted, 'change')} that the monolith already plans` : ''}.`;
-  const { script } = methods[method];
-  const next = script
-    ? `bash ${shellWord(join(out, 'migration', script))} --dry-run${accepted > 0 ? ' --allow-existing-changes' : ''}`
-    : `follow ${join(out, 'migration', 'RUNBOOK.md')}`;
-  return [...headline.split('\n'), 'Not covered:', ...notCovered.map((gap) => `  - ${gap}`), `Next: ${next}`];
+  return headline.split('\n');
 }
 
 function refusal(verdict: Verdict): string[] {

@@ -8,6 +8,8 @@ import { loadRoot } from '../../io/monolith.js';
 import type { GeneratedSplit } from '../../io/split.js';
 import { type FoundState, findState } from '../../io/state.js';
 import type { RootToPlan } from '../../split/methods/method.js';
+import { describeLocation } from '../../terraform/backend/location.js';
+import type { Backend } from '../../terraform/backend/model.js';
 import type { Engine } from '../../terraform/config/engine.js';
 import { blocksIn } from './copy.js';
 import type { VerifyOptions } from './model.js';
@@ -35,7 +37,7 @@ export function withAbsolutePaths(options: VerifyOptions, { monolithDirectory = 
 
 /** The monolith's state as it is now, found the way `generate` found it. */
 export async function currentState(split: GeneratedSplit, engine: Engine, options: VerifyOptions): Promise<FoundState> {
-  const { monolith } = split.migration;
+  const { monolith, environment } = split.migration;
   const stateFlag = options.state ?? split.stateFile;
   const directory = split.monolithDirectory ?? split.out;
   if (stateFlag === undefined && !(split.monolithDirectory && existsSync(directory))) {
@@ -48,24 +50,54 @@ export async function currentState(split: GeneratedSplit, engine: Engine, option
       remedy: `Name the state with --state FILE${split.monolithDirectory ? ', or put the monolith back' : ''}.`,
     });
   }
-  const { assignments = [], backendConfig: given = [] } = options;
+  const { assignments = [], backendConfig: given = [], onProgress } = options;
   const vars = assignments.flatMap((one) => ('pair' in one ? [one.pair] : []));
   const varFiles = [...monolith.varFiles, ...assignments.flatMap((one) => ('file' in one ? [one.file] : []))];
-  const find = async (backendConfig: readonly string[]): Promise<FoundState> => {
-    const search = { directory, engine, workspace: monolith.workspace, stateFlag, backendConfig, vars, varFiles };
-    if (monolith.backendType !== 'local' || stateFlag !== undefined) {
-      return findState({ ...search, backend: { type: monolith.backendType, settings: {} } });
-    }
-    // Only the code tells where the local backend keeps its file.
-    const remembered = monolith.varFiles.map((file) => ({ file }));
-    const root = await loadRoot({ ...search, engine: engine.command, assignments: remembered, rules: NO_RULES });
-    return findState({ ...search, backend: root.backend });
-  };
-  return find([...monolith.backendConfig, ...given]).catch((error: unknown) => {
+  const search = { directory, engine, workspace: monolith.workspace, environment, vars, varFiles };
+  const backendConfig = [...monolith.backendConfig, ...given];
+  if (stateFlag !== undefined) {
+    onProgress?.(`Reading the monolith's state from ${stateFlag}…`);
+    return findState({ ...search, stateFlag, backendConfig });
+  }
+  // The code, the flags or a later `init` may lead elsewhere than when the split was made.
+  const backend = await backendNow(split, engine, backendConfig, varFiles);
+  const location = describeLocation(backend, monolith.workspace);
+  // With no lineage, nothing else would tell that this is another environment's state.
+  if (!monolith.lineage && location !== monolith.location && !monolith.location.includes('<')) {
+    throw new StatesplitError({
+      code: 'environments-mixed',
+      where: directory,
+      cause: `The split was made for ${monolith.location}, and the monolith's backend now leads to ${location}.`,
+      remedy:
+        'Give the --backend-config of the first, or list both under `environments` in the rules and generate again.',
+    });
+  }
+  onProgress?.(`Reading the monolith's state from ${location}…`);
+  return findState({ ...search, backend, backendConfig }).catch(async (error: unknown) => {
     // The split remembers no credential, but the monolith's own `init` may.
-    if (stateFlag !== undefined || monolith.backendConfig.length === 0 || given.length > 0) throw error;
-    return find([]).catch(() => Promise.reject(error));
+    if (monolith.backendConfig.length === 0 || given.length > 0) throw error;
+    const saved = await backendNow(
+      { ...split, migration: { ...split.migration, environment: undefined } },
+      engine,
+      [],
+      varFiles,
+    );
+    if (describeLocation(saved, monolith.workspace) !== location) throw error;
+    return findState({ ...search, environment: undefined, backend: saved }).catch(() => Promise.reject(error));
   });
+}
+
+async function backendNow(
+  { out, monolithDirectory: directory = out, migration: { environment: name, monolith } }: GeneratedSplit,
+  engine: Engine,
+  backendConfig: readonly string[],
+  varFiles: readonly string[],
+): Promise<Backend> {
+  const { workspace } = monolith;
+  const environments = name === undefined ? [] : [{ name, workspace, varFiles: [], backendConfig: [] }];
+  const assignments = varFiles.map((file) => ({ file }));
+  const rules = { ...NO_RULES, environments };
+  return (await loadRoot({ directory, engine: engine.command, workspace, backendConfig, assignments, rules })).backend;
 }
 
 /** Reads each root's code. A split made from a state alone has none until someone writes it. */

@@ -7,6 +7,7 @@ export interface VerifyOptions {
   /** As the flags of `statesplit verify`. */
   readonly state?: string | undefined;
   readonly engine?: string | undefined;
+  readonly env?: string | undefined;
   /** `--var` and `--var-file`, in the order given. */
   readonly assignments?: readonly Assignment[] | undefined;
   readonly backendConfig?: readonly string[] | undefined;
@@ -38,7 +39,11 @@ export interface RootVerdict {
   readonly failure?: string | undefined;
 }
 
+/** Of one environment. */
 export interface Verdict {
+  readonly environment?: string | undefined;
+  /** Its state is fenced, so there was nothing left to rehearse. */
+  readonly migrated?: boolean | undefined;
   readonly passed: boolean;
   readonly engine: EngineKind;
   readonly method: MethodName;

@@ -78,13 +78,17 @@ async function planRoot(
   const varFiles = root.varFiles.map((file) => resolve(root.directory, file));
   const { inputs = [] } = root;
   const values = inputs.length > 0 ? inputFile(stage.vault, root.name) : undefined;
-  const rehearsal = new Rehearsal(stage, {
-    name: root.name,
-    directory: assembled ?? copy,
-    code,
-    workspace: root.workspace,
-    varFiles: values ? [values, ...varFiles] : varFiles,
-  });
+  const assignments = [...(root.vars ?? []).map((pair) => ({ pair })), ...stage.assignments];
+  const rehearsal = new Rehearsal(
+    { ...stage, assignments },
+    {
+      name: root.name,
+      directory: assembled ?? copy,
+      code,
+      workspace: root.workspace,
+      varFiles: values ? [values, ...varFiles] : varFiles,
+    },
+  );
   let published: readonly RawOutput[] = [];
   const outcome = await outcomeOf(async () => {
     await rehearsal.prepare(root.stored ?? root.resources, root.remoteStates);

@@ -7,6 +7,7 @@ import type { RootToPlan } from '../../split/methods/method.js';
 import type { Engine, Environment } from '../../terraform/config/engine.js';
 import type { Assignment } from '../../terraform/config/value-files.js';
 import type { HclFile } from '../../terraform/hcl/ast.js';
+import { literalOf } from '../../terraform/hcl/query.js';
 import type { StoredState } from '../../terraform/state/read.js';
 import type { StoredResource } from '../../terraform/state/resource-table.js';
 import { countInstances } from '../../terraform/state/values.js';
@@ -86,12 +87,14 @@ export class Rehearsal {
   }
 
   private async init(): Promise<void> {
-    check(
-      'init',
-      await this.stage.install((args, env) =>
-        this.withValues((values) => this.run(['init', '-input=false', ...args, ...values], { env })),
-      ),
-    );
+    // Terraform needs values this early only for a `const` variable, which may choose a module's source.
+    const hasConstant = blocksIn(this.root.code, 'variable').some(({ body }) => literalOf(body, 'const') === true);
+    const installed = await this.stage.install((args, env) => {
+      const init = (values: readonly string[]): Promise<EngineResult> =>
+        this.run(['init', '-input=false', ...args, ...values], { env });
+      return hasConstant ? init(this.values) : this.withValues(init);
+    });
+    check('init', installed);
   }
 
   async plan(mode: '-refresh=false' | '-refresh-only'): Promise<EnginePlan> {

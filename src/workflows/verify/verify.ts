@@ -1,15 +1,18 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { required } from '../../base/collections.js';
+import { StatesplitError } from '../../base/diagnostic.js';
 import { counted } from '../../base/quote.js';
+import { inEnvironment } from '../../estate/rules/environments.js';
 import { findEngine } from '../../io/engine/find.js';
 import { withScratch } from '../../io/engine/scratch.js';
 import { dataDirectory } from '../../io/engine/workspace.js';
 import { diskTree } from '../../io/source-tree.js';
-import { type GeneratedSplit, loadSplit } from '../../io/split.js';
+import { type GeneratedSplit, loadSplit, splitsOf } from '../../io/split.js';
 import { methods } from '../../split/methods/index.js';
 import { carveState, requireMonolithState } from '../../split/migration/carve.js';
 import { wirings } from '../../split/wirings/index.js';
+import type { Engine } from '../../terraform/config/engine.js';
 import { secretsOfState } from '../../terraform/secrets/values.js';
 import { countInstances } from '../../terraform/state/values.js';
 import { planMonolith } from './baseline.js';
@@ -25,17 +28,58 @@ import type { Stage } from './rehearsal.js';
 /** Each engine starts its own providers, and a cloud's takes most of a gigabyte. */
 const MOST_ENGINES = 4;
 
+const NOTHING_PLANNED = {
+  passed: true,
+  allowsExisting: false,
+  roots: [],
+  outputs: undefined,
+  mismatches: [],
+  notCovered: [],
+};
+
 type Findings = Pick<Verdict, 'roots' | 'outputs' | 'baselineFailure'>;
 
-/** Plans every root of the split in `out` against its part of the state. It writes to no backend and applies nothing. */
-export async function verifySplit(out: string, given: VerifyOptions = {}): Promise<Verdict> {
-  const split = loadSplit(out);
-  const options = withAbsolutePaths(given, split);
-  const { migration, monolithDirectory } = split;
-  const engine = findEngine({ flag: options.engine, remembered: migration.engine });
-  options.onProgress?.(
-    `Reading the monolith's state from ${options.state ?? split.stateFile ?? migration.monolith.location}…`,
+/**
+ * Plans every root of the split in `out` against its part of the state, in each environment. It writes to no backend
+ * and applies nothing.
+ */
+export async function verifySplit(out: string, given: VerifyOptions = {}): Promise<Verdict[]> {
+  const whole = loadSplit(out);
+  const options = withAbsolutePaths(given, whole);
+  const splits = splitsOf(whole, options);
+  const engine = findEngine({ flag: options.engine, remembered: whole.migration.engine });
+  const verdicts: Verdict[] = [];
+  // Providers are programs, and the system's temporary directory may forbid running any.
+  await withScratch(
+    async (cache) => {
+      for (const split of splits) {
+        const { environment, method } = split.migration;
+        const onProgress = (message: string): void =>
+          options.onProgress?.(environment ? `${environment}: ${message}` : message);
+        try {
+          verdicts.push(
+            await inEnvironment(environment, () => verifyOne(split, engine, cache, { ...options, onProgress })),
+          );
+        } catch (error) {
+          // Environments are migrated one at a time, and those that still wait must stay verifiable.
+          const isMigrated = error instanceof StatesplitError && error.diagnostics[0]?.code === 'state-already-split';
+          if (!isMigrated || verdicts.filter(({ migrated }) => migrated).length === splits.length - 1) throw error;
+          verdicts.push({ ...NOTHING_PLANNED, environment, method, engine: engine.kind, migrated: true });
+        }
+      }
+    },
+    join(whole.out, '.verify-'),
   );
+  return verdicts;
+}
+
+async function verifyOne(
+  split: GeneratedSplit,
+  engine: Engine,
+  cache: string,
+  options: VerifyOptions,
+): Promise<Verdict> {
+  const { migration, monolithDirectory } = split;
   const { state, name } = await currentState(split, engine, options);
   requireMonolithState(state, migration, name);
   const carving = carveState(state, migration, name);
@@ -47,25 +91,19 @@ export async function verifySplit(out: string, given: VerifyOptions = {}): Promi
   const installed = [monolithDirectory ?? [], ...roots.map(({ directory }) => directory)]
     .flat()
     .map((root) => join(dataDirectory(root), 'providers'));
-  const findings = await withScratch((vault) =>
-    // Providers are programs, and the system's temporary directory may forbid running any.
-    withScratch(
-      (cache) => {
-        const stage: Stage = {
-          engine,
-          state,
-          vault,
-          encrypted: engine.kind === 'tofu' && (migration.monolith.encrypted || Boolean(process.env.TF_ENCRYPTION)),
-          assignments: options.assignments ?? [],
-          install: providerInstaller(installed, cache),
-          engines: gate(Math.min(MOST_ENGINES, availableParallelism())),
-          secrets: () => secretsOfState(state),
-        };
-        return rehearse(roots, roots.length === all.length, split, stage, options);
-      },
-      join(split.out, '.verify-'),
-    ),
-  );
+  const findings = await withScratch((vault) => {
+    const stage: Stage = {
+      engine,
+      state,
+      vault,
+      encrypted: engine.kind === 'tofu' && (migration.monolith.encrypted || Boolean(process.env.TF_ENCRYPTION)),
+      assignments: options.assignments ?? [],
+      install: providerInstaller(installed, cache),
+      engines: gate(Math.min(MOST_ENGINES, availableParallelism())),
+      secrets: () => secretsOfState(state),
+    };
+    return rehearse(roots, roots.length === all.length, split, stage, options);
+  });
 
   const allowsExisting = options.allowExistingChanges === true;
   const mismatches = method.keepsOneState ? [] : carving.mismatches;
@@ -82,6 +120,7 @@ export async function verifySplit(out: string, given: VerifyOptions = {}): Promi
   ];
   return {
     ...findings,
+    environment: migration.environment,
     passed,
     engine: engine.kind,
     method: migration.method,

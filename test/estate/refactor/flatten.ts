@@ -18,7 +18,12 @@ export function surveyOf(source: string | Files, rules: Partial<Rules> = {}) {
   const inputs = { tree: diskTree(directory), engine: 'terraform' as const };
   const file = path.join(directory, 'terraform.tfstate');
   const state = fs.existsSync(file) ? readState(fs.readFileSync(file), file) : undefined;
-  const found = survey({ inputs, config: loadConfiguration(inputs), state, rules: { ...NO_RULES, ...rules } });
+  const found = survey({
+    inputs,
+    config: loadConfiguration(inputs),
+    states: [state],
+    rules: { ...NO_RULES, ...rules },
+  });
   const text = found.config?.root.files.map((one) => one.text).join('\n') ?? '';
   return { ...found, text, addresses: found.estate.units.map((unit) => unit.address) };
 }

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { formatVerdict } from '../../../src/workflows/verify/format.js';
+import { formatVerdicts } from '../../../src/workflows/verify/format.js';
 import { verifySplit } from '../../../src/workflows/verify/verify.js';
 import {
   ENGINES,
@@ -92,8 +92,8 @@ function stage(monolith, edits = {}, migration = monolith.migration) {
 }
 
 async function verify(monolith, edits, options = {}) {
-  const verdict = await verifySplit(stage(monolith, edits).out, { assignments, ...options });
-  const text = formatVerdict(verdict, 'split');
+  const [verdict] = await verifySplit(stage(monolith, edits).out, { assignments, ...options });
+  const text = formatVerdicts([verdict], 'split');
   expect(text).not.toContain(SECRET);
   expect(text).not.toContain(BIG.slice(0, -1));
   return { passed: verdict.passed, text };
@@ -203,7 +203,7 @@ describe.runIf(needs('terraform'))('a split', () => {
       .readFileSync(path.join(work, 'monolith/main.tf'), 'utf8')
       .replace('"leaf" { source = "./', '"part" { source = "../monolith/');
     writeFiles(out, { 'main.tf': `${code}moved {\n from = module.leaf\n to = module.part\n}` });
-    const { passed, roots } = await verifySplit(out, { assignments });
+    const [{ passed, roots }] = await verifySplit(out, { assignments });
     expect([passed, roots]).toEqual([true, [{ name: 'split', instances: 6, moves: 1, differences: [] }]]);
     expect(fs.readdirSync(work).sort()).toEqual(['monolith', 'split']);
   });

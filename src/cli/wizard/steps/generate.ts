@@ -7,7 +7,7 @@ import { concernsOf } from '../../../report/concerns.js';
 import { figure } from '../../../report/words.js';
 import type { SplitPlan } from '../../../split/plan/model.js';
 import { generateSplit } from '../../../workflows/generate.js';
-import { formatVerdict } from '../../../workflows/verify/format.js';
+import { formatVerdicts } from '../../../workflows/verify/format.js';
 import { verifySplit } from '../../../workflows/verify/verify.js';
 import type { Sitting } from '../sitting.js';
 import { inputsOf, inputWords, suggestedOut } from '../source.js';
@@ -60,13 +60,13 @@ function showWritten(sitting: Sitting, plan: SplitPlan, out: string): void {
 /** Whether the split passed. */
 async function verify({ terminal, source }: Sitting, out: string): Promise<boolean> {
   try {
-    const verdict = await verifySplit(out, {
+    const verdicts = await verifySplit(out, {
       // OUT remembers every other input, but no credential.
       backendConfig: source.options.backendConfig?.filter((item) => item.includes('=')),
       onProgress: (message) => terminal.print((page) => page.paragraph(message, { tone: 'dim' })),
     });
-    terminal.write(`\n${formatVerdict(verdict, out)}\n`);
-    return verdict.passed;
+    terminal.write(`\n${formatVerdicts(verdicts, out)}\n`);
+    return verdicts.every(({ passed }) => passed);
   } catch (error) {
     if (!(error instanceof StatesplitError)) throw error;
     terminal.print((page) => {

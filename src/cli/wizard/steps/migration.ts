@@ -80,7 +80,7 @@ async function askArgument(
   now: string | undefined,
 ): Promise<Rules | undefined> {
   const { rules } = sitting.session.draft;
-  const { type } = sitting.source.monolith.backend;
+  const { type } = sitting.source.monolith.environments[0].backend;
   const value = await sitting.terminal.text({
     message: `${argument} for ${name}`,
     suggestion: now,
@@ -154,7 +154,8 @@ export async function planMigration(sitting: Sitting): Promise<'continue' | 'bac
       cells: [rules[key]],
       detail: OPTIONS[key][rules[key]] ?? '',
     });
-    const named = source.monolith.workspace !== DEFAULT_WORKSPACE;
+    const [first] = source.monolith.environments;
+    const named = first.name === undefined && first.workspace !== DEFAULT_WORKSPACE;
     const action = await terminal.choose<Action>({
       above: terminal.page((page) => {
         stepTitle(page, 'Plan the migration');

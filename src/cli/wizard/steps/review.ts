@@ -1,5 +1,5 @@
 import { counted } from '../../../base/quote.js';
-import { staticFindings } from '../../../check/static.js';
+import { findingsOfAll, staticFindings } from '../../../check/static.js';
 import { renderReport } from '../../../report/render.js';
 import { planSplit } from '../../../workflows/plan.js';
 import type { Choice } from '../list-view.js';
@@ -19,7 +19,9 @@ interface Warning {
 
 /** What is wrong with the monolith itself, however it is split. */
 function warningsOf({ source: { monolith } }: Sitting): Warning[] {
-  const { findings } = staticFindings(monolith);
+  const { findings } = findingsOfAll(
+    monolith.environments.map((one) => ({ name: one.name, ...staticFindings({ ...monolith, ...one }) })),
+  );
   return [
     ...findings
       .filter(({ severity }) => severity !== 'info')

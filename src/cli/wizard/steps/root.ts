@@ -98,7 +98,8 @@ async function chooseRoot(terminal: Terminal, start: string): Promise<{ director
 }
 
 function showFound(page: TerminalPage, { monolith, file }: Source): void {
-  const { directory, engine, backend, workspace, state, stateFile, estate, config } = monolith;
+  const { directory, engine, environments, estate, config } = monolith;
+  const [{ backend, workspace, state, stateFile }] = environments;
   const instances = counted(
     sum(estate.units, (unit) => unit.instances),
     'instance',

@@ -1,4 +1,5 @@
-import { groupBy, unique } from '../../../base/collections.js';
+import { groupBy, required, unique } from '../../../base/collections.js';
+import { noticesOfAll } from '../../../base/notice.js';
 import type { OutputFile } from '../../../base/output-file.js';
 import { pathBetween } from '../../../base/paths.js';
 import { renderTemplate } from '../../../base/templates.js';
@@ -8,8 +9,10 @@ import { instanceAddress, unitOf } from '../../../terraform/address/address.js';
 import { isCodeFile } from '../../../terraform/config/files.js';
 import type { SourceTree } from '../../../terraform/config/model.js';
 import { formatHcl } from '../../../terraform/hcl/format.js';
-import { printValue } from '../../../terraform/hcl/print.js';
+import { printObject, printValue } from '../../../terraform/hcl/print.js';
 import type { State } from '../../../terraform/state/model.js';
+import { lookup } from '../../backends/environments.js';
+import type { BackendSplit } from '../../backends/split.js';
 import type { Split } from '../../model.js';
 import { backendsOf, buildRoots } from '../../roots/build.js';
 import { besideUsersFiles } from '../../roots/generated-files.js';
@@ -24,26 +27,48 @@ import { renderImports } from './render.js';
 import { type RetiredCode, retiredCode } from './retired-code.js';
 import { isAtLeast } from './versions.js';
 
+/** One block serves an address in every environment that has it, each with its own id. */
+function importBlocks(instances: readonly ImportedInstance[], backends: BackendSplit): object[] {
+  const targets = instances.flatMap(({ target, ...instance }) => {
+    if (!target) return [];
+    if ('identity' in target)
+      return { ...instance, argument: 'identity', code: printValue(target.identity), guessed: false };
+    return { ...instance, argument: 'id', code: printValue(target.id), guessed: target.guessed };
+  });
+  return Array.from(groupBy(targets, ({ to, argument }) => `${argument} ${to}`).values(), (group) => {
+    const block = {
+      ...group[0],
+      loss: group.find(({ loss }) => loss)?.loss,
+      guessed: group.some(({ guessed }) => guessed),
+    };
+    if (!backends.environments) return block;
+    const { selector, all } = backends.environments;
+    const codes = all.flatMap(({ name, key }) =>
+      group.filter(({ environment }) => environment === name).map(({ code }): [string, string] => [key, code]),
+    );
+    if (codes.length === all.length) return { ...block, code: lookup(selector, codes, '  ') };
+    const forEach = `{ for name, id in ${printObject(codes)} : name => id if name == ${selector.code} }`;
+    return { ...block, forEach, code: 'each.value' };
+  });
+}
+
 function withImports(
   root: Root,
   instances: readonly ImportedInstance[],
+  backends: BackendSplit,
   handedOver: ReadonlySet<string>,
   lineEnd: string,
 ): Root {
-  const imports = instances.flatMap(({ to, target, loss }) => {
-    if (!target) return [];
-    if ('identity' in target) return { to, loss, argument: 'identity', code: printValue(target.identity) };
-    return { to, loss, argument: 'id', code: printValue(target.id), guessed: target.guessed };
-  });
+  const imports = importBlocks(instances, backends);
   if (imports.length === 0) return root;
   const view = { imports, handedOver: instances.some(({ resource }) => handedOver.has(resource)) };
   const file = { path: 'imports.tf', text: formatHcl(renderTemplate('split/methods/import/imports.tf', view)) };
   return { ...root, files: [...root.files, ...besideUsersFiles([file], root.files, lineEnd)] };
 }
 
-function removedFile({ engine }: Monolith, state: State): OutputFile {
-  const managed = state.resources.filter(({ address }) => address.mode === 'managed');
-  const withoutLifecycle = engine.kind === 'tofu' && isAtLeast(state, 'tofu', 10) === false;
+function removedFile({ engine }: Monolith, states: readonly State[]): OutputFile {
+  const managed = states.flatMap(({ resources }) => resources).filter(({ address }) => address.mode === 'managed');
+  const withoutLifecycle = engine.kind === 'tofu' && states.every((state) => isAtLeast(state, 'tofu', 10) === false);
   const newest = engine.kind === 'tofu' ? '>= 1.10' : '>= 1.7';
   const text = renderTemplate('split/methods/import/removed.tf', {
     removed: unique(managed.map(({ address }) => unitOf(instanceAddress(address)))),
@@ -60,7 +85,7 @@ function isUnchanged(file: OutputFile, tree: SourceTree): boolean {
 /** The files to put into the monolith, and those to delete from it. */
 function monolithChanges(
   monolith: Monolith,
-  state: State,
+  states: readonly State[],
   retired: RetiredCode | undefined,
   lineEnd: string,
 ): Pick<Imports, 'monolithFiles' | 'obsolete' | 'replaced'> {
@@ -73,7 +98,7 @@ function monolithChanges(
         ? { ...file, mode: 0o600 }
         : file,
     );
-  const generated = besideUsersFiles([removedFile(monolith, state), ...added], kept, lineEnd);
+  const generated = besideUsersFiles([removedFile(monolith, states), ...added], kept, lineEnd);
   const staying = new Set([...kept, ...generated].map(({ path }) => path));
   const present = (tree?.list('.') ?? []).filter((name) => isCodeFile(name) && tree?.kind(name) === 'file');
   const monolithFiles = [...changed, ...generated];
@@ -87,13 +112,20 @@ function monolithChanges(
 /** The new roots with their `import` blocks, and the code by which the monolith forgets. `out` is absolute. */
 export function buildImportingRoots(split: Split, wiring: Wiring, out: string): Layout {
   const { monolith, placement, code } = split;
-  const { state, config } = monolith;
+  const { environments, config } = monolith;
   const built = buildRoots(split, wiring, out);
   const problems = [...built.problems, ...importProblems(monolith)];
   // Having no state is one of the problems, so no file is ever written.
-  if (!state) return { ...wiring.complete(built, monolith, out), problems, files: () => [] };
+  if (environments.some(({ state }) => !state))
+    return { ...wiring.complete(built, monolith, out), problems, files: () => [] };
 
-  const instances = importedInstances(monolith, state);
+  const sources = environments.map((environment) => {
+    const state = required(environment.state, 'state');
+    const own = importedInstances(monolith, environment, state);
+    return { name: environment.name, state, own, notices: importNotices(monolith, environment, state, own, placement) };
+  });
+  const states = sources.map(({ state }) => state);
+  const instances = sources.flatMap(({ own }) => own);
   const lineEnd = lineEndOf(config?.root.files[0]?.text ?? '');
   const byRoot = groupBy(instances, ({ unit }) => placement.units.get(unit)?.component);
   const reasons = new Map<string, string>();
@@ -108,14 +140,17 @@ export function buildImportingRoots(split: Split, wiring: Wiring, out: string): 
   const backends = backendsOf(monolith, placement.components, out);
   const retired = code && retiredCode(code, backends, built.roots, pathBetween(monolith.directory, out));
   const imports: Imports = {
-    ...monolithChanges(monolith, state, retired, lineEnd),
+    ...monolithChanges(monolith, states, retired, lineEnd),
     remoteStates: retired?.remoteStates ?? [],
     handedOver: reasons,
     counts,
-    modulesWithProviders: modulesWithProviders(state),
+    modulesWithProviders: unique(states.flatMap(modulesWithProviders)),
+    variable: retired?.variable,
   };
-  const roots = built.roots.map((root) => withImports(root, byRoot.get(root.name) ?? [], handedOver, lineEnd));
-  const notices = [...built.notices, ...importNotices(monolith, state, instances, placement)];
+  const roots = built.roots.map((root) =>
+    withImports(root, byRoot.get(root.name) ?? [], backends, handedOver, lineEnd),
+  );
+  const notices = [...built.notices, ...noticesOfAll(sources)];
   const completed = wiring.complete({ ...built, roots, notices, problems }, monolith, out);
   return {
     ...completed,

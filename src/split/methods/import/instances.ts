@@ -1,5 +1,6 @@
 import { required } from '../../../base/collections.js';
 import { secretShape } from '../../../base/secret-shapes.js';
+import type { Environment } from '../../../estate/environment.js';
 import { type Holding, isManaged } from '../../../estate/graph/holdings.js';
 import type { Monolith } from '../../../estate/monolith.js';
 import { formatKeyless, formatResource, type ResourceAddress } from '../../../terraform/address/address.js';
@@ -19,6 +20,7 @@ export type ImportTarget =
 
 /** How one object gets into its new root. */
 export interface ImportedInstance {
+  readonly environment: string | undefined;
   readonly unit: string;
   readonly type: string;
   /** Its address in the new root. */
@@ -120,9 +122,13 @@ function importOf(
   return { target: replaces ? undefined : found.target, loss: `an import does not read back ${lost.join(', ')}` };
 }
 
-export function importedInstances({ holdings, config, engine }: Monolith, state: State): ImportedInstance[] {
+export function importedInstances(
+  { config, engine }: Monolith,
+  { holdings, name }: Environment,
+  state: State,
+): ImportedInstance[] {
   const context: Context = {
-    root: config?.root,
+    root: (config?.byEnvironment?.get(name ?? '') ?? config)?.root,
     secrets: secretsOfState(state),
     scanner: new SecretScanner(),
     takesIdentity: engine.kind === 'terraform' && isAtLeast(state, 'terraform', 12) !== false,
@@ -132,6 +138,7 @@ export function importedInstances({ holdings, config, engine }: Monolith, state:
       const { address, instances } = holding.settled;
       const resource = formatKeyless(holding.stored.address);
       return holding.instances.map((instance, at) => ({
+        environment: name,
         unit,
         resource,
         type: address.type,

@@ -3,6 +3,7 @@ import type { Diagnostic } from '../../../base/diagnostic.js';
 import type { Notice } from '../../../base/notice.js';
 import { counted } from '../../../base/quote.js';
 import { withoutSecretKeys } from '../../../base/secret-shapes.js';
+import type { Environment } from '../../../estate/environment.js';
 import type { Monolith } from '../../../estate/monolith.js';
 import type { Placement } from '../../../placement/model.js';
 import { formatModule } from '../../../terraform/address/address.js';
@@ -12,9 +13,9 @@ import { HAND_OVER_LIST } from './hand-over.js';
 import type { ImportedInstance } from './instances.js';
 import { isAtLeast } from './versions.js';
 
-export function importProblems({ state, rules }: Monolith): Diagnostic[] {
+export function importProblems({ environments, rules }: Monolith): Diagnostic[] {
   const problems: Diagnostic[] = [];
-  if (!state) {
+  if (environments.some(({ state }) => !state)) {
     problems.push({
       code: 'import-needs-state',
       where: '--method import',
@@ -76,7 +77,8 @@ function ofInstances(instances: readonly ImportedInstance[], placement: Placemen
 }
 
 export function importNotices(
-  { engine, workspace }: Monolith,
+  { engine }: Monolith,
+  { name, workspace }: Environment,
   state: State,
   instances: readonly ImportedInstance[],
   placement: Placement,
@@ -100,7 +102,7 @@ export function importNotices(
       ),
     );
   }
-  if (workspace !== DEFAULT_WORKSPACE) {
+  if (name === undefined && workspace !== DEFAULT_WORKSPACE) {
     notices.push(
       warning(
         undefined,

@@ -18,11 +18,14 @@ function readPart({ out, tree }: SplitToVerify, path: string): string {
 }
 
 function handedOver(split: SplitToVerify): Set<string> {
-  const { out, state } = split;
-  const listed = new Set(listedResources(readPart(split, HAND_OVER_LIST)));
-  const present = new Set(
-    state.resources.filter(({ address }) => address.mode === 'managed').map(({ address }) => formatKeyless(address)),
+  const { out, state, migration } = split;
+  // The list serves every environment.
+  const elsewhere = (migration.environments ?? []).flatMap(({ components }) =>
+    components.flatMap(({ instances }) => instances.map(({ before }) => keyless(before))),
   );
+  const listed = new Set(listedResources(readPart(split, HAND_OVER_LIST)));
+  const managed = state.resources.filter(({ address }) => address.mode === 'managed');
+  const present = new Set([...managed.map(({ address }) => formatKeyless(address)), ...elsewhere]);
   throwIfAny(
     [...listed]
       .filter((address) => !present.has(address))
@@ -52,7 +55,7 @@ export function importingRoots(split: SplitToVerify): RootToPlan[] {
     }),
   );
   if (monolith === undefined) return importing;
-  const { obsolete, remoteStates } = parseRetirement(readPart(split, RETIREMENT_FILE));
+  const { obsolete, remoteStates, variable } = parseRetirement(readPart(split, RETIREMENT_FILE));
   // The runbook has these taken out by hand.
   const byHand = new Set(modulesWithProviders(state).map((call) => call.replace(/\[.*/s, '')));
   const directory = join(out, RETIRED_CODE);
@@ -64,6 +67,7 @@ export function importingRoots(split: SplitToVerify): RootToPlan[] {
     expects: 'forget',
     workspace: migration.monolith.workspace,
     varFiles: migration.monolith.varFiles.map((file) => resolve(monolith, file)),
+    vars: variable ? [`${variable}=${migration.environment}`] : [],
     remoteStates,
     secretFiles: [],
     leftOut: [],

@@ -52,6 +52,8 @@ export interface RetiredCode {
   readonly added: readonly OutputFile[];
   readonly remoteStates: Root['remoteStates'];
   readonly holdsCredentials: boolean;
+  /** The variable that must be given the environment's name, since the monolith's own files of values lack it. */
+  readonly variable: string | undefined;
 }
 
 /** The monolith's code once it owns nothing. Its outputs now come from the new roots, so outside readers go on working. */
@@ -93,11 +95,15 @@ export function retiredCode(
   const edits = [...rewiring.edits, ...decrypting];
   // Backend settings that are not known come from variables, as in the roots.
   const variables = read.length > 0 ? remoteStateVariables(backends) : [];
-  const forwarding = renderReads(blocks, rewiring) + renderTemplate('split/methods/import/outputs.tf', { outputs });
+  const { selector } = backends.environments ?? {};
+  const variable = blocks.some((text) => text.includes(`[${selector?.code}]`)) ? selector?.variable : undefined;
+  const forwarding =
+    renderReads(blocks, rewiring) + renderTemplate('split/methods/import/outputs.tf', { outputs, variable });
   return {
     kept: codeFiles(namesInRoot(code.root.files), [...sharesOf(divided), share], share, edits),
     added: read.length > 0 ? [{ path: 'new_roots.tf', text: formatHcl(forwarding) }, ...variables] : [],
     remoteStates: read.map(({ name, component }) => ({ name, component })),
+    variable,
     holdsCredentials:
       credentialsLeftOut(backend).length > 0 || (encryption !== undefined && writtenSecrets(encryption).length > 0),
   };

@@ -9,10 +9,12 @@ export interface Retirement {
   /** The monolith's files that are to be deleted. */
   readonly obsolete: readonly string[];
   readonly remoteStates: readonly { readonly name: string; readonly component: string }[];
+  /** The variable by which the monolith's new code learns the environment's name, if it needs to. */
+  readonly variable?: string | undefined;
 }
 
-export function printRetirement({ obsolete, remoteStates }: Retirement): string {
-  return `${JSON.stringify({ formatVersion: 1, obsolete, remoteStates }, null, 2)}\n`;
+export function printRetirement({ obsolete, remoteStates, variable }: Retirement): string {
+  return `${JSON.stringify({ formatVersion: 1, obsolete, remoteStates, variable }, null, 2)}\n`;
 }
 
 function parsed(text: string): unknown {
@@ -37,5 +39,5 @@ export function parseRetirement(text: string): Retirement {
   const remoteStates = listOrEmpty(stored.remoteStates)
     .filter(isObject)
     .map(({ name, component }) => ({ name: String(name), component: String(component) }));
-  return { obsolete, remoteStates };
+  return { obsolete, remoteStates, variable: stringsIn([stored.variable])[0] };
 }

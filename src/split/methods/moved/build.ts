@@ -6,7 +6,8 @@ import { pathBetween } from '../../../base/paths.js';
 import { unitsInOrder } from '../../../estate/graph/unit-graph.js';
 import type { Monolith } from '../../../estate/monolith.js';
 import { describeLocation } from '../../../terraform/backend/location.js';
-import { type BackendSplit, splitBackend } from '../../backends/split.js';
+import { splitBackends } from '../../backends/environments.js';
+import type { BackendSplit } from '../../backends/split.js';
 import { noticesOfLeftOut } from '../../layout/left-out.js';
 import type { Split } from '../../model.js';
 import { remoteState } from '../../wirings/remote-state/wiring.js';
@@ -31,15 +32,11 @@ function requestOf({ monolith, placement, code }: Split, wiring: Wiring, out: st
   throw new StatesplitError({ code: 'moved-needs-one-root', where: '--method moved', cause, remedy });
 }
 
-function sameBackend({ backend, workspace, engine, directory }: Monolith, out: string): BackendSplit {
-  const components = [{ name: PARENT, keep: true, backend: {} }];
-  return splitBackend({
-    backend,
-    workspace,
-    components,
+function sameBackend(monolith: Monolith, out: string): BackendSplit {
+  return splitBackends(monolith, {
+    components: [{ name: PARENT, keep: true, backend: {} }],
     workspaces: 'keep',
-    engine: engine.kind,
-    monolithFromRoot: pathBetween(out, directory),
+    monolithFromRoot: pathBetween(out, monolith.directory),
   });
 }
 
@@ -70,9 +67,12 @@ export function nestComponents(split: Split, wiring: Wiring, out: string): Layou
   const { forth, back } = movedFiles(monolith, nesting);
   const backends = sameBackend(monolith, out);
   const parent = parentOf(nesting, backends, [generatedFile('components.tf', { children: called }), forth]);
-  const location = describeLocation(monolith.backend, monolith.workspace);
-  const backend = { ...required(backends.components.get(PARENT), 'backend'), keep: false, location };
-  const shared = { ...parent, backend, secretFiles: carried.secretFiles, remoteStates: [], outputs: [] };
+  const environments = parent.environments.map((own, at) => {
+    const { backend, workspace } = required(monolith.environments[at], 'environment');
+    return { ...own, backend: { ...own.backend, keep: false, location: describeLocation(backend, workspace) } };
+  });
+  const { backend } = required(environments[0], 'environment');
+  const shared = { ...parent, backend, environments, secretFiles: carried.secretFiles, remoteStates: [], outputs: [] };
   return {
     roots: children.map(({ name, files, after, rewrites }) => ({ ...shared, name, files, after, rewrites })),
     files: (migration) => [

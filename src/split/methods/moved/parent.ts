@@ -1,15 +1,14 @@
 import type { OutputFile } from '../../../base/output-file.js';
-import { DEFAULT_WORKSPACE } from '../../../terraform/backend/model.js';
 import type { FileEdit } from '../../../terraform/hcl/edit.js';
 import { backendFiles } from '../../backends/render.js';
 import type { BackendSplit } from '../../backends/split.js';
 import { namesUnder } from '../../layout/names.js';
 import { rewire } from '../../layout/rewire.js';
 import { KEPT_FENCE_FILE } from '../../migration/fence.js';
+import { environmentFiles } from '../../roots/environment-files.js';
 import { gitignore } from '../../roots/gitignore.js';
 import type { Root } from '../../roots/model.js';
 import { lockFile } from '../../roots/providers.js';
-import { valueFiles } from '../../roots/value-files.js';
 import { retarget } from './addresses.js';
 import { crossingOrder, replaceAddress } from './interface.js';
 import { everyProvider, type Nesting, PARENT, wireLocals } from './nesting.js';
@@ -30,11 +29,11 @@ export function parentOf(
   nesting: Nesting,
   backends: BackendSplit,
   generated: readonly OutputFile[],
-): Pick<Root, 'files' | 'variables' | 'varFiles'> {
+): Pick<Root, 'files' | 'variables' | 'environments'> {
   const { config, survey, parent, wires, carried, callOf } = nesting;
   const rewiring = rewire(survey.code, PARENT, wires, ({ producer, output }) => `${callOf(producer)}.${output}`);
   const backend = backendFiles(backends, PARENT, []);
-  const values = valueFiles(config, parent, backends.request.workspace === DEFAULT_WORKSPACE);
+  const values = environmentFiles(config, backends, parent);
   // Nothing leaves this state, so nothing has to be fenced off.
   const ofBackend = backend.files.filter(({ path }) => path !== KEPT_FENCE_FILE);
   const secrets = ofBackend.filter((file) => 'mode' in file && file.mode === 0o600).map(({ path }) => path);
@@ -43,14 +42,14 @@ export function parentOf(
       ...nesting.filesOf(
         parent,
         [...rewiring.edits, ...editsOfParent(nesting), ...backend.edits],
-        [...ofBackend, ...generated, ...wireLocals(rewiring)],
+        [...ofBackend, ...values.generated, ...generated, ...wireLocals(rewiring)],
       ),
       ...values.files,
       ...carried.files,
       ...lockFile(config.tree, everyProvider),
       gitignore(config.tree, [...values.private, ...secrets, ...carried.secretFiles]),
     ],
-    variables: [...namesUnder('var.', config.root.variables.keys()), ...backend.variables],
-    varFiles: values.varFiles,
+    variables: [...namesUnder('var.', config.root.variables.keys()), ...backend.variables, ...values.variables],
+    environments: values.environments,
   };
 }

@@ -2,19 +2,26 @@ import { posix } from 'node:path';
 import type { OutputFile } from '../../../base/output-file.js';
 import { shellWord } from '../../../base/quote.js';
 import { renderTemplate } from '../../../base/templates.js';
+import { migrationsOf } from '../../migration/environments.js';
 import type { Migration } from '../../migration/model.js';
 
 /** The `migration/` folder of `--method moved`. The engine does the moves, so it holds no script. */
 export function renderNestedMigration(migration: Migration): OutputFile[] {
   const { engine, monolith, components } = migration;
-  const { workspace, varFiles = [], backendConfig = [], secretFiles = [] } = components[0] ?? {};
+  const { secretFiles = [] } = components[0] ?? {};
   const flags = (name: string, values: readonly string[]): string =>
     values.map((value) => ` ${shellWord(`-${name}=${value}`)}`).join('');
   const view = {
     engine: engine.kind,
-    workspace: workspace === 'default' ? undefined : workspace,
-    initFlags: flags('backend-config', backendConfig),
-    planFlags: flags('var-file', varFiles),
+    hasEnvironments: migration.environments !== undefined,
+    usesWorkspaces: migrationsOf(migration).some(({ monolith: own }) => own.workspace !== 'default'),
+    runs: migrationsOf(migration).map(({ environment, components: [root] }) => ({
+      environment,
+      workspace: root?.workspace === 'default' ? undefined : root?.workspace,
+      initFlags: (environment ? ' -reconfigure' : '') + flags('backend-config', root?.backendConfig ?? []),
+      planFlags: flags('var-file', root?.varFiles ?? []),
+      backup: `before-move${environment ? `-${environment}` : ''}.tfstate`,
+    })),
     isLocal: monolith.backendType === 'local',
     secretFiles: secretFiles.map((path) => ({
       from: posix.join('migration', monolith.directory ?? '', path),

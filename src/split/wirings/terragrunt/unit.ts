@@ -8,7 +8,7 @@ import type { Monolith } from '../../../estate/monolith.js';
 import { STATE_FILE, WORKSPACE_DIRECTORY } from '../../../terraform/backend/kinds.js';
 import { DEFAULT_WORKSPACE } from '../../../terraform/backend/model.js';
 import { formatHcl } from '../../../terraform/hcl/format.js';
-import { printValue } from '../../../terraform/hcl/print.js';
+import { printKey, printValue } from '../../../terraform/hcl/print.js';
 import { identifierFrom, Names } from '../../layout/names.js';
 import type { Root, Roots } from '../../roots/model.js';
 import { UNIT_FILE } from './read-unit.js';
@@ -32,7 +32,7 @@ function inUnit(prefix: string, path: unknown): string {
 }
 
 /** In Terragrunt's cache a relative path would name a state that is deleted with the cache. */
-function localStateArguments({ backend: { backend } }: Root): string[] {
+function localStateArguments({ backend: { backend } }: Pick<Root, 'backend'>): string[] {
   if (backend.type !== 'local') return [];
   const { path = STATE_FILE, workspace_dir: directory = WORKSPACE_DIRECTORY } = backend.settings;
   return [inUnit('-backend-config=path=', path), inUnit('-backend-config=workspace_dir=', directory)];
@@ -55,8 +55,27 @@ function copying(root: Root, directory: string, top: string): object {
   };
 }
 
+/** What the engine gets in each named environment. One variable in Terragrunt's own environment chooses among them. */
+function environmentsOf({ environments }: Root): object[] {
+  const list = (items: readonly string[]): string => `[${items.join(', ')}]`;
+  return environments.flatMap(({ name, backend, backendConfig, varFiles }) =>
+    name === undefined
+      ? []
+      : {
+          key: printKey(name),
+          workspace: backend.workspace,
+          init: list([
+            ...backendConfig.map((file) => inUnit('-backend-config=', file)),
+            ...localStateArguments({ backend }),
+          ]),
+          values: list(varFiles.map((file) => inUnit('-var-file=', file))),
+        },
+  );
+}
+
 function unitText(root: Root, { engine }: Monolith, directory: string, top: string): string {
-  const { inputs = [], after, varFiles, backend } = root;
+  const { inputs = [], after, backend } = root;
+  const varFiles = root.environments[0]?.varFiles ?? [];
   const producers = unique(inputs.map(({ component }) => component));
   const taken = new Names([]);
   const labels = new Map(producers.map((component) => [component, taken.claim(identifierFrom(component))]));
@@ -65,6 +84,7 @@ function unitText(root: Root, { engine }: Monolith, directory: string, top: stri
     engine: engine.kind,
     isTerraform: engine.kind === 'terraform',
     ...copying(root, directory, top),
+    environments: environmentsOf(root),
     localState: localStateArguments(root),
     workspace: backend.workspace !== DEFAULT_WORKSPACE && backend.workspace,
     varFiles: varFiles.length > 0 && `[${varFiles.map((file) => inUnit('-var-file=', file)).join(', ')}]`,
