@@ -6,10 +6,10 @@ import { attributeOf, blocksOf } from '../terraform/hcl/query.js';
 import { type JsonObject, objectOrEmpty, valueAt } from '../terraform/state/values.js';
 import { isTrue } from './backend-settings.js';
 import { combined, found, type Outcome, passed, unseen } from './finding-list.js';
-import type { Subject } from './subject.js';
+import type { RootUnderCheck } from './root-under-check.js';
 
 interface Managed {
-  readonly owner: Subject;
+  readonly owner: RootUnderCheck;
   readonly resource: ResourceAddress;
   readonly address: string;
   readonly attributes: JsonObject;
@@ -98,7 +98,7 @@ const STORES: ReadonlyMap<string, StoreKind> = new Map<string, StoreKind>([
   ],
 ]);
 
-function managedOfType(owners: readonly Subject[], type: string): Managed[] {
+function managedOfType(owners: readonly RootUnderCheck[], type: string): Managed[] {
   return owners.flatMap((owner) =>
     (owner.state?.resources ?? [])
       .filter(({ address }) => address.mode === 'managed' && address.type === type)
@@ -130,7 +130,7 @@ function preventsDestroy(
 }
 
 /** `others` are the roots checked with this one: after a split, one of them may manage the bucket. */
-export function storeFindings(subject: Subject, others: readonly Subject[]): Outcome {
+export function storeFindings(subject: RootUnderCheck, others: readonly RootUnderCheck[]): Outcome {
   const { type, settings } = subject.backend;
   if (!subject.config || ['local', 'remote', 'cloud'].includes(type)) return {};
   const kind = STORES.get(type);
@@ -181,7 +181,7 @@ function versioning({ address, attributes }: Managed, kind: StoreKind, lookUp: L
   });
 }
 
-function protection(store: Managed, kind: StoreKind, lookUp: Lookup, owners: readonly Subject[]): Outcome {
+function protection(store: Managed, kind: StoreKind, lookUp: Lookup, owners: readonly RootUnderCheck[]): Outcome {
   const { owner, resource, address, attributes } = store;
   const inCode = preventsDestroy(owner.config, resource);
   const azureLock = managedOfType(owners, 'azurerm_management_lock').some((lock) =>

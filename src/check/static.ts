@@ -6,17 +6,19 @@ import type { SplitPlan } from '../split/plan/model.js';
 import { DEFAULT_WORKSPACE } from '../terraform/backend/model.js';
 import { backendFindings } from './backend-settings.js';
 import { capped, combined, type Outcome, ranked, unseen } from './finding-list.js';
+import type { RootUnderCheck } from './root-under-check.js';
 import { plannedSecrets } from './secrets/by-component.js';
 import { secretFindings } from './secrets/findings.js';
 import { credentialFindings } from './secrets/in-code.js';
 import { type StateSecrets, secretsInState } from './secrets/in-state.js';
 import { unfinishedFindings } from './state-health.js';
 import { storeFindings } from './state-store.js';
-import type { Subject } from './subject.js';
 
 const MOST_OF_A_KIND = 3;
 
-export interface StaticInputs extends Pick<Subject, 'backend'>, Partial<Pick<Subject, 'state' | 'config'>> {
+export interface StaticInputs
+  extends Pick<RootUnderCheck, 'backend'>,
+    Partial<Pick<RootUnderCheck, 'state' | 'config'>> {
   readonly rules: Pick<Rules, 'check'>;
   /** Without it, nothing is said about the components. */
   readonly plan?: Pick<SplitPlan, 'monolith' | 'components' | 'secrets'> | undefined;
@@ -24,9 +26,9 @@ export interface StaticInputs extends Pick<Subject, 'backend'>, Partial<Pick<Sub
 
 /** All that the code and the state show by themselves. `others` are the roots checked with this one. */
 export function readOffSubject(
-  subject: Subject,
+  subject: RootUnderCheck,
   secrets: StateSecrets | undefined,
-  others: readonly Subject[],
+  others: readonly RootUnderCheck[],
 ): Outcome {
   const { backend, config, state } = subject;
   const inClear = backend.type === 'local' && config !== undefined && !backend.encrypted;

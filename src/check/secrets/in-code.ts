@@ -8,7 +8,7 @@ import type { Expression, FileBlock, HclFile } from '../../terraform/hcl/ast.js'
 import { literalValue } from '../../terraform/hcl/literal.js';
 import { whereIs } from '../../terraform/hcl/position.js';
 import { isBlank } from '../../terraform/state/value-path.js';
-import type { Subject } from '../subject.js';
+import type { RootUnderCheck } from '../root-under-check.js';
 
 function credentialFinding(what: string, { file, block }: FileBlock): Finding[] {
   const attributes = literalSecrets(block.body);
@@ -59,7 +59,7 @@ function isSecretValue(name: string, value: Expression, variable: Declaration | 
 }
 
 /** Literal credentials in the backend, the providers, remote-state settings and variable defaults of the root. */
-export function credentialFindings({ backend, config }: Subject): Finding[] {
+export function credentialFindings({ backend, config }: RootUnderCheck): Finding[] {
   if (!config) return [];
   const { providers, readers, variables } = config.root;
   const remoteStates = [...readers.values()].filter(

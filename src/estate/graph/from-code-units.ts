@@ -1,4 +1,5 @@
 import { sum } from '../../base/collections.js';
+import { isKind } from '../../terraform/address/subject.js';
 import { argumentOf } from '../../terraform/config/merge.js';
 import type { Declaration, Module } from '../../terraform/config/model.js';
 import type { Expression } from '../../terraform/hcl/ast.js';
@@ -57,7 +58,7 @@ export function unitFromCode(
   heldByEach: readonly (readonly Holding[])[],
   formerAddress: string | undefined,
 ): Unit {
-  const kind = address.startsWith('module.') ? 'module' : 'resource';
+  const kind = isKind(address, 'module') ? 'module' : 'resource';
   const resources = heldByEach.flat().map(({ settled }) => settled);
   // Limits and sizes are about one state, so the environment with the most counts.
   const counts = heldByEach.map((held) => sum(held.filter(isManaged), ({ instances }) => instances.length));
@@ -73,7 +74,7 @@ export function unitFromCode(
     formerAddress,
     kind,
     instances: stored.instances,
-    // A module's code also lists what its variables switch off, so the state is the better witness.
+    // A module's code also lists what its variables switch off, so the state says better what it holds.
     types: stored.types.size > 0 ? stored.types : (declared() ?? stored.types),
     source: call?.source,
     place: placeOf(file, block),

@@ -1,7 +1,8 @@
-// The blocks that speak of addresses and not of values: `moved`, `removed` and `import`.
+// The blocks that name addresses and not values: `moved`, `removed` and `import`.
 
 import { compareText, groupBy } from '../../base/collections.js';
 import { formatAddress, formatModule, formatResource, unitOf } from '../../terraform/address/address.js';
+import { isKind, namesOf, subjectOf } from '../../terraform/address/subject.js';
 import type { Module } from '../../terraform/config/model.js';
 import type { FileBlock } from '../../terraform/hcl/ast.js';
 import { addressOf, attributeOf } from '../../terraform/hcl/query.js';
@@ -18,7 +19,7 @@ function allMoves(module: Module): Move[] {
   return [...movesOf(module).values()].flat();
 }
 
-function subjectOf({ block }: FileBlock): string {
+function targetArgument({ block }: FileBlock): string {
   return block.type === 'import' ? 'to' : 'from';
 }
 
@@ -35,8 +36,8 @@ export function removedUnits(module: Module, call?: string): { unit: string; par
 /** Gives `import` and `removed` blocks the new addresses of the units that they name, inside `call` if there is one. */
 export function readdress(editor: Editor, module: Module, renamed: ReadonlyMap<string, string>, call?: string): void {
   for (const part of [...module.imports, ...module.removed]) {
-    const address = addressOf(part.block.body, subjectOf(part));
-    const written = attributeOf(part.block.body, subjectOf(part));
+    const address = addressOf(part.block.body, targetArgument(part));
+    const written = attributeOf(part.block.body, targetArgument(part));
     if (!address || !written || (call !== undefined && unitOf(address) !== call)) continue;
     const depth = call === undefined ? 0 : 1;
     const code = renamed.get(unitOf({ ...address, module: address.module.slice(depth) }));
@@ -50,7 +51,7 @@ export function liftMoves({ module, original, editor }: Opening): void {
     for (const { name, value } of block.body.attributes) {
       const address = addressOf(block.body, name);
       const unit = address && unitOf(address);
-      if (unit) editor.edit(file, replaceHead(file, value, unit.split('.').length, `${original}.${unit}`));
+      if (unit) editor.edit(file, replaceHead(file, value, namesOf(subjectOf(unit)).length, `${original}.${unit}`));
     }
   }
 }
@@ -84,7 +85,7 @@ export function dropMovesOfCall(opening: Opening, states: readonly State[]): voi
 export function writeMoves(editor: Editor, { config, former, strandedReaders }: Draft): void {
   const { root } = config;
   const stranded = new Set(strandedReaders);
-  const hops = [...former].filter(([to, from]) => !/^(data|ephemeral|action)\./.test(to) || stranded.has(from));
+  const hops = [...former].filter(([to, from]) => isKind(to, 'resource', 'module') || stranded.has(from));
   for (const [to, from] of hops) {
     // A block that returns to an address it once had would make a circle with the move that took it away.
     for (const move of movesOf(root).get(to) ?? []) if (formatAddress(move.to) === from) editor.replace(move.part);

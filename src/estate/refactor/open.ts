@@ -2,6 +2,7 @@ import { unique } from '../../base/collections.js';
 import { StatesplitError, throwIfAny } from '../../base/diagnostic.js';
 import { hclString } from '../../base/quote.js';
 import { didYouMean } from '../../base/suggest.js';
+import { isKind } from '../../terraform/address/subject.js';
 import { argumentOf, repetitionOf } from '../../terraform/config/merge.js';
 import type { Configuration, Module, ModuleCall } from '../../terraform/config/model.js';
 import { perEnvironment } from '../../terraform/config/values.js';
@@ -131,7 +132,7 @@ export function openCall(draft: Draft, original: string): Draft {
   const module = openable(config, call, original);
   const prefix = nameIn(original);
   const names = new Names(root, [...draft.occupied, ...draft.opened, ...variablesWithValues(config)]);
-  const declared = new Set(declaredIn(module).filter((address) => !/^(var|provider)\./.test(address)));
+  const declared = new Set(declaredIn(module).filter((address) => !isKind(address, 'var', 'provider')));
   // What a `removed` block names is still in the state, and moves out with the rest so that the block goes on naming it.
   const removed = [...removedUnits(module), ...removedUnits(root, call.address)].filter(
     ({ unit }) => !declared.has(unit),
@@ -172,10 +173,10 @@ export function openCall(draft: Draft, original: string): Draft {
   }
   throwIfAny(opening.problems);
 
-  const blocksMoved = [...members].filter(([address]) => !/^(local|check)\./.test(address));
+  const blocksMoved = [...members].filter(([address]) => !isKind(address, 'local', 'check'));
   const former = new Map([...draft.former, ...blocksMoved.map(([from, to]) => [to, `${original}.${from}`] as const)]);
   former.delete(call.address);
-  const readers = adopted ? [...module.readers.keys()].filter((address) => address.startsWith('data.')) : [];
+  const readers = adopted ? [...module.readers.keys()].filter((address) => isKind(address, 'data')) : [];
   const next: Draft = {
     ...draft,
     former,

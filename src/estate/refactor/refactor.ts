@@ -1,6 +1,7 @@
 import { compareText, unique } from '../../base/collections.js';
 import { collecting, type Diagnostic, throwIfAny } from '../../base/diagnostic.js';
 import { instanceAddress, unitOf } from '../../terraform/address/address.js';
+import { callsTo } from '../../terraform/address/calls.js';
 import type { ConfigurationInputs } from '../../terraform/config/load.js';
 import type { Configuration } from '../../terraform/config/model.js';
 import { Code } from '../../terraform/references/code.js';
@@ -21,9 +22,7 @@ export type Refactored = Pick<Draft, 'config' | 'former' | 'opened' | 'notices'>
 
 /** The calls with those that hold them, each after its holder. */
 export function withHolders(calls: readonly string[]): string[] {
-  const holders = (call: string): string[] =>
-    Array.from(call.matchAll(/module\.[^.]+/g), (step) => call.slice(0, step.index + step[0].length));
-  return unique(calls.flatMap(holders)).sort(compareText);
+  return unique(calls.flatMap(callsTo)).sort(compareText);
 }
 
 function occupiedIn({ root }: Configuration, states: readonly State[]): string[] {
@@ -37,7 +36,7 @@ function openAll(start: Draft, calls: readonly string[]): Draft {
   const refused: string[] = [];
   let draft = start;
   for (const call of withHolders(calls)) {
-    if (refused.some((holder) => call.startsWith(`${holder}.`))) continue;
+    if (callsTo(call).some((holder) => refused.includes(holder))) continue;
     const next = collecting(problems, () => openCall(draft, call));
     if (next) draft = next;
     else refused.push(call);

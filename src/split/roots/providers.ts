@@ -1,6 +1,7 @@
 import { collecting } from '../../base/diagnostic.js';
 import type { OutputFile } from '../../base/output-file.js';
 import type { CodeSurvey } from '../../estate/graph/from-code.js';
+import { subjectOf } from '../../terraform/address/subject.js';
 import { readHcl } from '../../terraform/config/files.js';
 import type { Module, SourceTree } from '../../terraform/config/model.js';
 import { normalSource } from '../../terraform/config/module.js';
@@ -20,8 +21,7 @@ export function providersNeeded({ code, holdings }: CodeSurvey, { held, referenc
   const { root } = code;
   const sources = new Set<string>();
   const uses = references.filter(({ kind }) => kind === 'provider' || kind === 'function');
-  for (const address of new Set(uses.map((use) => use.address)))
-    sources.add(sourceOf(root, address.split('.')[1] ?? ''));
+  for (const address of new Set(uses.map((use) => use.address))) sources.add(sourceOf(root, subjectOf(address).name));
   for (const address of held.keys()) {
     const needs = code.callsAt(address).map(needsOfCall);
     // A module that we could not read may need any of them.

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { required } from '../../base/collections.js';
 import { collecting, type Diagnostic, throwIfAny } from '../../base/diagnostic.js';
+import { nameOf } from '../address/subject.js';
 import type { HclFile } from '../hcl/ast.js';
 import { literalValue, type Resolver } from '../hcl/literal.js';
 import { whereIs } from '../hcl/position.js';
@@ -62,7 +63,7 @@ function followCall(
   const value = written && literalValue(written.attribute.value, resolve);
   const source = typeof value === 'string' ? value : '';
   const local = /^\.\.?[/\\]/.test(source);
-  const callPath = prefix + call.address.slice('module.'.length);
+  const callPath = prefix + nameOf(call.address);
   const unread = (code: string, cause: string, remedy: string): ModuleCall => {
     loader.problems.push({ code, where: whereIs(call.parts[0].file, call.parts[0].block), cause, remedy });
     return { ...call, source, local, module: undefined };

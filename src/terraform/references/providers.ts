@@ -1,3 +1,4 @@
+import { subjectOf } from '../address/subject.js';
 import { argumentOf } from '../config/merge.js';
 import type { Declaration, Module, ModuleCall } from '../config/model.js';
 import { normalSource } from '../config/module.js';
@@ -93,7 +94,7 @@ export function needsOfCall(call: ModuleCall): ProviderNeeds {
 /** The root's provider block for a source and alias. Two local names for one source share it. */
 export function providerBlockFor(root: Module, source: string, alias: string | undefined): string | undefined {
   for (const address of root.providers.keys()) {
-    const [, name = '', declaredAlias] = address.split('.');
+    const { name, alias: declaredAlias } = subjectOf(address);
     const declared = sourceOf(root, name);
     // States from before provider sources name only the type.
     const same = source.startsWith('-/') ? declared.endsWith(source.slice(1)) : declared === source;

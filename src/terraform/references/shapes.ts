@@ -1,5 +1,6 @@
 import { getOrCreate, groupBy } from '../../base/collections.js';
 import { soundsSecret } from '../../base/secret-names.js';
+import { nameOf } from '../address/subject.js';
 import { argumentOf, effectiveBody, isSet, repetitionOf } from '../config/merge.js';
 import type { Declaration, Module, ModuleCall } from '../config/model.js';
 import type { Expression } from '../hcl/ast.js';
@@ -117,7 +118,7 @@ export class Shapes {
     if (local) return this.ofExpression(local.attribute.value);
     const variable = this.module.variables.get(address);
     if (!variable) return PRESENT;
-    const shape = this.ofVariable(variable, address.slice('var.'.length));
+    const shape = this.ofVariable(variable, nameOf(address));
     return isSet(variable, 'sensitive') ? tainted(shape, MARKED) : shape;
   }
 
@@ -152,7 +153,7 @@ export class Shapes {
     for (const output of wanted ? [wanted] : module.outputs.values()) {
       const value = argumentOf(output, 'value')?.attribute.value;
       const shape = child.remembered(output.address, () => (value ? child.ofExpression(value) : UNKNOWN));
-      keys.set(output.address.slice('output.'.length), isSet(output, 'sensitive') ? tainted(shape, MARKED) : shape);
+      keys.set(nameOf(output.address), isSet(output, 'sensitive') ? tainted(shape, MARKED) : shape);
     }
     return { ...PRESENT, container: 'object', keys };
   }

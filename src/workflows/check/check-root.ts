@@ -3,10 +3,10 @@ import type { RootOutcome } from '../../check/assemble.js';
 import type { DriftInputs } from '../../check/drift/context.js';
 import { driftFindings } from '../../check/drift/findings.js';
 import { combined, type Outcome, unseen } from '../../check/finding-list.js';
+import type { RootUnderCheck } from '../../check/root-under-check.js';
 import { addressOf } from '../../check/secrets/findings.js';
 import type { StateSecrets } from '../../check/secrets/in-state.js';
 import { readOffSubject } from '../../check/static.js';
-import type { Subject } from '../../check/subject.js';
 import type { CheckRules } from '../../estate/rules/model.js';
 import { describeLocation } from '../../terraform/backend/location.js';
 import { secretsOfState } from '../../terraform/secrets/values.js';
@@ -26,7 +26,7 @@ export interface CheckDepth {
 interface RootCheck extends CheckDepth, Pick<DriftInputs, 'readersElsewhere'> {
   readonly rules: CheckRules;
   readonly secrets: StateSecrets | undefined;
-  readonly others: readonly Subject[];
+  readonly others: readonly RootUnderCheck[];
   /** What Terragrunt would pass the root, as a JSON file of values. */
   readonly inputs?: (() => string) | undefined;
 }

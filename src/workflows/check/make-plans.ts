@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { StatesplitError } from '../../base/diagnostic.js';
 import type { DriftInputs } from '../../check/drift/context.js';
 import { countPlanned, type EnginePlan, mixesDriftAndChanges, whyPartial } from '../../check/drift/engine-plan.js';
-import type { Subject } from '../../check/subject.js';
+import type { RootUnderCheck } from '../../check/root-under-check.js';
 import { type EngineResult, engineFailure, runEngine, withEarlyValues } from '../../io/engine/run.js';
 import { withScratch } from '../../io/engine/scratch.js';
 import { dataDirectory } from '../../io/engine/workspace.js';
@@ -28,7 +28,7 @@ const NARROWING = /(?:^|[\s"'])--?(target|exclude|destroy|replace|refresh-only|s
  */
 export function makePlans(
   root: RootAccess,
-  subject: Subject & { readonly inputs: string | undefined },
+  subject: RootUnderCheck & { readonly inputs: string | undefined },
   secrets: () => Iterable<string>,
 ): Promise<Plans> {
   const { directory, engine, workspace } = root;
@@ -94,7 +94,7 @@ function requireWholePlan(): void {
 /** A plan goes where `init` last pointed the root, which need not be where `--backend-config` points. */
 function initialisedElsewhere(
   { directory, engine, workspace }: RootAccess,
-  { backend, config }: Subject,
+  { backend, config }: RootUnderCheck,
 ): StatesplitError | undefined {
   const record = join(dataDirectory(directory), 'terraform.tfstate');
   if (!config || !existsSync(record)) return undefined;

@@ -1,13 +1,13 @@
 import { basename } from 'node:path';
 import { StatesplitError } from '../../base/diagnostic.js';
 import type { Outcome } from '../../check/finding-list.js';
-import type { Subject } from '../../check/subject.js';
+import type { RootUnderCheck } from '../../check/root-under-check.js';
 import { findStateOf, type LoadedRoot } from '../../io/monolith.js';
 import type { RootAccess } from '../../io/pull.js';
 import type { FoundState } from '../../io/state.js';
 
 /** A root with its state, as far as that could be read. */
-export interface OpenRoot extends Subject {
+export interface OpenRoot extends RootUnderCheck {
   readonly name: string;
   readonly access: RootAccess;
   /** The state was given with `--state` or left out, so the backend is not to be contacted. */

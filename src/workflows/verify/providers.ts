@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
+import pLimit from 'p-limit';
 import type { EngineResult } from '../../io/engine/run.js';
 import type { Environment } from '../../terraform/config/engine.js';
-import { gate } from './gate.js';
 
 type Init = (args: readonly string[], env?: Environment) => Promise<EngineResult>;
 
@@ -14,7 +14,7 @@ const LACKS_PROVIDER = /Failed to (query available|resolve|install) provider/;
 export function providerInstaller(installed: readonly string[], cache: string): (init: Init) => Promise<EngineResult> {
   const present = installed.filter((directory) => existsSync(directory));
   // The engine's cache is not safe for two writers, nor for a reader beside a writer.
-  const alone = gate(1);
+  const alone = pLimit(1);
   const offline = async (init: Init, directories: readonly string[]): Promise<EngineResult | undefined> => {
     const result = await init(
       directories.map((directory) => `-plugin-dir=${directory}`),

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { LimitFunction } from 'p-limit';
 import { type EngineResult, runEngine, withEarlyValues } from '../../io/engine/run.js';
 import { localStatePath } from '../../io/engine/workspace.js';
 import type { RootToPlan } from '../../split/methods/method.js';
@@ -13,7 +14,6 @@ import type { StoredResource } from '../../terraform/state/resource-table.js';
 import { countInstances } from '../../terraform/state/values.js';
 import { type RawOutput, writeState } from '../../terraform/state/write.js';
 import { blocksIn, writeOverride } from './copy.js';
-import type { Gate } from './gate.js';
 import type { providerInstaller } from './providers.js';
 import { type EnginePlan, readPlan } from './read-plan.js';
 
@@ -31,7 +31,7 @@ export interface Stage {
   readonly assignments: readonly Assignment[];
   readonly install: ReturnType<typeof providerInstaller>;
   /** Limits how many engines run at once. */
-  readonly engines: Gate;
+  readonly engines: LimitFunction;
   secrets(): Iterable<string>;
 }
 

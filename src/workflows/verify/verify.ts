@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { required } from '../../base/collections.js';
 import { StatesplitError } from '../../base/diagnostic.js';
 import { counted } from '../../base/quote.js';
@@ -17,7 +18,6 @@ import { secretsOfState } from '../../terraform/secrets/values.js';
 import { countInstances } from '../../terraform/state/values.js';
 import { planMonolith } from './baseline.js';
 import { outputDifferences, resourceDifferences } from './compare.js';
-import { gate } from './gate.js';
 import { checkValues, currentState, withAbsolutePaths, withCode } from './inputs.js';
 import type { RootVerdict, Verdict, VerifyOptions } from './model.js';
 import { outcomeOf, planRoots, type RootWithCode } from './plan-roots.js';
@@ -99,7 +99,7 @@ async function verifyOne(
       encrypted: engine.kind === 'tofu' && (migration.monolith.encrypted || Boolean(process.env.TF_ENCRYPTION)),
       assignments: options.assignments ?? [],
       install: providerInstaller(installed, cache),
-      engines: gate(Math.min(MOST_ENGINES, availableParallelism())),
+      engines: pLimit(Math.min(MOST_ENGINES, availableParallelism())),
       secrets: () => secretsOfState(state),
     };
     return rehearse(roots, roots.length === all.length, split, stage, options);

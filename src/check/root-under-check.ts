@@ -3,7 +3,7 @@ import type { Configuration } from '../terraform/config/model.js';
 import type { State } from '../terraform/state/model.js';
 
 /** A root under check: the monolith, or one of the new roots. */
-export interface Subject {
+export interface RootUnderCheck {
   readonly engine: 'terraform' | 'tofu';
   readonly workspace: string;
   readonly backend: Backend;
