@@ -6,6 +6,7 @@ import type { Module } from '../../terraform/config/model.js';
 import type { HclFile } from '../../terraform/hcl/ast.js';
 import { attributeOf } from '../../terraform/hcl/query.js';
 import { likeness, locationsOf, locationsRead } from './locations.js';
+import { orderNotesIn } from './marks.js';
 import type { Repository, RootCode, StateRead } from './model.js';
 import { indexReferences, usesOf } from './output-uses.js';
 import {
@@ -30,7 +31,8 @@ function rootsAt(
 ): Pick<StateRead, 'candidates' | 'producer'> {
   const scored = Array.from(kept, ([root, locations]) => ({
     root,
-    score: root === reader ? 0 : likeness(read, locations),
+    // A pattern that fits the reader's own state was written for another's.
+    score: root === reader ? Number(likeness(read, locations) === 2) : likeness(read, locations),
     distance: levelsUp(pathBetween(reader.directory, root.directory)),
   }));
   const best = scored.reduce((most, { score }) => Math.max(most, score), 1);
@@ -110,6 +112,18 @@ function dependencyReads(reader: RootCode, file: HclFile, roots: ReadonlyMap<str
   });
 }
 
+function notedOrder(reader: RootCode, file: HclFile, roots: ReadonlyMap<string, RootCode>): StateRead[] {
+  return orderNotesIn(file).flatMap((note) => {
+    const block = file.body.blocks.find(({ start, end }) => start < note.start && note.end < end);
+    return note.roots.flatMap((target): StateRead[] => {
+      const producer = roots.get(resolve(reader.directory, '..', target));
+      if (!block || !producer) return [];
+      const found = { target, candidates: [producer], producer, uses: [], wholeUses: [] };
+      return [{ kind: 'order', reader, address: 'depends_on', module: undefined, declared: { file, block }, ...found }];
+    });
+  });
+}
+
 /** Works out which root's state each `terraform_remote_state` block and Terragrunt dependency reads. */
 export function linkRoots(given: readonly RootCode[]): Repository {
   const roots = given.toSorted((a, b) => compareText(a.path, b.path));
@@ -117,6 +131,7 @@ export function linkRoots(given: readonly RootCode[]): Repository {
   const byDirectory = new Map(roots.map((root) => [root.directory, root]));
   const reads = roots.flatMap((root) => [
     ...(root.config ? remoteStateReads(root, kept, root.config.root, evaluatorOfRoot(root.config)) : []),
+    ...(root.config?.root.files ?? []).flatMap((file) => notedOrder(root, file, byDirectory)),
     ...(root.unit ? dependencyReads(root, root.unit, byDirectory) : []),
   ]);
   return { roots, reads };

@@ -32,7 +32,7 @@ export interface OutputUse {
 
 /** A block by which a root reads another's state, or is ordered after it. */
 export interface StateRead {
-  /** `order` is Terragrunt's `dependencies`, which reads nothing. */
+  /** `order` reads nothing: it is Terragrunt's `dependencies`, or a `depends_on` that a split had to drop. */
   readonly kind: 'remote-state' | 'dependency' | 'order';
   readonly reader: RootCode;
   /** `data.terraform_remote_state.network`, or `dependency.network`. */

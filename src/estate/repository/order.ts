@@ -1,0 +1,37 @@
+import { at, groupBy } from '../../base/collections.js';
+import { DependencyGraph } from '../graph/dependency-graph.js';
+import type { Repository, RootCode, StateRead } from './model.js';
+
+/** A read whose producer is known, and is another root. */
+export type RootEdge = StateRead & { readonly producer: RootCode };
+
+export interface RootOrder {
+  /** In apply order. The roots of one stage do not read each other, unless they are on a cycle. */
+  readonly stages: readonly (readonly RootCode[])[];
+  /** For each group of roots that wait for each other, the reads among them. */
+  readonly cycles: readonly (readonly RootEdge[])[];
+}
+
+export function edgesOf({ reads }: Repository): RootEdge[] {
+  return reads.filter((read): read is RootEdge => read.producer !== undefined && read.producer !== read.reader);
+}
+
+export function orderOf(repository: Repository): RootOrder {
+  const { roots } = repository;
+  const numbers = new Map(roots.map((root, number) => [root, number]));
+  const edges = edgesOf(repository).map((read) => ({
+    read,
+    from: numbers.get(read.reader) ?? 0,
+    to: numbers.get(read.producer) ?? 0,
+  }));
+  const graph = new DependencyGraph(roots.length, edges);
+  const { groupOf } = graph.cycles();
+  const inside = edges.filter(({ from, to }) => groupOf[from] === groupOf[to]);
+  return {
+    stages: graph
+      .generations()
+      .filter((stage) => stage.length > 0)
+      .map((stage) => stage.toSorted((a, b) => a - b).map((number) => at(roots, number))),
+    cycles: Array.from(groupBy(inside, ({ from }) => groupOf[from]).values(), (group) => group.map(({ read }) => read)),
+  };
+}
