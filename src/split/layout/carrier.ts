@@ -17,6 +17,8 @@ export interface Site {
   readonly childDirectory?: string | undefined;
   /** The roots will run in a copy, from which the monolith's modules cannot be reached. */
   readonly runsInCopy?: boolean | undefined;
+  /** The monolith's directory is going away, so the modules inside it are copied. */
+  readonly takesModules?: boolean | undefined;
   /** The entries of OUT that are taken. */
   readonly reserved: readonly string[];
   /** Files that hold secrets. The migration copies them, so that they never lie in a generated tree awaiting review. */

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { getOrCreate } from '../../base/collections.js';
-import { pathBetween } from '../../base/paths.js';
+import { levelsUp, pathBetween } from '../../base/paths.js';
 import { argumentOf } from '../../terraform/config/merge.js';
 import type { Module, ModuleCall } from '../../terraform/config/model.js';
 import { type FileEdit, replaceWithString } from '../../terraform/hcl/edit.js';
@@ -70,7 +70,10 @@ function carryCode(site: Site, carrier: Carrier, calls: readonly ModuleCall[]): 
   const inPlace = calls.every(({ local, module }) => !local || !module || carrier.isInPlace(module.directory));
   const stored = inPlace ? undefined : storedModulePath(trees);
   // A root that replaces the monolith takes its modules along.
-  const wanted = stored !== undefined || (!inPlace && (site.childDirectory !== undefined || site.runsInCopy === true));
+  const isLeftBehind = site.takesModules === true && trees.some(({ directory }) => levelsUp(directory) === 0);
+  const wanted =
+    stored !== undefined ||
+    (!inPlace && (site.childDirectory !== undefined || site.runsInCopy === true || isLeftBehind));
   const copied = wanted && trees.every(({ directory }) => carrier.canCarry(directory));
   for (const { directory } of copied ? trees : []) carrier.carryModule(directory, stored);
   if (stored && !copied) carrier.cannotCarry(trees[0]?.directory ?? '', stored);

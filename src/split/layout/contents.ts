@@ -29,6 +29,11 @@ export interface Distribution {
   readonly parent: string | undefined;
 }
 
+/** Where each unit goes. A block that reads no unit goes to `fallback`, or else to the first component. */
+export interface Destinations extends Pick<Placement, 'components' | 'units'> {
+  readonly fallback?: string | undefined;
+}
+
 /** Copied to its readers, such a data source would need the secret in each of their roots. */
 function takesSecret(code: Code, address: string): boolean {
   let found = false;
@@ -43,17 +48,20 @@ function takesSecret(code: Code, address: string): boolean {
  * Sends every block to the roots that need it. With a `parent`, the components are its child modules: it
  * comes last, and keeps whatever only a root module may hold.
  */
-export function distribute({ code, companions }: CodeSurvey, placement: Placement, parent?: string): Distribution {
+export function distribute({ code, companions }: CodeSurvey, placement: Destinations, parent?: string): Distribution {
   const { root } = code;
   const names = parent === undefined ? placement.components : [...placement.components, parent];
   const roots = names.map((name): Contents => ({ name, held: new Map(), blocks: [], references: [] }));
   const positions = new Map(names.map((name, position) => [name, position]));
   const homes = new Map(Array.from(placement.units, ([unit, { component }]) => [unit, component]));
-  const positionOf = (unit: string): number => positions.get(homes.get(unit) ?? '') ?? 0;
+  const fallback = positions.get(placement.fallback ?? '') ?? 0;
+  const positionOf = (unit: string): number => positions.get(homes.get(unit) ?? '') ?? fallback;
   const rootAt = (position: number): Contents => required(roots[position], 'root');
   // The last root that a block reads from comes after all the others, so it can read them without a cycle.
-  const lastRead = (references: readonly Reference[]): Contents =>
-    rootAt([...code.unitsReachedFrom(references)].reduce((last, unit) => Math.max(last, positionOf(unit)), 0));
+  const lastRead = (references: readonly Reference[]): Contents => {
+    const read = Array.from(code.unitsReachedFrom(references), positionOf);
+    return rootAt(read.reduce((last, position) => Math.max(last, position), read[0] ?? fallback));
+  };
 
   // What each root asks of each local, by signature. It is united once all is known.
   const asked = new Map(roots.map((contents) => [contents, new Map<string, Map<string, Demand>>()]));

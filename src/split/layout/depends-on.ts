@@ -1,6 +1,7 @@
 import { groupBy, unique } from '../../base/collections.js';
 import type { Notice } from '../../base/notice.js';
 import { lineEndOf } from '../../base/text.js';
+import { orderNote } from '../../estate/repository/marks.js';
 import type { Attribute, HclFile } from '../../terraform/hcl/ast.js';
 import type { Edit, FileEdit } from '../../terraform/hcl/edit.js';
 import { textOf, whereIs } from '../../terraform/hcl/position.js';
@@ -45,10 +46,10 @@ export function dropCrossingOrder({ name, references }: Contents, { homes }: Dis
   for (const [list, dropped] of groupBy(crossing, (reference) => reference.list)) {
     const file = dropped[0]?.file;
     if (!file) continue;
-    const targets = unique(dropped.map(({ address }) => address)).join(', ');
-    const first = unique(dropped.map(homeOf)).join(' and ');
-    for (const edit of editList(file, list, dropped, `# Apply ${first} first: this depends on ${targets}.`))
-      edits.push({ file, edit });
+    const [addresses, roots] = [unique(dropped.map(({ address }) => address)), unique(dropped.map(homeOf))];
+    const [targets, first] = [addresses.join(', '), roots.join(' and ')];
+    const note = orderNote({ roots, targets: addresses });
+    for (const edit of editList(file, list, dropped, note)) edits.push({ file, edit });
     const message = `depends_on ${targets} is dropped. Apply ${first} before ${name}.`;
     notices.push({ kind: 'depends-on-dropped', level: 'info', where: whereIs(file, list), component: name, message });
   }

@@ -24,7 +24,7 @@ import type { DividedCode } from '../model.js';
 import { codeFiles, namesInRoot, type Share, shareOf } from './code-files.js';
 import { type Connections, type Connector, renderReads } from './connections.js';
 import { environmentFiles } from './environment-files.js';
-import { besideUsersFiles } from './generated-files.js';
+import { withGenerated } from './generated-files.js';
 import { gitignore } from './gitignore.js';
 import type { Root, Roots } from './model.js';
 import { lockFile, providersNeeded } from './providers.js';
@@ -64,8 +64,8 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
   const workspace = keepWorkspaceName(config.root, contents, fixedWorkspace ? hclString(fixedWorkspace) : renamed);
 
   const edits = [rewiring, order, carried, backend, workspace].flatMap((part) => part.edits);
-  const users = [...codeFiles(context.fileNames, context.shares, share, edits), ...values.files, ...carried.files];
-  const generated = besideUsersFiles(
+  const { users, generated } = withGenerated(
+    [...codeFiles(context.fileNames, context.shares, share, edits), ...values.files, ...carried.files],
     [
       ...backend.files,
       ...values.generated,
@@ -74,7 +74,6 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
         : []),
       ...(outgoing.length > 0 ? [deferredFile({ path: 'exports.tf' }, () => connections.publish(outgoing))] : []),
     ],
-    users,
     lineEndOf(config.root.files[0]?.text ?? ''),
   );
   const generatedSecrets = generated.filter((file) => 'mode' in file && file.mode === 0o600).map(({ path }) => path);

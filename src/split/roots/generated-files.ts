@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { StatesplitError } from '../../base/diagnostic.js';
 import { deferredFile, type OutputFile } from '../../base/output-file.js';
-import { withLineEnds } from '../../base/text.js';
+import { BOM, lineEndOf, withLineEnds } from '../../base/text.js';
 import type { SourceTree } from '../../terraform/config/model.js';
 import { Names } from '../layout/names.js';
 
@@ -25,6 +25,34 @@ export function besideUsersFiles(
       ? deferredFile({ path, mode: file.mode, origin: file.origin }, () => withLineEnds(file.text, lineEnd))
       : { ...file, path };
   });
+}
+
+/** Adds blocks to the end of a file. The comment at their top is left out if the file has it already. */
+export function appendedTo(text: string, added: string): string {
+  const lineEnd = lineEndOf(text);
+  // Line ends inside a heredoc are part of its value.
+  const own = (added.includes('<<') ? added : withLineEnds(added, lineEnd)).replace(BOM, '');
+  const head = /^(?:(?:#|\/\/).*\r?\n)+\r?\n/.exec(own)?.[0] ?? '';
+  const rest = text.includes(head.trimEnd()) ? own.slice(head.length) : own;
+  return text.trim() === '' ? added : text.trimEnd() + lineEnd + lineEnd + rest;
+}
+
+const WIRE_FILES: readonly string[] = ['exports.tf', 'remote_state.tf'];
+
+/** The user's files and ours. A root that is split again has files of wires already, and those are extended. */
+export function withGenerated(
+  users: readonly OutputFile[],
+  generated: readonly OutputFile[],
+  lineEnd: string,
+): { users: OutputFile[]; generated: OutputFile[] } {
+  const others = new Set(generated);
+  const extended = users.map((file) => {
+    const ours = generated.find(({ path }) => path === file.path && WIRE_FILES.includes(path));
+    if (!ours || !('text' in ours) || !('text' in file)) return file;
+    others.delete(ours);
+    return deferredFile({ path: file.path, origin: file.origin }, () => appendedTo(file.text, ours.text));
+  });
+  return { users: extended, generated: besideUsersFiles([...others], users, lineEnd) };
 }
 
 /** Refuses a split that lacks one of the files that `generate` wrote. `tree` is that of `out`. */
