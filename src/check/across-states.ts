@@ -9,7 +9,6 @@ import { isFence } from '../terraform/state/fence.js';
 import type { State } from '../terraform/state/model.js';
 import { type JsonObject, objectOrEmpty, unwrapDynamic } from '../terraform/state/values.js';
 import type { Outcome } from './finding-list.js';
-import { isRemoteState } from './secrets/in-state.js';
 
 /** The states of one environment, by the absolute directory of their root. */
 export type RootStates = ReadonlyMap<string, { readonly name: string; readonly state: State }>;
@@ -52,9 +51,7 @@ function staleCopies(repository: Repository, states: RootStates): Finding[] {
   return edgesOf(repository).flatMap((read): Finding[] => {
     const [reader, producer] = [read.reader, read.producer].map(({ directory }) => states.get(directory));
     if (!reader || !producer || read.module) return [];
-    const block = reader.state.resources.find(
-      (one) => isRemoteState(one) && formatResource(one.address) === read.address,
-    );
+    const block = reader.state.resources.find((one) => formatResource(one.address) === read.address);
     const [instance, another] = block?.instances ?? [];
     if (!instance || another) return [];
     const copy = objectOrEmpty(unwrapDynamic(instance.attributes().outputs));
