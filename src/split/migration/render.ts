@@ -6,6 +6,7 @@ import { commandByHand } from './by-hand.js';
 import { estimateMoves } from './estimate.js';
 import { digest, keptFence } from './fence.js';
 import type { Migration } from './model.js';
+import { oldestEngine } from './oldest-engine.js';
 import { addressTable } from './tables.js';
 
 const EXECUTABLE = 0o755;
@@ -16,13 +17,20 @@ const SUPPORT_FILES = [
   'engine.sh',
   'variables.sh',
   'states.sh',
+  'destinations.sh',
+  'plans.sh',
+  'copies.sh',
+  'code.sh',
   'state-alone.sh',
+  'json.awk',
   'read-state.awk',
   'write-state.awk',
   'read-plan.awk',
   'read-errors.awk',
   'units.awk',
   'place.awk',
+  'missing.awk',
+  'duplicates.awk',
   'take-back.awk',
 ];
 
@@ -67,6 +75,7 @@ function viewOf(migration: Migration): object {
     number: index + 1,
     title: component.name,
     plan: commandByHand(migration, component, 'plan'),
+    reads: component.remoteStates.map(({ name }) => name).join(' '),
     declared: ` ${component.variables.join(' ')} `,
   }));
   const leaving = components.filter(({ keep }) => !keep);
@@ -78,7 +87,11 @@ function viewOf(migration: Migration): object {
     components,
     leaving,
     kept: components.filter(({ keep }) => keep),
-    roots: [{ ...monolith, number: 0, name: 'the-monolith', title: 'the monolith', declared: '' }, ...components],
+    roots: [
+      { ...monolith, number: 0, name: 'the-monolith', title: 'the monolith', declared: '', reads: '' },
+      ...components,
+    ],
+    oldest: oldestEngine(migration),
     split: splitId(migration),
     keptFence: keptFence(components),
     planned: monolith.lineage !== undefined || instances > 0,
@@ -101,6 +114,20 @@ export function renderWithMigration(template: string, migration: Migration, more
   return renderTemplate(template, { ...viewOf(migration), ...more }, HELPERS);
 }
 
+/** An override file for the rehearsal of each root that reads others. */
+function localReads({ components }: Migration): OutputFile[] {
+  const numbers = new Map(components.map(({ name }, index) => [name, index + 1]));
+  return components
+    .filter(({ remoteStates }) => remoteStates.length > 0)
+    .map(({ name, remoteStates }) => ({
+      path: `support/reads/${name}.hcl`,
+      text: renderTemplate('split/migration/support/reads.hcl', {
+        name,
+        reads: remoteStates.map((read) => ({ name: read.name, number: numbers.get(read.component) })),
+      }),
+    }));
+}
+
 /** The scripts that move the state, all that they need, and their runbook. */
 export function renderMigration(migration: Migration): OutputFile[] {
   const view = viewOf(migration);
@@ -114,6 +141,7 @@ export function renderMigration(migration: Migration): OutputFile[] {
     { path: 'support/split.sh', text: render('support/split.sh') },
     { path: 'support/units.tsv', text: addressTable(migration.components, 'units') },
     { path: 'support/instances.tsv', text: addressTable(migration.components, 'instances') },
+    ...localReads(migration),
     ...SUPPORT_FILES.map((name) => ({
       path: `support/${name}`,
       text: readTemplate(`split/migration/support/${name}`),

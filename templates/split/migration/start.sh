@@ -14,3 +14,11 @@ SUPPORT=$HERE/support
 . "$SUPPORT/variables.sh"
 # shellcheck source=support/states.sh
 . "$SUPPORT/states.sh"
+# shellcheck source=support/destinations.sh
+. "$SUPPORT/destinations.sh"
+# shellcheck source=support/plans.sh
+. "$SUPPORT/plans.sh"
+# shellcheck source=support/copies.sh
+. "$SUPPORT/copies.sh"
+# shellcheck source=support/code.sh
+. "$SUPPORT/code.sh"

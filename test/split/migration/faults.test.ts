@@ -5,7 +5,7 @@ import { splitSmall } from './scenario.js';
 
 describe.runIf(needs('terraform', 'tofu'))('a fault at each push', () => {
   it('of migrate.sh loses nothing, and either script goes on from there', async () => {
-    await surviveEachPush(await splitSmall(), 'migrate.sh', ['fails before', 'is killed after'], 5);
+    await surviveEachPush(await splitSmall(), 'migrate.sh', ['fails before', 'is killed after'], 7);
   });
 
   it('of rollback.sh loses nothing, and the split can be migrated again', async () => {

@@ -112,14 +112,14 @@ describe.runIf(needs(...ENGINES, 'shellcheck'))('the scripts', () => {
     expect(await rootOf(late, 'network').pull()).toEqual(duplicates);
   });
 
-  it('stop before a refresh when a new root would change something', async () => {
+  it('stop before the fence when a new root would change something', async () => {
     const split = copyOf(fresh);
     edit(path.join(split.out, 'network/main.tf'), '10.0.0.0/16', 'SECRET-value');
-    const { env, calls } = wrapEngine(split);
-    const { all } = await exits(2, runScript(split, 'migrate.sh', ['--yes'], env));
-    expect(all).toMatch(/network does not plan clean.\n +terraform_data.net_vpc will be updated in-place/);
-    expect(all).not.toContain('SECRET');
-    expect(calls()).not.toContain('network apply');
+    for (const option of ['--dry-run', '--yes']) {
+      const said = await refuses(split, 'migrate.sh', 2, [option]);
+      expect(said).toMatch(/network does not plan clean.\n +terraform_data.net_vpc will be updated in-place/);
+      expect(said).not.toContain('SECRET');
+    }
     edit(path.join(split.out, 'network/main.tf'), 'SECRET-value', '10.0.0.0/16');
     await migrate(split);
     await expectMigrated(split);

@@ -64,14 +64,17 @@ export function edit(file: string, from: string | RegExp, to: string): void {
 
 /**
  * An engine that runs `hook`, a piece of bash, before each call of the real one. The hook sees `$n`, the number of
- * the call; `$call`, such as `monolith state push`; `$nth`, how often that call has been made; and `real`, the engine.
+ * the call; `$call`, such as `monolith state push` or `copy of network plan`;
+ * `$nth`, how often that call has been made; and `real`, the engine.
  */
 export function wrapEngine({ monolith }: Split, hook = '') {
   const directory = writeFiles(tempDir(), {
     calls: '',
     engine: `#!/usr/bin/env bash
 real() { "$REAL_ENGINE" "$@"; }
-call="\${PWD##*/} $1"
+place=\${PWD##*/}
+case $place in .statesplit-copy.*) place=\${place#*copy.} && place="copy of \${place%.*}" ;; esac
+call="$place $1"
 case $1 in state | workspace) call="$call $2" ;; esac
 echo "$call" >>"$CALLS"
 n=$(($(wc -l <"$CALLS"))) nth=$(grep -cxF "$call" "$CALLS")

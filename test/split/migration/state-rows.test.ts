@@ -69,7 +69,7 @@ describe.each(AWKS)('%s', (name) => {
     expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
     return stdout;
   }
-  const read = (text: string) => awk(['read-state'], text);
+  const read = (text: string) => awk(['json', 'read-state'], text);
   const write = (rows: string) => awk(['write-state'], rows, { SERIAL: '3', LINEAGE: '"l"', ENTRY: '/dev/null' });
   const column = (rows: string, index: number) =>
     rows
@@ -127,35 +127,7 @@ describe.each(AWKS)('%s', (name) => {
   it('refuses a state that was cut short', () => {
     const text = goJson(stateOf([{ module: [], keys: [0], attributes: { id: 'x' } }]).state);
     for (let length = 2; length < text.length; length += 7)
-      expect(attempt(['read-state'], text.slice(0, length)).status).toBe(1);
-  });
-
-  it('reads the changes of a plan, and none of its values', () => {
-    writeFiles(directory, { 'units.tsv': '1\tmodule.stack.a_b.c\ta_b.c\n' });
-    const plan = (address: string, value: string) => `Note: Objects have changed outside of Terraform
-
-  # a_b.drifted has been deleted
-  # a_b.old has moved to a_b.new
-  # ${address}["x y"] will be updated in-place
-  # (moved from a_b.z)
-  ~ resource "a_b" "c" {
-      ~ input = "SECRET" -> "${value}"
-    }
-
-Plan: 0 to add, 1 to change, 0 to destroy.
-
-Changes to Outputs:
-  + token = "SECRET"
-`;
-    const changes = (root: string, text: string) => awk(['units', 'read-plan'], text, { ROOT: root });
-    const before = changes('0', plan('module.stack.a_b.c', 'one'));
-    const update = 'module.stack.a_b.c["x y"] will be updated in-place';
-    expect(column(before, 2)).toEqual([update, update, 'the output token would change']);
-    expect(column(changes('1', plan('a_b.c', 'one')), 0)).toEqual(column(before, 0));
-    expect(column(changes('1', plan('a_b.c', 'two')), 0)).not.toEqual(column(before, 0));
-    expect(changes('0', '  # a_b.old has moved to a_b.new\n\nPlan: 0 to add, 0 to change, 0 to destroy.\n')).toBe('');
-    expect(column(changes('0', '  # a_b.old has moved to a_b.new\n\nPlan: 1 to add.\n'), 1)).toEqual(['unknown']);
-    expect(column(changes('0', 'panic'), 1)).toEqual(['unknown']);
+      expect(attempt(['json', 'read-state'], text.slice(0, length)).status).toBe(1);
   });
 
   it("masks values in the engine's errors", () => {

@@ -26,7 +26,7 @@ function withCode(plan: SplitPlan, inOut: InOut): Procedure {
         command: `statesplit verify ${inOut()}`,
         effect: 'Plans every root against its share of the state, on local copies.',
       },
-      { command: `${migrate} --dry-run`, effect: `Backs up the state and makes ${moveCount(plan)} on local copies.` },
+      { command: `${migrate} --dry-run`, effect: `Makes ${moveCount(plan)} and plans every root, on local copies.` },
       {
         command: migrate,
         effect: `The first write to a backend. Asks, fences the monolith against applies, pushes the new states in order, requires clean plans, and ${ending}.`,
@@ -75,7 +75,7 @@ function movingTime(plan: SplitPlan): string {
   const estimate = estimateOf(plan);
   if (!estimate) return 'Unknown without a state.';
   const { stateMv, fast, recommended } = estimate;
-  const plans = plan.monolith.hasCode ? ', plus one plan of the monolith and a refresh and a plan of each root' : '';
+  const plans = plan.monolith.hasCode ? ', plus one plan of the monolith and a refresh and two plans of each root' : '';
   return recommended === 'fast'
     ? `About ${duration(fast)} for the moves (${duration(stateMv)} without --fast)${plans}.`
     : `About ${duration(stateMv)} for the moves (${duration(fast)} with --fast, not needed here)${plans}.`;

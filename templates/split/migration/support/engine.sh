@@ -4,11 +4,19 @@
 # Root 0 is the monolith. The new roots follow in apply order.
 directory_of() { if [ "$1" -eq 0 ]; then printf '%s' "$MONOLITH"; else printf '%s' "${HERE%/*}/${NAME[$1]}"; fi; }
 
+# Where the engine runs for a root: with ON_COPY set, that is its local copy.
+working_directory() { if [ -n "$ON_COPY" ]; then copy_of "$1"; else directory_of "$1"; fi; }
+
 # The one place where the engine is started for a root.
 start_engine() {
   local root=$1 workspace=${WORKSPACE[$1]}
   shift
-  cd -P "$(directory_of "$root")" || return
+  cd -P "$(working_directory "$root")" || return
+  if [ -n "$ON_COPY" ]; then
+    # These could name the real backend, or copy every provider.
+    unset TF_DATA_DIR TF_CLI_ARGS_init TF_PLUGIN_CACHE_DIR
+    TF_WORKSPACE=$workspace exec "$ENGINE" "$@"
+  fi
   umask "$USER_UMASK"
   # Roots that shared a data directory would share a backend.
   [ "$root" -eq 0 ] || unset TF_DATA_DIR
@@ -29,7 +37,7 @@ engine_in() {
   # Through cat, because the engine does not notice when its output meets a full disk.
   (start_engine "$@") </dev/null 2>"$TMP/errors" | cat >"$TMP/output" || status=$?
   LAST_COMMAND=$command
-  log "      ($command in ${NAME[$1]}: exit $status)"
+  log "      ($command in ${ON_COPY:+a copy of }${NAME[$1]}: exit $status)"
   return "$status"
 }
 
@@ -54,6 +62,11 @@ by_hand() {
   echo "$workspace$(quoted "$engine") -chdir=$(quoted "$(cd -P "$(directory_of "$1")" && pwd)") $2"
 }
 
+# A new root has no state of its own to plan against until it is published.
+plan_by_hand() {
+  if [ -n "$ON_COPY" ] && [ "$PHASE" = whole ]; then echo "statesplit verify $(quoted "${HERE%/*}")"; else by_hand "$1" plan; fi
+}
+
 stop_if_locked() {
   local id
   grep -q 'Error acquiring the state lock' "$TMP/errors" || return 0
@@ -69,15 +82,15 @@ stop_if_locked() {
 
 # engine_failed ROOT [LINE...]
 engine_failed() {
-  local root=$1
+  local root=$1 cause="$LAST_COMMAND failed in ${ON_COPY:+a copy of }${NAME[$1]}."
   shift
   stop_if_locked "$root"
   case $LAST_COMMAND in
-    plan | apply | refresh)
-      stop "$LAST_COMMAND failed in ${NAME[root]}." "$(engine_errors brief)" "$@" \
-        "The details may hold secrets, so they are left out. To see them: $(by_hand "$root" plan)"
+    plan | show | apply | refresh)
+      stop "$cause" "$(engine_errors brief)" "$@" \
+        "The details may hold secrets, so they are left out. To see them: $(plan_by_hand "$root")"
       ;;
-    *) stop "$LAST_COMMAND failed in ${NAME[root]}." "$(engine_errors)" "$@" ;;
+    *) stop "$cause" "$(engine_errors)" "$@" ;;
   esac
 }
 
@@ -88,6 +101,15 @@ refuse_unsafe_arguments() {
       stop "$variable holds -${BASH_REMATCH[1]}, which would defeat the checks of this script." "Unset it for this run."
     fi
   done
+}
+
+# check_engine NAME MAJOR MINOR: before any init, since the other engine would rewrite the monolith's lock file.
+check_engine() {
+  [ "$1" = "$ENGINE_NAME" ] || [ -z "$MONOLITH" ] ||
+    stop "This split was planned for $ENGINE_NAME, but $ENGINE is $1." \
+      "Name the right one in STATESPLIT_ENGINE, or run statesplit generate with another --engine."
+  (($2 * 1000 + $3 >= ${OLDEST_ENGINE%.*} * 1000 + ${OLDEST_ENGINE#*.})) ||
+    stop "This split needs $ENGINE_NAME $OLDEST_ENGINE or later, but $ENGINE is $1 $2.$3." "Name a newer one in STATESPLIT_ENGINE."
 }
 
 find_engine() {
@@ -101,10 +123,12 @@ find_engine() {
   ENGINE=$(absolute "$ENGINE")
   engine_local version || stop "$wanted does not run." "$(engine_errors)"
   sed -n -E 's/^(Terraform|OpenTofu) v/\1./p' "$TMP/output" >"$TMP/version"
-  IFS=. read -r kind major minor _ <"$TMP/version" || :
+  IFS=. read -r kind major minor _ <"$TMP/version" && [[ $major.$minor =~ ^[0-9]+\.[0-9]+$ ]] ||
+    stop "$wanted does not say which version of Terraform or OpenTofu it is." "Name the engine itself in STATESPLIT_ENGINE."
+  check_engine "$kind" "$major" "$minor"
   # Newer engines evaluate variables early, for a backend, a module's source or an encryption key.
   EARLY_COMMANDS=''
-  if [ "$kind" = OpenTofu ] && ((major > 1 || minor >= 8)); then EARLY_COMMANDS='init state workspace'; fi
+  if [ "$kind" = OpenTofu ] && ((major > 1 || minor >= 8)); then EARLY_COMMANDS='init show state workspace'; fi
   if [ "$kind" = Terraform ] && ((major > 1 || minor >= 15)); then EARLY_COMMANDS='init state'; fi
 }
 
@@ -211,23 +235,4 @@ select_workspace() {
   [ "${WORKSPACE[$1]}" != default ] || [ -f "$(directory_of "$1")/.terraform/environment" ] || return 0
   early_variables_for "$1" workspace
   engine_in "$1" workspace select -no-color "${VARIABLES[@]}" "${WORKSPACE[$1]}" || engine_failed "$1"
-}
-
-# plan_root ROOT [OPTION]: writes to $TMP/changes what read-plan.awk finds.
-plan_root() {
-  local root=$1 status=0
-  shift
-  variables_for "$root"
-  engine_in "$root" plan -input=false -no-color -detailed-exitcode "-lock-timeout=$LOCK_TIMEOUT" "$@" "${VARIABLES[@]}" ||
-    status=$?
-  case $status in
-    0) : >"$TMP/changes" ;;
-    2) ROOT=$root with_plan read-plan <"$TMP/output" >"$TMP/changes" ;;
-    *) engine_failed "$root" ;;
-  esac
-}
-
-describe_changes() {
-  cut -f 3 "$1" | uniq >"$TMP/described"
-  excerpt "$TMP/described"
 }

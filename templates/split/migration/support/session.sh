@@ -1,9 +1,10 @@
 # shellcheck shell=bash disable=SC2034
 # One run of a script: its options, its folders, and what it tells the operator.
 
-ASSUME_YES='' DRY_RUN='' FAST='' ALLOW_EXISTING='' LOCK_TIMEOUT=30s GIVEN_WORKSPACE='' ACCEPTED=' '
+ASSUME_YES='' DRY_RUN='' FAST='' RESERVE='' COUNT='' ALLOW_EXISTING='' ALLOW_CHANGED=''
+LOCK_TIMEOUT=30s GIVEN_WORKSPACE='' ACCEPTED=' '
 GIVEN_VARIABLES=() GIVEN_BACKEND=() HIDDEN='' REPEAT='' REPEAT_BOTH=''
-LOG='' TMP='' BACKUPS='' STOPPED='' NEXT=''
+LOG='' TMP='' BACKUPS='' STOPPED='' NEXT='' ON_COPY=''
 
 # Results go to standard output, progress to standard error, and both to the log.
 log() { [ -z "$LOG" ] || printf '%s\n' "$*" >>"$LOG" || :; }
@@ -137,14 +138,18 @@ read_options() {
     esac
     case $option in
       --help | -h) usage && exit 0 ;;
-      --yes | --dry-run | --fast | --allow-existing-changes)
+      --yes | --dry-run | --fast | --reserve | --count | --allow-existing-changes | --allow-changed-code)
         [ "$1" = "${1%%=*}" ] || bad_usage "$option takes no value."
         case $option in
           --yes) ASSUME_YES=1 ;;
           --dry-run) DRY_RUN=1 ;;
-          --fast) FAST=1 REPEAT="$REPEAT $option" ;;
-          *) ALLOW_EXISTING=1 REPEAT="$REPEAT $option" ;;
+          --fast) FAST=1 ;;
+          --reserve) RESERVE=1 ;;
+          --count) COUNT=1 ;;
+          --allow-existing-changes) ALLOW_EXISTING=1 ;;
+          *) ALLOW_CHANGED=1 ;;
         esac
+        case $option in --yes | --dry-run) ;; *) REPEAT="$REPEAT $option" ;; esac
         ;;
       "$1" | "-$1")
         [ $# -gt 1 ] || bad_usage "$option needs a value."
@@ -171,11 +176,14 @@ confirm() {
 
 random_hex() { od -An -N"$1" -tx1 /dev/urandom | tr -d ' \n'; }
 
+# The copy of a read-only folder is read-only too.
+remove_scratch() { rm -rf "$@" 2>/dev/null || { chmod -R u+w "$@" 2>/dev/null || :; rm -rf "$@"; }; }
+
 on_exit() {
   local status=$?
   trap - EXIT
   set +e
-  rm -rf "$TMP"
+  remove_scratch "$TMP" "${HERE%/*}"/.statesplit-copy.*."$$"
   if [ "$status" -ne 0 ]; then
     if [ -z "$STOPPED" ]; then
       say ""
@@ -208,8 +216,8 @@ begin_session() {
   mkdir -p "$WORK"
   chmod 700 "$WORK"
   # A run that was killed leaves its copies of the state behind.
-  for stale in "$WORK"/tmp.*; do
-    kill -0 "${stale##*.}" 2>/dev/null || rm -rf "$stale"
+  for stale in "$WORK"/tmp.* "${HERE%/*}"/.statesplit-copy.*; do
+    kill -0 "${stale##*.}" 2>/dev/null || remove_scratch "$stale"
   done
   TMP=$WORK/tmp.$RUN.$$
   mkdir "$TMP"

@@ -23,6 +23,7 @@ split_state_alone() {
   local root states=$WORK/states/$RUN
   STEPS=2 UNPUBLISHED=" $ROOTS"
   [ -z "$KEPT" ] || stop "A component can be kept only when the monolith's code is given." "Remove keep from the rules, and generate again."
+  [ -z "$RESERVE" ] || stop "This split was made from a state with no code, so there is no backend to reserve."
   step 1 "Guard"
   find_engine
   load_state_file
@@ -30,6 +31,7 @@ split_state_alone() {
   check_disk_space
   share_out
   check_addresses
+  step 2 "Move, on local copies"
   move
   if [ -n "$DRY_RUN" ]; then
     result "The dry run passed."$'\n'"$(summary)"

@@ -9,33 +9,55 @@
 #   published  every new state was read back, and LINEAGES says which they are
 #   split      the migration is complete
 #   returning  a rollback is under way, and the monolith holds everything again
+# A new root's state may hold a fence too, in the phase `reserved` or `rolled-back`.
 # CHANGES are the fingerprints of what the monolith planned under --allow-existing-changes.
 
 PHASE=unread LINEAGES=- CHANGES=- PUSHING='' PUSHED=' '
 FENCES="terraform_data.this_state_was_split terraform_data.this_split_was_rolled_back terraform_data.$KEPT_FENCE"
+FENCES="$FENCES terraform_data.this_state_is_reserved"
 
 with_plan() { TABLES=$SUPPORT PLANNED=$PLANNED LC_ALL=C awk -f "$SUPPORT/units.awk" -f "$SUPPORT/$1.awk"; }
+# with_json PROGRAM: reads JSON from standard input.
+with_json() {
+  LC_ALL=C tr -d '\n' | LC_ALL=C fold -b -w 4096 |
+    TABLES=$SUPPORT PLANNED='' LC_ALL=C awk -f "$SUPPORT/json.awk" -f "$SUPPORT/units.awk" -f "$1"
+}
 rows_awk() { LC_ALL=C awk -F '\t' "$@"; }
 sorted() { LC_ALL=C TMPDIR=$TMP sort "$@"; }
 
 # read_state FILE PREFIX
 read_state() {
-  HEAD=$2.head FENCE=$2.fence FENCES=$FENCES LC_ALL=C awk -f "$SUPPORT/read-state.awk" <"$1" >"$2.rows"
+  HEAD=$2.head FENCE=$2.fence FENCES=$FENCES with_json "$SUPPORT/read-state.awk" <"$1" >"$2.rows"
 }
 
 # member PREFIX NAME: a top-level value of a state, as JSON.
 member() { sed -n "s/^$2"$'\t'"//p" "$1.head"; }
 lineage_of() { member "$TMP/$1" lineage | tr -cd 'A-Za-z0-9-'; }
+# It differs after any write.
+revision_of() { echo "$(lineage_of "$1") $(member "$TMP/$1" serial)"; }
 
 # These take a file of rows.
-count_instances() { rows_awk '$3 == "managed" { n++ } END { print n + 0 }' <"$1"; }
-addresses_in() { rows_awk '$3 == "managed" { print $1 }' <"$1" | sorted -u; }
-contents_of() { rows_awk '$3 == "managed" { print $1 FS $2 FS $9 }' <"$1" | sorted; }
+objects_in() { LC_ALL=C cut -f 1-4 <"$1"; }
+count_instances() { objects_in "$1" | rows_awk '$3 == "managed" { n++ } END { print n + 0 }'; }
+addresses_in() { objects_in "$1" | rows_awk '$3 == "managed" { print $1 }' | sorted -u; }
+contents_of() { LC_ALL=C cut -f 1-3,9 <"$1" | LC_ALL=C sed $'/^[^\t]*\t[^\t]*\tdata\t/d' | sorted; }
+
+# missing_from ROOT HELD WANTED: the rows in WANTED whose objects are not in HELD, which is a state of that root.
+missing_from() {
+  objects_in "$2" >"$TMP/objects"
+  objects_in "$3" | ROOT=$1 HELD=$TMP/objects with_plan missing >"$TMP/numbers"
+  [ ! -s "$TMP/numbers" ] || rows_awk '!rows { missing[$1] } rows && FNR in missing' "$TMP/numbers" rows=1 "$3"
+}
 
 # True when two files of rows hold the same instances, with the same attributes.
 same_instances() {
   { contents_of "$1" >"$TMP/left" && contents_of "$2" >"$TMP/right"; } || stop "Could not write to $TMP. Is the disk full?"
   cmp -s "$TMP/left" "$TMP/right"
+}
+
+unreadable() {
+  stop "$1 could not be read: the engine's output is not one whole JSON object." \
+    "Is the disk full? If a wrapper adds text to that output, name the engine itself in STATESPLIT_ENGINE."
 }
 
 pull_state() {
@@ -45,8 +67,10 @@ pull_state() {
     early_variables_for "$root" state
     engine_in "$root" state pull -no-color "${VARIABLES[@]}" || engine_failed "$root" "$(backup_hint "$root")"
   fi
+  [ -s "$TMP/output" ] || [ ! -s "$TMP/$1.head" ] || [ -z "$(lineage_of "$1")" ] ||
+    stop "The state of ${NAME[$1]} was there a moment ago, and now reads as nothing." "$(backup_hint "$1")"
   mv "$TMP/output" "$TMP/$1.json"
-  read_state "$TMP/$1.json" "$TMP/$1" || stop "The state of ${NAME[$1]} could not be read to its end. Is the disk full?"
+  read_state "$TMP/$1.json" "$TMP/$1" || unreadable "The state of ${NAME[$1]}"
   [ "$1" -ne 0 ] || read_record
 }
 
@@ -55,22 +79,25 @@ read_record() {
   PHASE=whole LINEAGES=- CHANGES=-
   [ -s "$TMP/0.fence" ] || return 0
   read -r format PHASE owner _ LINEAGES CHANGES <"$TMP/0.fence"
-  [ "$format" != statesplit-1 ] || [ "$owner" != "$SPLIT" ] || [ "$PHASE" = rolled-back ] || return 0
+  [ "$format" != statesplit-1 ] || [ "$owner" != "$SPLIT" ] || [ "$PHASE" = rolled-back ] || [ "$PHASE" = reserved ] || return 0
   PHASE=foreign NEXT="the migrate.sh or rollback.sh of that split"
   stop "The monolith's state is fenced by another split than this one."
 }
+
+# Tells the backups of this state from those of the others that the same code has.
+backup_name() { printf '%s' "${WORKSPACE[0]}"; }
 
 # A local state is rewritten in place, so a crash or a full disk can leave it cut short.
 backup_hint() {
   local file newest=''
   [ "$BACKEND" = local ] || return 0
-  for file in "$WORK"/backups/*/"${FILE_NAME[$1]}.tfstate"; do [ ! -f "$file" ] || newest=$file; done
+  for file in "$WORK"/backups/????????T??????Z-??????-"$(backup_name)"/"${FILE_NAME[$1]}.tfstate"; do [ ! -f "$file" ] || newest=$file; done
   [ -z "$newest" ] || echo "If its file is damaged, copy back the .backup file beside it. An older copy is $newest"
 }
 
 back_up() {
   local root
-  BACKUPS=$WORK/backups/$RUN-${WORKSPACE[0]}
+  BACKUPS=$WORK/backups/$RUN-$(backup_name)
   mkdir -p "$BACKUPS"
   for root in 0 $LEAVING; do
     [ ! -s "$TMP/$root.rows" ] || cp "$TMP/$root.json" "$BACKUPS/${FILE_NAME[root]}.tfstate"
@@ -81,7 +108,7 @@ back_up() {
 # Stopping now is better than filling the disk in the middle of a push.
 check_disk_space() {
   local needed free
-  needed=$(($(cat "$TMP"/[0-9]*.json | wc -c) * 12 / 1024 + 256))
+  needed=$(($(cat "$TMP"/[0-9]*.json | wc -c) * 24 / 1024 + 256))
   free=$(df -Pk "$TMP" | awk 'NR == 2 { for (n = 2; n <= NF; n++) if ($n ~ /%$/) { print $(n - 1); exit } }')
   [ "${free:-$needed}" -ge "$needed" ] || stop "The disk of $WORK is too full: $free kB are free, and $needed are needed."
 }
@@ -105,34 +132,6 @@ share_out() {
 # True while the monolith's state holds the instances of every new root. With a kept root it lets go of them early.
 monolith_holds_all() { case $PHASE in whole | moving | returning) ;; published) [ -z "$KEPT" ] ;; *) return 1 ;; esac }
 
-# Sets STANDING to what a new root's state is:
-#   vacant     nothing, or only the fence of a rollback
-#   ours       what this migration pushed, whatever has been applied to it since
-#   unrelated  none of the monolith's objects
-#   doubtful   some of them
-judge_destination() {
-  local root=$1 lineage phase='' outputs
-  lineage=$(lineage_of "$root") outputs=$(member "$TMP/$root" outputs)
-  [ ! -s "$TMP/$root.fence" ] || read -r _ phase _ <"$TMP/$root.fence"
-  if [ -n "$phase" ] && [ "$phase" != rolled-back ]; then
-    refuse "The state of ${NAME[root]} (${LOCATION[root]}) is the fenced state of a monolith." \
-      "If ${NAME[root]} was split in turn, roll that split back first. Otherwise check its backend settings."
-  elif [ -z "$phase" ] && [ -n "$lineage" ] && [[ ,$LINEAGES, == *",$root=$lineage,"* ]]; then
-    STANDING=ours
-  elif [ ! -s "$TMP/$root.rows" ] && [ ${#outputs} -le 4 ]; then
-    STANDING=vacant
-  elif [ "$PHASE" != whole ] && [ -z "$phase" ] && is_accepted "$root"; then
-    STANDING=ours
-  elif [ "$PHASE" != whole ] && [ -z "$phase" ] && monolith_holds_all && same_instances "$TMP/$root.rows" "$TMP/share.$root"; then
-    STANDING=ours
-  elif rows_awk '$3 != "managed" { next } { object = $4 == "" ? $1 : $4 }
-      !theirs { ours[object] } theirs && object in ours { exit 1 }' "$TMP/share.$root" theirs=1 "$TMP/$root.rows"; then
-    STANDING=unrelated
-  else
-    STANDING=doubtful
-  fi
-}
-
 # fence_entry NAME ALIAS PHASE: a state entry on a provider alias that the old code does not declare.
 fence_entry() {
   local value='{"value":"migrated","type":"string"}'
@@ -147,11 +146,15 @@ fence_for() {
   case $1:$KEPT in
     none:*) ENTRY='' RECORD='' ;;
     rolled-back:*) LINEAGES=- CHANGES=- fence_entry this_split_was_rolled_back use_the_monolith_do_not_apply_here "$1" ;;
+    reserved:*) LINEAGES=- CHANGES=- fence_entry this_state_is_reserved run_migrate_sh_first_do_not_apply_here "$1" ;;
     # The kept root declares this one, so it can plan while the old code cannot.
     published:?* | split:?*) fence_entry "$KEPT_FENCE" "$KEPT_ALIAS" "$1" ;;
     *) fence_entry this_state_was_split see_the_new_roots_do_not_apply_here "$1" ;;
   esac
 }
+
+# The same, for the state in which a root can plan.
+fence_of() { if [ "$1" = "$KEPT" ]; then fence_for published; else fence_for none; fi; }
 
 # write_state ROWS HEAD LINEAGE SERIAL FILE: with the fence last chosen. The result is read again as a check.
 write_state() {
@@ -166,16 +169,17 @@ new_lineage() { random_hex 16 | sed -E 's/(.{8})(.{4}).(.{3}).(.{3})(.*)/"\1-\2-
 # The head of a state that has no outputs yet.
 bare_head() { printf 'terraform_version\t%s\noutputs\t{}\n' "$(member "$TMP/0" terraform_version)" >"$TMP/bare.head"; }
 
-# push_state ROOT ROWS [without-outputs]: replaces the state that was last pulled, with the fence last chosen.
+# push_state ROOT ROWS [HEAD]: replaces the state that was last pulled, with the fence last chosen.
 # The serial is exactly one higher, so the engine refuses if anyone has written since. What counts is what can be
 # read back afterwards: a push can land and still report failure.
 push_state() {
-  local root=$1 head=$TMP/0.head lineage serial status=0
-  if [ "$root" -ne 0 ] || [ -n "$3" ]; then
+  local root=$1 head=${3:-$TMP/0.head} lineage serial before status=0
+  if [ "$root" -ne 0 ] && [ -z "$3" ]; then
     bare_head
     head=$TMP/bare.head
   fi
   lineage=$(member "$TMP/$root" lineage) serial=$(member "$TMP/$root" serial)
+  before=$(revision_of "$root")
   [ ${#lineage} -gt 2 ] || lineage=$(new_lineage)
   cp "$2" "$TMP/pushed.rows"
   write_state "$TMP/pushed.rows" "$head" "$lineage" $((serial + 1)) "$TMP/push.tfstate"
@@ -187,54 +191,33 @@ push_state() {
   [ "$status" -ne 0 ] || PUSHED="$PUSHED$root "
   pull_state "$root"
   PUSHING=''
-  if [ "$(cat "$TMP/$root.fence")" = "$RECORD" ] && same_instances "$TMP/pushed.rows" "$TMP/$root.rows"; then
+  if [ "$(cat "$TMP/$root.fence")" = "$RECORD" ] && same_instances "$TMP/pushed.rows" "$TMP/$root.rows" &&
+    { [ "$status" -eq 0 ] || [ "$(revision_of "$root")" != "$before" ]; }; then
     [ "$status" -eq 0 ] || warn "The push to ${NAME[root]} reported failure, but it landed."
     return 0
   fi
   mv "$TMP/push.errors" "$TMP/errors"
   LAST_COMMAND='state push'
-  if [ "$status" -eq 0 ] || grep -Eq 'cannot (import|overwrite)' "$TMP/errors"; then
+  stop_if_locked "$root"
+  if [ "$(revision_of "$root")" != "$before" ]; then
     stop "Someone else wrote the state of ${NAME[root]} while this script ran. Nothing of theirs was overwritten." \
       "$(engine_errors)" "Make sure that their apply, or their run of these scripts, has ended."
   fi
   engine_failed "$root"
 }
 
-refresh_only() {
-  variables_for "$1"
-  engine_in "$1" apply -refresh-only -auto-approve -input=false -no-color "-lock-timeout=$LOCK_TIMEOUT" "${VARIABLES[@]}" &&
-    return 0
-  # OpenTofu 1.11.5 takes an ephemeral resource for a change. The older command only reads too, and makes no such check.
-  grep -q 'Invalid refresh-only plan' "$TMP/errors" &&
-    engine_in "$1" refresh -input=false -no-color "-lock-timeout=$LOCK_TIMEOUT" "${VARIABLES[@]}"
-}
-
-# Writes a root's outputs and carries out its `moved` blocks. It cannot change infrastructure.
-write_outputs() {
-  local holder=$1
-  ! refresh_only "$1" || return 0
-  grep -q 'non-applyable plan' "$TMP/errors" || engine_failed "$1"
-  # Terraform refuses a refresh that only removes outputs. So they all go, and it writes the right ones again.
-  [ "$1" != "$KEPT" ] || holder=0
-  pull_state "$holder"
-  if [ "$holder" -eq 0 ] && [ "$PHASE" != whole ]; then fence_for "$PHASE"; else fence_for none; fi
-  push_state "$holder" "$TMP/$holder.rows" without-outputs
-  refresh_only "$1" || engine_failed "$1"
-}
-
-# Files that a provider wrote and that hold secrets were not generated. Without them the plan would create them.
+# copy_secret_files ROOT: files that a provider wrote and that hold secrets were not generated. Without them the
+# plan would create them.
 copy_secret_files() {
-  local root file target
-  for root in $ROOTS; do
-    settings_of "$root"
-    for file in "${SECRET_FILES[@]}"; do
-      target=$(directory_of "$root")/$file
-      [ -f "$MONOLITH/$file" ] && [ ! "$MONOLITH/$file" -ef "$target" ] || continue
-      [ "$PHASE" = whole ] || [ ! -e "$target" ] || continue
-      (umask "$USER_UMASK" && mkdir -p "${target%/*}")
-      rm -f "$target"
-      cp -p "$MONOLITH/$file" "$target"
-    done
+  local file target
+  settings_of "$1"
+  for file in "${SECRET_FILES[@]}"; do
+    target=$(working_directory "$1")/$file
+    [ -f "$MONOLITH/$file" ] && [ ! "$MONOLITH/$file" -ef "$target" ] || continue
+    [ "$PHASE" = whole ] || [ ! -e "$target" ] || continue
+    (umask "$USER_UMASK" && mkdir -p "${target%/*}")
+    rm -f "$target"
+    cp -p "$MONOLITH/$file" "$target"
   done
 }
 

@@ -33,16 +33,6 @@ function planned_address(address) {
   return address in instance_root && instance_root[address] == root ? address : ""
 }
 
-function in_module(address,   size) {
-  while ((size = module_step(address))) address = substr(address, size + 1)
-  return address
-}
-
-function type_of(address,   names) {
-  split(in_module(address), names, ".")
-  return names[1]
-}
-
 function rename(address,   resource, module, names, count) {
   resource = in_module(address)
   module = substr(address, 1, length(address) - length(resource) - 1)

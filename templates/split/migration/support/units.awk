@@ -51,3 +51,13 @@ function in_old_code(address,   unit) {
   unit = unit_of(address, unit_before)
   return unit == "" ? address : unit_before[unit] substr(address, length(unit) + 1)
 }
+
+function in_module(address,   size) {
+  while ((size = module_step(address))) address = substr(address, size + 1)
+  return address
+}
+
+function type_of(address,   names) {
+  split(in_module(address), names, ".")
+  return names[1]
+}

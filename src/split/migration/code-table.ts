@@ -1,0 +1,89 @@
+import { posix } from 'node:path';
+import { compareText, unique } from '../../base/collections.js';
+import { collecting } from '../../base/diagnostic.js';
+import type { OutputFile } from '../../base/output-file.js';
+import { soundsSecret } from '../../base/secret-names.js';
+import type { EngineKind } from '../../terraform/config/engine.js';
+import { isCodeFile, readHcl } from '../../terraform/config/files.js';
+import { isSet } from '../../terraform/config/merge.js';
+import type { Configuration, Module, SourceTree } from '../../terraform/config/model.js';
+import { literalOf } from '../../terraform/hcl/query.js';
+import { isIgnored } from '../roots/gitignore.js';
+import { cksum } from './cksum.js';
+
+/** Under OUT: the monolith's code as it was when the split was generated. `support/code.sh` describes its lines. */
+export const CODE_TABLE = 'migration/support/code.tsv';
+
+const LOCK_FILE = '.terraform.lock.hcl';
+
+/** Those that a `.tofu` file hides count too. */
+function codeIn(tree: SourceTree, directories: readonly string[], engine: EngineKind): string[] {
+  return unique(directories)
+    .flatMap((directory) => tree.list(directory).map((name) => posix.join(directory, name)))
+    .filter((path) => isCodeFile(path) && (engine === 'tofu' || !/\.tofu(\.json)?$/.test(path)))
+    .filter((path) => tree.kind(path) === 'file');
+}
+
+function localDirectories(root: Module): string[] {
+  const modules = new Set([root]);
+  for (const { calls } of modules)
+    for (const { local, module } of calls.values()) if (local && module) modules.add(module);
+  return Array.from(modules, ({ directory }) => directory);
+}
+
+function lockedVersions(tree: SourceTree): Map<string, string> {
+  const file = tree.kind(LOCK_FILE) === 'file' ? collecting([], () => readHcl(tree, LOCK_FILE)) : undefined;
+  return new Map(file?.body.blocks.map(({ labels, body }) => [labels[0] ?? '', String(literalOf(body, 'version'))]));
+}
+
+/** The checksum of a short secret would give it away. */
+function filesWithoutSecrets({ root, valueFiles }: Configuration): string[] {
+  const isSecret = ({ name }: { readonly name: string }): boolean => {
+    const variable = root.variables.get(`var.${name}`);
+    return !variable || soundsSecret(name) || isSet(variable, 'sensitive');
+  };
+  return valueFiles.filter(({ file }) => !file.body.attributes.some(isSecret)).map(({ file }) => file.path);
+}
+
+/** `written` are the files of the split, some of which are copies of the monolith's. */
+export function codeTable(config: Configuration, engine: EngineKind, written: readonly OutputFile[]): OutputFile {
+  const { tree } = config;
+  const code = new Set(codeIn(tree, localDirectories(config.root), engine));
+  const copied = written.flatMap((file) => ('copyOf' in file ? [file.copyOf] : []));
+  const others = unique([...copied, ...filesWithoutSecrets(config)]).filter(
+    (path) =>
+      !code.has(path) &&
+      path !== LOCK_FILE &&
+      tree.kind(path) === 'file' &&
+      !posix.isAbsolute(path) &&
+      !isIgnored(tree, path),
+  );
+  const rows = [
+    ...[...code, ...others].map((path) => [
+      code.has(path) && !isIgnored(tree, path) ? 'code' : 'file',
+      cksum(tree.read(path)),
+      path,
+    ]),
+    ...Array.from(lockedVersions(tree), ([provider, version]) => ['provider', version, provider]),
+  ];
+  return { path: CODE_TABLE, text: rows.map((row) => `${row.join('\t')}\n`).join('') };
+}
+
+/** What has happened to the monolith's files since `table` was written, in the words of `support/code.sh`. */
+export function changedCode(table: string, tree: SourceTree, engine: EngineKind): string[] {
+  const rows = Array.from(table.matchAll(/^(\w+)\t(.*?)\t(.*)$/gm), ([, kind, expected, name = '']) => ({
+    kind,
+    expected,
+    name,
+  }));
+  const locked = lockedVersions(tree);
+  const changes = rows.flatMap(({ kind, expected, name }) => {
+    if (kind === 'provider') return (locked.get(name) ?? expected) === expected ? [] : [`changed: ${LOCK_FILE}`];
+    if (tree.kind(name) === 'file') return cksum(tree.read(name)) === expected ? [] : [`changed: ${name}`];
+    return kind === 'code' ? [`removed: ${name}`] : [];
+  });
+  const known = new Set(rows.map(({ name }) => name));
+  const directories = rows.filter(({ kind }) => kind === 'code').map(({ name }) => posix.dirname(name));
+  const added = codeIn(tree, directories, engine).filter((path) => !known.has(path));
+  return unique([...changes, ...added.map((path) => `added:   ${path}`)]).sort(compareText);
+}
