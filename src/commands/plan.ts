@@ -21,6 +21,7 @@ export default class Plan extends SplitCommand {
     format: Flags.option({ options: REPORT_FORMATS, default: 'text', description: 'The form of the report.' })(),
     out: Flags.string({ helpValue: 'FILE', description: 'Write the report to this file.' }),
     verbose: Flags.boolean({ description: 'Leave nothing out of the report.' }),
+    'no-history': Flags.boolean({ description: 'Do not replay the git history against the proposal.' }),
     compare: Flags.boolean({ description: 'Set the ways to cut side by side, as text or JSON.' }),
   };
 
@@ -30,19 +31,23 @@ export default class Plan extends SplitCommand {
     if (compare && format !== 'text' && format !== 'json') this.error('--compare prints text or json.');
     const color = out === undefined && wantsColor(process.stdout.isTTY, process.env);
     const monolith = await this.load(parsed);
+    const changes = parsed.flags['no-history']
+      ? []
+      : await this.step('Reading the git history', async () =>
+          (await import('../io/history.js')).loadChanges(monolith),
+        );
     let report: string;
     if (compare) {
-      const { compareStrategies } = await import('../placement/compare.js');
+      const { compareWays } = await import('../workflows/compare.js');
       const { renderComparison } = await import('../report/comparison.js');
       const { renderComparisonJson } = await import('../report/comparison-json.js');
-      const ways = await this.step('Comparing the ways to cut', () =>
-        compareStrategies(monolith.estate, monolith.rules),
-      );
-      report = format === 'json' ? renderComparisonJson(ways) : renderComparison(ways, { verbose, color });
+      const ways = await this.step('Comparing the ways to cut', () => compareWays(monolith, changes));
+      report =
+        format === 'json' ? renderComparisonJson(ways) : renderComparison(ways, monolith.rules.by, { verbose, color });
     } else {
       const placement = await this.place(monolith);
       const plan = await this.step('Working out the new roots', async () =>
-        (await import('../workflows/plan.js')).planSplit(monolith, placement),
+        (await import('../workflows/plan.js')).planSplit(monolith, placement, changes),
       );
       report = await this.step('Preparing the report', () => renderReport(plan, format, { verbose, color }));
     }

@@ -1,12 +1,14 @@
-import { at, groupBy, sum, unique } from '../base/collections.js';
+import { at, getOrCreate, groupBy, sum, unique } from '../base/collections.js';
 import { StatesplitError, throwIfAny } from '../base/diagnostic.js';
 import type { Estate } from '../estate/graph/model.js';
+import type { Change, Replay } from '../estate/history/model.js';
+import { replay } from '../estate/history/replay.js';
 import type { Rules, Strategy } from '../estate/rules/model.js';
 import { constraintsOf } from './constraints.js';
 import { contradictionsIn } from './contradictions.js';
 import type { Placement } from './model.js';
-import { propose } from './place.js';
-import { type Cut, cutOf } from './summary.js';
+import { place } from './place.js';
+import type { Cut } from './summary.js';
 
 export interface ComponentSize {
   readonly name: string;
@@ -14,61 +16,126 @@ export interface ComponentSize {
   readonly instances: number;
 }
 
-export type Comparison =
-  | (Cut & {
-      readonly by: Strategy;
-      readonly placement: Placement;
-      /** In apply order. */
-      readonly components: readonly ComponentSize[];
-      readonly largest: ComponentSize;
-    })
-  | {
-      readonly by: Strategy;
-      /** Why this way does not apply to the monolith. */
-      readonly unavailable: string;
-    };
+/** A value of `--by`, and of `--parts` where the comparison chose one. */
+export interface Way {
+  readonly by: Strategy;
+  readonly parts?: number | undefined;
+}
+
+/** What a placement would give. */
+export interface Figures extends Cut {
+  /** In apply order. */
+  readonly components: readonly ComponentSize[];
+  readonly largest: ComponentSize;
+  /** Of the instances, or of the units where there is no state. From 0 to 1. */
+  readonly largestShare: number;
+  readonly history: Replay | undefined;
+}
+
+export type Proposal = Way & Figures & { readonly placement: Placement };
+/** `unavailable` says why a way does not apply to the monolith. */
+export type Comparison = Proposal | (Way & { readonly unavailable: string });
 
 const USUAL_TAGS = ['environment', 'env', 'stage', 'team', 'owner', 'service', 'app', 'application', 'component'];
 const MOST_TAGS = 3;
+/** Fewer changes say little of those to come, and an estate of fewer units is quick to plan however it is cut. */
+const ENOUGH = { changes: 10, units: 30 };
+const MUCH_BETTER = { ratio: 0.7, difference: 0.1 };
 
-/** The usual tag keys that tell some units from others. */
+/** The usual tag keys that tell some units from others, each in one spelling. */
 function tellingTags({ units }: Estate): Strategy[] {
-  return USUAL_TAGS.flatMap((key) => [key, key.charAt(0).toUpperCase() + key.slice(1)])
-    .filter((key) => {
-      let first: string | undefined;
-      return units.some((unit) => {
-        const value = unit.tag(key)?.toLowerCase();
-        first ??= value;
-        return value !== undefined && value !== first;
-      });
-    })
+  const tells = (key: string): boolean => {
+    let first: string | undefined;
+    return units.some((unit) => {
+      const value = unit.tag(key)?.toLowerCase();
+      first ??= value;
+      return value !== undefined && value !== first;
+    });
+  };
+  return USUAL_TAGS.flatMap((key) => [key, key.charAt(0).toUpperCase() + key.slice(1)].find(tells) ?? [])
     .slice(0, MOST_TAGS)
     .map((key): Strategy => `tag:${key}`);
 }
 
-async function tryStrategy(estate: Estate, rules: Rules, by: Strategy): Promise<Comparison> {
+export function figuresOf(estate: Estate, placement: Placement, changes: readonly Change[]): Figures {
+  const homeOf = (address: string): string => placement.units.get(address)?.component ?? '';
+  const units = estate.units.map(({ address, instances }) => ({ address, instances, component: homeOf(address) }));
+  const held = groupBy(units, ({ component }) => component);
+  const components = placement.components.map((name) => {
+    const own = held.get(name) ?? [];
+    return { name, units: own.length, instances: sum(own, ({ instances }) => instances) };
+  });
+  const largest = at(
+    components.toSorted((a, b) => b.instances - a.instances || b.units - a.units),
+    0,
+  );
+  const measure = largest.instances > 0 ? 'instances' : 'units';
+  const crossing = estate.edges.filter(({ from, to }) => homeOf(from) !== homeOf(to));
+  return {
+    components,
+    largest,
+    largestShare: largest[measure] / sum(components, (component) => component[measure]),
+    crossEdges: crossing.length,
+    secrets: crossing.filter(({ secret }) => secret).length,
+    history: replay(changes, units, placement.components),
+  };
+}
+
+export async function tryWay(estate: Estate, rules: Rules, way: Way, changes: readonly Change[]): Promise<Comparison> {
   try {
-    const { placement, decision } = await propose(estate, { ...rules, by });
-    const held = groupBy(estate.units.keys(), (unit) => at(decision.components, unit));
-    const components = placement.components.map((name) => {
-      const units = held.get(name) ?? [];
-      return { name, units: units.length, instances: sum(units, (unit) => at(estate.units, unit).instances) };
-    });
-    const [largest] = components.toSorted((a, b) => b.instances - a.instances || b.units - a.units);
-    if (!largest) return { by, unavailable: 'There is nothing to place.' };
-    return { by, placement, components, largest, ...cutOf(decision.given.graph, decision.components) };
+    const placement = await place(estate, { ...rules, ...way });
+    if (placement.components.length === 0) return { ...way, unavailable: 'There is nothing to place.' };
+    return { ...way, placement, ...figuresOf(estate, placement, changes) };
   } catch (error) {
     if (!(error instanceof StatesplitError)) throw error;
-    return { by, unavailable: at(error.diagnostics, 0).cause };
+    return { ...way, unavailable: at(error.diagnostics, 0).cause };
   }
 }
 
 /** Every way to cut, under the same rules. Throws when the rules are wrong whichever way is chosen. */
-export async function compareStrategies(estate: Estate, rules: Rules): Promise<Comparison[]> {
+export async function compareStrategies(
+  estate: Estate,
+  rules: Rules,
+  changes: readonly Change[] = [],
+): Promise<Comparison[]> {
   throwIfAny(contradictionsIn(constraintsOf(estate, rules)));
+  const tags = tellingTags(estate).filter((by) => by.toLowerCase() !== rules.by.toLowerCase());
   const comparisons: Comparison[] = [];
-  for (const by of unique<Strategy>(['layer', 'module', 'file', ...tellingTags(estate), 'cluster', rules.by])) {
-    comparisons.push(await tryStrategy(estate, rules, by));
+  for (const by of unique<Strategy>(['layer', 'module', 'file', ...tags, 'cluster', rules.by])) {
+    const comparison = await tryWay(estate, rules, { by }, changes);
+    comparisons.push(comparison);
   }
   return comparisons;
+}
+
+/** Leaves out the ways that do not apply, that cut nothing, or that give what an earlier one gives. */
+export function worthShowing<T extends Comparison>(comparisons: readonly T[], current: Strategy): (T & Proposal)[] {
+  const seen = new Set<string>();
+  return comparisons.filter((comparison): comparison is T & Proposal => {
+    if (!('placement' in comparison)) return false;
+    const { by, parts, placement } = comparison;
+    // Components are numbered as they first appear, so that their names and order do not count.
+    const numbers = new Map<string, number>();
+    const shape = Array.from(placement.units.values(), ({ component }) =>
+      getOrCreate(numbers, component, () => numbers.size),
+    ).join();
+    const isNew = !seen.has(shape) && numbers.size > 1;
+    seen.add(shape);
+    return isNew || (by === current && parts === undefined);
+  });
+}
+
+/** The share of the estate that a change locks: by the replay, or else at worst. Nothing, where that hardly matters. */
+export function lockOf({
+  history,
+  largestShare,
+  components,
+}: Figures): { share: number; replayed: boolean } | undefined {
+  if (history && history.changes >= ENOUGH.changes) return { share: history.underLock, replayed: true };
+  return sum(components, ({ units }) => units) < ENOUGH.units ? undefined : { share: largestShare, replayed: false };
+}
+
+export function isMuchBetter(other: Figures, current: Figures): boolean {
+  const [theirs, ours] = [lockOf(other)?.share ?? 1, lockOf(current)?.share ?? 0];
+  return theirs <= MUCH_BETTER.ratio * ours && ours - theirs >= MUCH_BETTER.difference;
 }

@@ -1,12 +1,13 @@
-import type { Comparison } from '../placement/compare.js';
+import type { ComparisonRow } from './comparison.js';
 import { renderJson } from './json.js';
 
 /** `plan --compare --format json`. */
-export function renderComparisonJson(comparisons: readonly Comparison[]): string {
+export function renderComparisonJson(comparisons: readonly ComparisonRow[]): string {
   const strategies = comparisons.map((comparison) => {
     if ('unavailable' in comparison) return comparison;
-    const { by, components, crossEdges, secrets, largest, placement } = comparison;
-    return { by, components, crossEdges, secrets, largest: largest.name, optimal: placement.optimal };
+    const { by, parts, components, crossEdges, wires, secrets, largest, largestShare, placement, history } = comparison;
+    const { optimal } = placement;
+    return { by, parts, components, crossEdges, wires, secrets, largest: largest.name, largestShare, optimal, history };
   });
   return renderJson({ formatVersion: 1, strategies });
 }

@@ -1,57 +1,77 @@
-import { sum } from '../base/collections.js';
-import { listed, NAMES_IN_A_SENTENCE, shellWord } from '../base/quote.js';
-import type { Comparison } from '../placement/compare.js';
+import { counted, listed, NAMES_IN_A_SENTENCE, shellWord } from '../base/quote.js';
+import type { Strategy } from '../estate/rules/model.js';
+import { type Comparison, type Way, worthShowing } from '../placement/compare.js';
 import type { ReportOptions } from './render.js';
 import { TerminalPage } from './terminal.js';
-import { figure, percent } from './words.js';
+import { figure, share } from './words.js';
 
-/** The ways to cut, side by side. It names no winner: the fewest cross-edges come with the most lopsided split. */
+/** `wires` is absent where no code was read. */
+export type ComparisonRow = Comparison & { readonly wires?: number | undefined };
+
+/** What follows `--by` on a command line. */
+export function wayLabel({ by, parts }: Way): string {
+  return shellWord(by) + (parts === undefined ? '' : ` --parts ${parts}`);
+}
+
+/** The ways to cut, side by side. It names no winner: smaller roots are paid for in wires. */
 export function renderComparison(
-  comparisons: readonly Comparison[],
+  comparisons: readonly ComparisonRow[],
+  current: Strategy,
   { verbose = false, color = false }: ReportOptions = {},
 ): string {
-  const cuts = comparisons.filter((comparison) => 'placement' in comparison);
+  const shown = verbose ? comparisons : worthShowing(comparisons, current);
+  const cuts = shown.filter((comparison) => 'placement' in comparison);
   const measure = cuts.some(({ largest }) => largest.instances > 0) ? 'instances' : 'units';
+  const changes = cuts[0]?.history?.changes;
   const page = new TerminalPage(color);
   page.heading('Ways to cut');
   page.table(
     [
-      { title: '--by', tone: 'cyan' },
-      { title: 'Components', right: true },
-      { title: 'Cross-edges', right: true },
-      { title: 'With a secret', right: true },
-      { title: 'Largest', right: true },
-      { title: 'Minimal' },
+      { title: '--by', tone: 'cyan', firm: true },
+      ...['Roots', 'Edges', 'Wires', 'Secrets', 'Largest', 'One root', 'Planned'].map((title) => ({
+        title,
+        right: true,
+      })),
     ],
-    cuts.map(({ by, components, crossEdges, secrets, largest, placement }) => {
-      const total = sum(components, (component) => component[measure]);
-      return [
-        shellWord(by),
-        figure(components.length),
-        figure(crossEdges),
-        figure(secrets),
-        `${figure(largest[measure])} ${`(${percent(largest[measure], total)})`.padStart(6)}`,
-        placement.optimal ? 'proven' : 'not proven',
-      ];
-    }),
+    cuts.map((cut) => [
+      wayLabel(cut),
+      ...[cut.components.length, cut.crossEdges, cut.wires, cut.secrets].map((amount) =>
+        amount === undefined ? '' : figure(amount),
+      ),
+      ...[cut.largestShare, cut.history?.oneRoot, cut.history?.underLock].map((part) =>
+        part === undefined ? '' : share(part),
+      ),
+    ]),
   );
-  page.heading(`Components in apply order, with their ${measure}`);
+  page.blank();
+  const legend = [
+    ['Edges', 'The references that cross between roots. Secrets are those among them that carry one.'],
+    ...(cuts.some(({ wires }) => wires !== undefined) ? [['Wires', 'The new outputs that carry them.']] : []),
+    ['Largest', `The largest root's share of the ${measure}.`],
+    ...(changes === undefined
+      ? []
+      : [
+          ['One root', `The share of your last ${counted(changes, 'change')} that would have touched one root.`],
+          ['Planned', 'The share of the estate that they would have locked and planned, on average.'],
+        ]),
+  ];
+  page.table([{ tone: 'dim' }, { tone: 'dim' }], legend);
+  page.heading(`Roots in apply order, with their ${measure}`);
   page.table(
-    [{ tone: 'cyan' }, {}],
-    comparisons.map((comparison) => [
-      shellWord(comparison.by),
+    [{ tone: 'cyan', firm: true }, {}],
+    shown.map((comparison) => [
+      wayLabel(comparison),
       'unavailable' in comparison
         ? `Does not apply. ${comparison.unavailable}`
         : listed(
             comparison.components.map((component) => `${component.name} (${figure(component[measure])})`),
-            verbose ? undefined : NAMES_IN_A_SENTENCE,
+            verbose ? undefined : 2 * NAMES_IN_A_SENTENCE,
           ),
     ]),
   );
   page.blank();
-  page.paragraph(
-    'Fewer cross-edges mean less wiring; a smaller largest component, less blast radius. To see one in full, give it to --by in place of --compare.',
-    { indent: 0, tone: 'dim' },
-  );
+  const more =
+    shown.length < comparisons.length ? ' --verbose adds the ways that cut nothing, repeat a row or do not apply.' : '';
+  page.paragraph(`To see one in full, give it to --by in place of --compare.${more}`, { indent: 0, tone: 'dim' });
   return page.toString();
 }

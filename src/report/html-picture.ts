@@ -1,21 +1,22 @@
 import type { SplitPlan } from '../split/plan/model.js';
+import { linkTo } from './html-links.js';
 import { layOut } from './layout.js';
 import type { ComponentRow, Overview } from './overview.js';
 import { type Picture, pictureOf, READABLE } from './picture.js';
-import { printable } from './printable.js';
+import { oneLine, printable } from './printable.js';
 import { type Pair, pairLabel, pairTitle } from './ties.js';
 import { figure, percent } from './words.js';
 
 /** The style sheet defines this many component colours, and this many shades of a cell. */
-const HUES = 8;
+const HUES = 16;
 const SHADES = 4;
 const BOX = { height: 74, narrowest: 156, padding: 14, perNameCharacter: 9.5, perCaptionCharacter: 7 };
 const LONGEST_NAME = 26;
 const MARGIN = 10;
 /** The most that boxes and arrows can hold and still be read without scrolling. */
-const GRAPH = { arrows: 24, width: 1600, height: 700 };
+const GRAPH = { arrows: 16, width: 1400, height: 560 };
 
-function hueOf({ step }: ComponentRow): string {
+export function hueOf({ step }: ComponentRow): string {
   return `hue${(step - 1) % HUES}`;
 }
 
@@ -23,7 +24,12 @@ function hueOf({ step }: ComponentRow): string {
 export async function drawingOf(plan: SplitPlan, { total }: Overview): Promise<object> {
   const picture = pictureOf(plan, { ...READABLE, pairs: Number.POSITIVE_INFINITY });
   const graph = picture.arrows.length <= GRAPH.arrows ? await graphOf(picture, total) : undefined;
-  return { graph, matrix: graph ? undefined : matrixOf(picture), omitted: picture.omitted };
+  return {
+    hasTies: picture.arrows.length > 0,
+    graph,
+    matrix: graph ? undefined : matrixOf(picture),
+    omitted: picture.omitted,
+  };
 }
 
 async function graphOf(picture: Picture, total: number): Promise<object | undefined> {
@@ -84,14 +90,15 @@ function matrixOf({ nodes, arrows }: Picture): object {
   };
 }
 
-export function handleOf(row: ComponentRow): { index: number; step: number; hue: string; name: string } {
-  return { index: row.step - 1, step: row.step, hue: hueOf(row), name: row.component.name };
+export function handleOf(row: ComponentRow): { step: number; hue: string; name: string; link: string } {
+  const { name } = row.component;
+  return { step: row.step, hue: hueOf(row), name, link: linkTo('component', oneLine(name)) };
 }
 
 function tieOf(pair: Pair): object {
   const kind = pair.secret ? 'secret' : pair.orderOnly ? 'order' : 'plain';
   const title = pairTitle(pair) + (pair.secret ? ', with a secret' : '');
-  return { reader: pair.reader, producer: pair.producer, kind, title };
+  return { link: linkTo('tie', oneLine(pair.reader), oneLine(pair.producer)), kind, title };
 }
 
 function shortened(name: string): string {

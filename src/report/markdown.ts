@@ -2,11 +2,13 @@ import { groupBy, sum } from '../base/collections.js';
 import { counted, listed } from '../base/quote.js';
 import type { SplitPlan } from '../split/plan/model.js';
 import { type Concern, concernsOf, secretsVerdict } from './concerns.js';
+import { pairSentence, replaySentence } from './history.js';
 import { code, fenced, folded, paragraphs, prose, table } from './markdown-syntax.js';
 import { renderMermaid } from './mermaid.js';
 import { type Overview, overviewOf } from './overview.js';
 import { printable } from './printable.js';
 import { moveCommands, procedureOf } from './procedure.js';
+import type { ReportOptions } from './render.js';
 import { crossingsOf, cutVerdict, type Pair, pairsOf, pairTitle, weightiest } from './ties.js';
 import { cut, figure, percent } from './words.js';
 
@@ -30,7 +32,7 @@ interface Limits {
   readonly rows: number;
 }
 
-export function renderMarkdown(plan: SplitPlan, verbose: boolean): string {
+export function renderMarkdown(plan: SplitPlan, { verbose, advice }: ReportOptions): string {
   const overview = overviewOf(plan);
   const pairs = pairsOf(plan);
   const concerns = concernsOf(plan);
@@ -39,9 +41,11 @@ export function renderMarkdown(plan: SplitPlan, verbose: boolean): string {
     `${paragraphs([
       `## ${prose(overview.title)}`,
       prose(overview.source),
+      advice ? `> ${prose(advice)}` : '',
       '### What you get',
       componentTable(overview, limits),
       `**Blast radius.** ${prose(overview.blastRadius)}`,
+      ...replayed(plan, limits),
       picture,
       '### What ties them',
       ...cutVerdict(plan).map(prose),
@@ -71,7 +75,7 @@ function componentTable({ rows, total, measure }: Overview, limits: Limits): str
     return [figure(units), measure === 'instance' ? figure(size) : '', percent(size, total)];
   };
   return table(
-    ['#:', 'Component', 'Units:', 'Instances:', 'Share:', 'Downstream:', 'After', 'State'],
+    ['#:', 'Component', 'Units:', 'Instances:', 'Share:', 'Downstream:', 'After', 'State', 'Holds'],
     [
       ...shown.map((row) => [
         String(row.step),
@@ -80,11 +84,22 @@ function componentTable({ rows, total, measure }: Overview, limits: Limits): str
         figure(row.downstream),
         prose(listed(row.component.dependsOn, limits.groups)),
         prose(row.location),
+        prose(row.component.description ?? ''),
       ]),
       ...(hidden.length > 0 ? [['', `${figure(hidden.length)} more`, ...sizes(hidden)]] : []),
       ['', '**Total**', ...sizes(rows)],
     ],
   );
+}
+
+function replayed(plan: SplitPlan, limits: Limits): string[] {
+  const { history } = plan.summary;
+  if (!history) return [];
+  const pairs = history.pairs.slice(0, limits.rows).map((pair) => `- ${prose(pairSentence(pair, plan))}`);
+  return [
+    `**History.** ${replaySentence(history)}`,
+    folded('Changed together, but in different roots', pairs.join('\n')),
+  ];
 }
 
 function ties(plan: SplitPlan, pairs: readonly Pair[], limits: Limits): string[] {

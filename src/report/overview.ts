@@ -1,7 +1,7 @@
 import { getOrCreate, sum } from '../base/collections.js';
 import { counted, listed } from '../base/quote.js';
 import { methods } from '../split/methods/index.js';
-import type { PlanComponent, SplitPlan } from '../split/plan/model.js';
+import type { PlanComponent, PlanEnvironment, SplitPlan } from '../split/plan/model.js';
 import { figure, percent } from './words.js';
 
 export interface ComponentRow {
@@ -15,6 +15,16 @@ export interface ComponentRow {
   /** The steps of the components that it depends on. */
   readonly after: readonly number[];
   readonly location: string;
+  /** How many of the replayed changes touch it. */
+  readonly changes: number | undefined;
+}
+
+export interface EnvironmentRow {
+  readonly name: string;
+  readonly workspace: string;
+  readonly location: string;
+  /** What one lock holds there, today and at most after the split. */
+  readonly lock: string;
 }
 
 /** The answer to "what do I get?". */
@@ -28,6 +38,8 @@ export interface Overview {
   /** The most that one lock covers after the split. */
   readonly largestLock: number;
   readonly blastRadius: string;
+  /** Empty unless the rules name environments. */
+  readonly environments: readonly EnvironmentRow[];
 }
 
 export function overviewOf(plan: SplitPlan): Overview {
@@ -42,6 +54,7 @@ export function overviewOf(plan: SplitPlan): Overview {
     downstream: downstream[index] ?? 0,
     after: component.dependsOn.flatMap((name) => steps.get(name) ?? []).sort((a, b) => a - b),
     location: locationOf(plan, component),
+    changes: plan.summary.history?.components[index]?.changes,
   }));
   const total = sum(sizes, (size) => size);
   const parts = counted(rows.length, methods[plan.method].keepsOneState ? 'child module' : 'root');
@@ -53,7 +66,14 @@ export function overviewOf(plan: SplitPlan): Overview {
     rows,
     largestLock: methods[plan.method].keepsOneState ? total : sizes.reduce((most, size) => Math.max(most, size), 0),
     blastRadius: blastRadiusOf(plan, rows, counted(total, measure)),
+    environments: plan.environments?.map(environmentRow) ?? [],
   };
+}
+
+function environmentRow({ name, workspace, backend, state, instances, components }: PlanEnvironment): EnvironmentRow {
+  const largest = components.reduce((most, component) => Math.max(most, component.instances), 0);
+  const lock = state ? `${figure(instances)} → ${counted(largest, 'instance')}` : 'no state was read';
+  return { name, workspace, location: backend.location, lock };
 }
 
 function locationOf(plan: SplitPlan, { name, keep, backend }: PlanComponent): string {

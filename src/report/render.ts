@@ -10,6 +10,8 @@ export interface ReportOptions {
   readonly color?: boolean | undefined;
   /** Where `generate` has written the split. The text then gives the steps that remain, with this path in them. */
   readonly writtenTo?: string | undefined;
+  /** What another way to cut would give. Text, Markdown and HTML show it at the top. */
+  readonly advice?: string | undefined;
 }
 
 /** The whole report, ending in a newline. Formats load on demand: HTML alone needs Graphviz. */
@@ -25,9 +27,9 @@ export async function renderReport(
     case 'json':
       return (await import('./json.js')).renderJson(plan);
     case 'markdown':
-      return (await import('./markdown.js')).renderMarkdown(plan, verbose);
+      return (await import('./markdown.js')).renderMarkdown(plan, options);
     case 'html':
-      return (await import('./html.js')).renderHtml(plan);
+      return (await import('./html.js')).renderHtml(plan, options);
     case 'dot':
       return (await import('./dot.js')).renderDot(plan, verbose);
     case 'mermaid':

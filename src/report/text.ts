@@ -4,6 +4,7 @@ import { methods } from '../split/methods/index.js';
 import type { Procedure } from '../split/methods/method.js';
 import type { SplitPlan } from '../split/plan/model.js';
 import { type Concern, type ConcernItem, concernsOf, secretsVerdict } from './concerns.js';
+import { pairSentence, replaySentence } from './history.js';
 import { type Overview, overviewOf } from './overview.js';
 import { procedureOf } from './procedure.js';
 import type { ReportOptions } from './render.js';
@@ -15,6 +16,8 @@ import { cut, figure, percent, proseRuns, stepList } from './words.js';
 interface Limits {
   readonly components: number;
   readonly names: number;
+  /** The components that get a line of their own, on what they hold or where their state goes. */
+  readonly described: number;
   readonly pairs: number;
   /** Over all pairs, and over all warnings: a report with few of them says more of each. */
   readonly values: number;
@@ -22,17 +25,42 @@ interface Limits {
 }
 
 const ALL = Number.POSITIVE_INFINITY;
-const BRIEF: Limits = { components: 8, names: 3, pairs: 6, values: 10, warnings: 4 };
-const VERBOSE: Limits = { components: ALL, names: ALL, pairs: ALL, values: ALL, warnings: ALL };
+/** Tried in turn until the report fits. */
+const BRIEF: readonly Limits[] = [
+  { components: 16, described: 16, names: 3, pairs: 6, values: 10, warnings: 4 },
+  { components: 16, described: 16, names: 3, pairs: 3, values: 6, warnings: 2 },
+  { components: 16, described: 0, names: 3, pairs: 3, values: 3, warnings: 2 },
+  { components: 16, described: 0, names: 2, pairs: 1, values: 2, warnings: 1 },
+  { components: 8, described: 0, names: 1, pairs: 0, values: 0, warnings: 0 },
+];
+const TWO_SCREENS = 100;
+const VERBOSE: Limits = { components: ALL, described: ALL, names: ALL, pairs: ALL, values: ALL, warnings: ALL };
 const BAR_WIDTH = 10;
 
-export function renderText(plan: SplitPlan, { verbose = false, color = false, writtenTo }: ReportOptions): string {
+export function renderText(plan: SplitPlan, options: ReportOptions): string {
+  let report = '';
+  for (const limits of options.verbose ? [VERBOSE] : BRIEF) {
+    report = renderWithin(plan, limits, options);
+    if (report.split('\n').length <= TWO_SCREENS) break;
+  }
+  return report;
+}
+
+function renderWithin(
+  plan: SplitPlan,
+  limits: Limits,
+  { verbose, color = false, writtenTo, advice }: ReportOptions,
+): string {
   const page = new TerminalPage(color);
-  const limits = verbose ? VERBOSE : BRIEF;
   const overview = overviewOf(plan);
   page.heading(overview.title);
   page.paragraph(`${overview.source} No state has been changed.`, { indent: 0, tone: 'dim' });
+  if (advice) {
+    page.blank();
+    page.paragraph(advice, { indent: 0, marker: '> ', tone: 'green' });
+  }
   writeComponents(page, plan, overview, limits);
+  writeHistory(page, plan, limits);
   writeTies(page, plan, limits);
   writeConcerns(page, plan, limits);
   writeProcedure(page, procedureOf(plan, writtenTo));
@@ -87,14 +115,33 @@ function writeComponents(page: TerminalPage, plan: SplitPlan, overview: Overview
     ],
   );
   page.blank();
+  const isDescribed = shown.length <= limits.described + 1;
+  const descriptions = shown.flatMap(({ component: { name, description } }) =>
+    isDescribed && description ? [[name, description]] : [],
+  );
+  page.table([{ tone: 'cyan' }, {}], descriptions);
+  page.blank();
   if (!methods[plan.method].keepsOneState) {
+    // The other locations differ from the first by their name alone, so they are the first thing to go.
+    const located = limits.described === ALL || (isDescribed && descriptions.length === 0) ? shown : shown.slice(0, 1);
+    const others = located.length < shown.length ? ', and so on' : '';
     page.table(
       [{ tone: 'cyan' }, {}],
-      shown.map(({ component, location }) => [component.name, location]),
+      located.map(({ component, location }) => [component.name, location + others]),
     );
     page.blank();
   }
   page.paragraph(`Blast radius. ${overview.blastRadius}`);
+}
+
+function writeHistory(page: TerminalPage, plan: SplitPlan, limits: Limits): void {
+  const { history } = plan.summary;
+  if (!history) return;
+  const pairs = history.pairs.slice(0, limits.names === ALL ? ALL : limits.pairs / 2);
+  page.paragraph(
+    `History. ${replaySentence(history)}${pairs.length > 0 ? ' Changed together, but in different roots:' : ''}`,
+  );
+  for (const pair of pairs) page.paragraph(pairSentence(pair, plan), { marker: '- ', markerTone: 'dim' });
 }
 
 function writeTies(page: TerminalPage, plan: SplitPlan, limits: Limits): void {

@@ -11,6 +11,11 @@ export function percent(part: number, whole: number): string {
   return share < 1 ? '<1%' : `${Math.min(99, share)}%`;
 }
 
+/** A share from 0 to 1. */
+export function share(fraction: number): string {
+  return percent(fraction, 1);
+}
+
 /** Components by their numbers, which keeps a column narrow whatever the names. */
 export function stepList(steps: readonly number[], limit: number): string {
   const { shown, hidden } = cut(steps, limit);

@@ -1,4 +1,6 @@
 import { findingsOfAll, staticFindings } from '../check/static.js';
+import type { Change } from '../estate/history/model.js';
+import { replay } from '../estate/history/replay.js';
 import type { Monolith } from '../estate/monolith.js';
 import type { Placement } from '../placement/model.js';
 import { place } from '../placement/place.js';
@@ -25,11 +27,22 @@ export async function layOut(split: Split, out: string): Promise<{ layout: Layou
     name,
     ...staticFindings({ state, backend, config, rules, plan: planIn(plan, name) }),
   }));
-  return { layout, plan: { ...plan, findings: findingsOfAll(findings) } };
+  // A sensitive output that no root receives counts for the findings, but it does not cross.
+  const secrets = plan.secrets.filter(({ receivers }) => receivers.length > 0);
+  return { layout, plan: { ...plan, secrets, findings: findingsOfAll(findings) } };
 }
 
-/** Proposes a split, or describes the given one. It supposes that OUT will lie beside the monolith. */
-export async function planSplit(monolith: Monolith, placement?: Placement): Promise<SplitPlan> {
+/**
+ * Proposes a split, or describes the given one, and replays `changes` against it. It supposes that OUT will lie
+ * beside the monolith.
+ */
+export async function planSplit(
+  monolith: Monolith,
+  placement?: Placement,
+  changes: readonly Change[] = [],
+): Promise<SplitPlan> {
   const split = splitOf(monolith, placement ?? (await place(monolith.estate, monolith.rules)));
-  return (await layOut(split, `${monolith.directory}-split`)).plan;
+  const { plan } = await layOut(split, `${monolith.directory}-split`);
+  const history = replay(changes, plan.units, split.placement.components);
+  return history ? { ...plan, summary: { ...plan.summary, history } } : plan;
 }

@@ -22,7 +22,7 @@ describe('the figures', () => {
   it('adds up when components and pairs are cut', async () => {
     const plan = planOf({ names: manyNames(30), unitsEach: 6 });
     const text = await renderReport(plan, 'text');
-    const sizes = [...text.matchAll(/^ +(?:\d+ +team-\d+|22 more) +(\d+) +([\d,]+) +<?\d+%/gm)];
+    const sizes = [...text.matchAll(/^ +(?:\d+ +team-\d+|14 more) +(\d+) +([\d,]+) +<?\d+%/gm)];
     const total = (matches: RegExpExecArray[], group: number) =>
       matches.reduce((sum, match) => sum + Number(match[group]?.replace(',', '')), 0);
     expect([total(sizes, 1), total(sizes, 2)]).toEqual([180, plan.summary.instances]);

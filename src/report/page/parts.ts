@@ -13,7 +13,7 @@ export function code(text: string): HTMLElement {
   return element(
     'code',
     '',
-    text.split(/(?<=[./])/).map((part, at) => [at > 0 && element('wbr', ''), part]),
+    text.split(/(?<=\/)|(?<=\.)(?!tf|tofu)/).map((part, at) => [at > 0 && element('wbr', ''), part]),
   );
 }
 

@@ -1,5 +1,6 @@
 import type { Findings } from '../../base/findings.js';
 import type { Notice } from '../../base/notice.js';
+import type { Replay } from '../../estate/history/model.js';
 import type { MethodName, Strategy, WiringName } from '../../estate/rules/model.js';
 
 export interface PlanBackend {
@@ -10,6 +11,8 @@ export interface PlanBackend {
 
 export interface PlanComponent {
   readonly name: string;
+  /** A line on what it holds, where the way to cut gives one. */
+  readonly description?: string | undefined;
   readonly units: readonly string[];
   readonly instances: number;
   readonly dependsOn: readonly string[];
@@ -29,6 +32,16 @@ export interface PlanUnit {
   readonly reason: string;
   /** `file:line`; absent when only the state knows the unit. */
   readonly where?: string | undefined;
+  /** The units that it reads, in any component. Absent in plans of the first release. */
+  readonly reads?: readonly string[] | undefined;
+}
+
+export interface PlanReading {
+  /** Code, such as `aws_vpc.main.id`, and never what it evaluates to. */
+  readonly value: string;
+  readonly where?: string | undefined;
+  /** The local or other block that the unit reads it through, and the `file:line` that names the value. */
+  readonly via?: { readonly address: string; readonly where: string } | undefined;
 }
 
 export interface PlanCrossEdge {
@@ -37,8 +50,7 @@ export interface PlanCrossEdge {
   readonly secret: boolean;
   /** Only `depends_on`, which becomes apply order. */
   readonly orderOnly: boolean;
-  /** `value` is code, such as `aws_vpc.main.id`, and never what it evaluates to. */
-  readonly readings: readonly { readonly value: string; readonly where?: string | undefined }[];
+  readonly readings: readonly PlanReading[];
 }
 
 /** An output added to carry a value over cross-edges. */
@@ -124,5 +136,7 @@ export interface SplitPlan {
     readonly optimal: boolean;
     /** What plain grouping by resource type would give. */
     readonly byType: { readonly crossEdges: number; readonly cycles: readonly (readonly string[])[] };
+    /** From `plan` alone, in a git repository. What `generate` writes must not depend on the clone. */
+    readonly history?: Replay | undefined;
   };
 }

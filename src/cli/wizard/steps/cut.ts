@@ -1,11 +1,13 @@
-import { sum } from '../../../base/collections.js';
 import { counted, listed } from '../../../base/quote.js';
 import type { Rules } from '../../../estate/rules/model.js';
-import { type Comparison, compareStrategies } from '../../../placement/compare.js';
+import { loadChanges } from '../../../io/history.js';
+import { compareStrategies, type Proposal, worthShowing } from '../../../placement/compare.js';
 import { categoriesOf, SHARED } from '../../../placement/constraints.js';
 import type { Placement } from '../../../placement/model.js';
 import { place } from '../../../placement/place.js';
-import { cut, figure, percent } from '../../../report/words.js';
+import { wayLabel } from '../../../report/comparison.js';
+import { replaySentence } from '../../../report/history.js';
+import { cut, figure, share } from '../../../report/words.js';
 import { DEFAULT_LAYERS } from '../../../terraform/catalog/model.js';
 import type { Choice } from '../list-view.js';
 import type { Sitting } from '../sitting.js';
@@ -17,6 +19,7 @@ const MOST_LISTED = 40;
 
 const MEANINGS: Readonly<Record<string, string>> = {
   layer: 'By what things are: network, database, compute, monitoring.',
+  service: 'Foundations that many read, then a component for each service with all that is its own.',
   module: 'A component for each module call.',
   file: 'A component for each .tf file.',
   cluster: 'Groups of even size, found in the references alone.',
@@ -46,29 +49,21 @@ const askTag: Adjustment = async ({ terminal }) => {
   return key === undefined ? undefined : { by: `tag:${key}` };
 };
 
-function choiceOf(comparison: Comparison): Choice<Comparison>[] {
-  if ('unavailable' in comparison) return [];
-  const { by, components, largest, crossEdges, secrets } = comparison;
-  const instances = sum(components, (component) => component.instances);
-  const share =
-    instances > 0
-      ? percent(largest.instances, instances)
-      : percent(
-          largest.units,
-          sum(components, ({ units }) => units),
-        );
+function choiceOf(proposal: Proposal): Choice<Proposal> {
+  const { by, components, largestShare, crossEdges, secrets, history } = proposal;
   const cells = [
-    counted(components.length, 'component'),
+    counted(components.length, 'root'),
     counted(crossEdges, 'cross-edge'),
     counted(secrets, 'secret'),
-    `largest ${share}`,
+    history ? `plans ${share(history.underLock)}` : `largest ${share(largestShare)}`,
   ];
   const meaning = MEANINGS[by] ?? `A component for each value of the ${by.slice('tag:'.length)} tag.`;
   const names = listed(
     components.map(({ name }) => name),
     8,
   );
-  return [{ value: comparison, label: by, cells, detail: `${meaning}\nGives ${names}.` }];
+  const detail = [meaning, `Gives ${names}.`, ...(history ? [replaySentence(history)] : [])].join('\n');
+  return { value: proposal, label: wayLabel(proposal), cells, detail };
 }
 
 function adopt(sitting: Sitting, rules: Rules, placement: Placement): void {
@@ -81,11 +76,11 @@ export async function chooseCut(sitting: Sitting): Promise<void> {
   const { terminal, session } = sitting;
   const { rules } = session.draft;
   const comparisons = await sitting.attempt('Comparing the ways to cut', () =>
-    compareStrategies(session.estate, rules),
+    compareStrategies(session.estate, rules, loadChanges(sitting.source.monolith)),
   );
-  const ways = (comparisons ?? [])
-    .filter((way) => way.by === rules.by || ('components' in way && way.components.length > 1))
-    .flatMap(choiceOf);
+  const useful = worthShowing(comparisons ?? [], rules.by);
+  const current = useful.find(({ by }) => by === rules.by);
+  const ways = useful;
   const above = terminal.page((page) => {
     stepTitle(page, 'Choose how to cut');
     page.paragraph(
@@ -93,12 +88,12 @@ export async function chooseCut(sitting: Sitting): Promise<void> {
     );
   });
   for (;;) {
-    const answer = await terminal.choose<Comparison | Adjustment>({
+    const answer = await terminal.choose<Proposal | Adjustment>({
       above,
       message: 'How do you want to cut?',
-      current: ways.find(({ value }) => value.by === rules.by)?.value,
+      current: ways === useful ? current : ways[0],
       choices: [
-        ...ways,
+        ...ways.map(choiceOf),
         {
           value: askLayers,
           label: 'Other layers…',
@@ -110,8 +105,8 @@ export async function chooseCut(sitting: Sitting): Promise<void> {
     });
     if (answer === undefined) return;
     if (typeof answer !== 'function') {
-      if (answer.by === rules.by) terminal.done(`Cut by ${rules.by}`);
-      else if ('placement' in answer) adopt(sitting, { ...rules, by: answer.by }, answer.placement);
+      if (answer === current) terminal.done(`Cut by ${rules.by}`);
+      else adopt(sitting, { ...rules, by: answer.by, parts: answer.parts ?? rules.parts }, answer.placement);
       return;
     }
     const change = await answer(sitting);

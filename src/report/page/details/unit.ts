@@ -19,6 +19,7 @@ import {
   section,
   unitLink,
 } from '../parts.js';
+import { meaningOf } from '../reasons.js';
 import { changedTogetherRow } from '../rows.js';
 import type { Detail } from './model.js';
 
@@ -53,7 +54,7 @@ export function describeUnit(address: string): Detail | undefined {
     body: [
       facts([
         ['Goes to', componentLink(unit.component)],
-        ['Why', prose(unit.reason)],
+        ['Why', [prose(unit.reason), element('div', 'quiet', meaningOf(unit.reason))]],
         ['Type', [alike, data.hasState && quiet(`, ${counted(unit.instances, 'instance')}`)]],
         ['Declared at', placeLink(unit.where)],
       ]),
