@@ -25,7 +25,7 @@ function remedyForNoMatch(pattern: string, units: readonly Unit[]): string {
     const inside = parsed.module.length > 1 || (parsed.module.length === 1 && parsed.resource !== undefined);
     return inside
       ? `A module call moves whole. Name ${holder}, or split its contents with --open ${holder}.`
-      : `All instances of a block move together. Name ${holder}, with no key.`;
+      : `Name ${holder}, or one key of its for_each as '${holder}["KEY"]', with both kinds of quotes in a shell. A key needs the code, and not only a state.`;
   }
   if (isKind(pattern, 'data')) return 'A data source is not placed: it follows whatever reads it. Name its readers.';
 

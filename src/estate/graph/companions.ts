@@ -1,9 +1,11 @@
-import { groupBy } from '../../base/collections.js';
+import { groupBy, required } from '../../base/collections.js';
 import { type Address, unitOf } from '../../terraform/address/address.js';
+import { unitIdOf } from '../../terraform/address/subject.js';
 import type { FileBlock } from '../../terraform/hcl/ast.js';
 import { addressOf } from '../../terraform/hcl/query.js';
 import type { Code } from '../../terraform/references/code.js';
 import type { Reference } from '../../terraform/references/references.js';
+import { type Parted, referencesOfKeys } from './parted.js';
 import { movesOf, relocate } from './relocation.js';
 
 /** The `import`, `moved` and `removed` blocks, by the unit that each is about. That unit may no longer exist. */
@@ -24,6 +26,22 @@ export function companionsOf(code: Code): Companions {
   return groupBy([...root.imports, ...root.moved, ...root.removed], ({ block }) =>
     finalUnit(addressOf(block.body, block.type === 'removed' ? 'from' : 'to')),
   );
+}
+
+/** All that must be in a root for it to hold some units of one block, which may be parted by key. */
+export function referencesOfUnits(
+  code: Code,
+  companions: Companions,
+  parted: Parted,
+  units: readonly string[],
+): Reference[] {
+  const ids = units.map(unitIdOf);
+  const { block } = required(ids[0], 'unit');
+  if (!parted.has(block)) return referencesOfUnit(code, companions, block);
+  const ofCompanions = units
+    .flatMap((unit) => companions.get(unit) ?? [])
+    .flatMap((part) => code.referencesOfBlock(part));
+  return [...referencesOfKeys(code, parted, block, ids), ...ofCompanions, ...code.providersInState(block)];
 }
 
 /** All that must be in a root for it to hold a unit. */

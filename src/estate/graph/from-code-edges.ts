@@ -1,4 +1,5 @@
 import { getOrCreate } from '../../base/collections.js';
+import { unitIdOf } from '../../terraform/address/subject.js';
 import { isSet } from '../../terraform/config/merge.js';
 import { placeOf } from '../../terraform/hcl/position.js';
 import type { Code, Trail } from '../../terraform/references/code.js';
@@ -7,6 +8,7 @@ import type { Reference } from '../../terraform/references/references.js';
 import { givesPublicData } from '../../terraform/references/sensitive-attributes.js';
 import { exposes, hasSecrets } from '../../terraform/references/shape.js';
 import type { Edge, Reading, Tie } from './model.js';
+import { NOT_PARTED, type Parted, unitsRead } from './parted.js';
 
 /** The attribute or output that a reference names, if it names one. */
 export function attributeRead(reference: Reference): string | undefined {
@@ -45,12 +47,16 @@ interface Draft {
 }
 
 /** The edges that start at one unit, and the ties that its references make. */
-export function edgesFrom(code: Code, from: string, seeds: readonly Reference[]): { edges: Edge[]; ties: Tie[] } {
+export function edgesFrom(
+  code: Code,
+  from: string,
+  seeds: readonly Reference[],
+  parted: Parted = NOT_PARTED,
+): { edges: Edge[]; ties: Tie[] } {
   const drafts = new Map<string, Draft>();
   const ties: Tie[] = [];
-  code.walk(seeds, (reference, trail) => {
-    const { address, kind } = reference;
-    if (address === from || !code.isUnit(address)) return true;
+  const add = (address: string, reference: Reference, trail: Trail): void => {
+    const { kind } = reference;
     const { seed } = trail;
     const place = placeOf(seed.file, seed.span);
     const draft = getOrCreate(drafts, address, () => ({ secret: false, orderOnly: true, readings: new Map() }));
@@ -64,6 +70,11 @@ export function edgesFrom(code: Code, from: string, seeds: readonly Reference[])
     const tie = (because: string): number => ties.push({ units: [from, address], because, place });
     if (kind === 'trigger') tie('replace_triggered_by cannot name a resource in another state');
     else if (readsEphemeralOutput(code, reference)) tie('an ephemeral output cannot be stored in a state');
+  };
+  const { block } = unitIdOf(from);
+  code.walk(seeds, (reference, trail) => {
+    if (reference.address !== block && code.isUnit(reference.address))
+      for (const unit of unitsRead(parted, reference)) add(unit, reference, trail);
     return true;
   });
   const edges = Array.from(drafts, ([to, { secret, orderOnly, readings }]) => ({

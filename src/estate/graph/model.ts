@@ -1,7 +1,8 @@
 import type { Place } from '../../base/diagnostic.js';
 import type { Notice } from '../../base/notice.js';
+import type { Parted } from './parted.js';
 
-/** What gets placed: a root-level resource or module call, with all its instances. */
+/** What gets placed: a root-level resource or module call, with all its instances, or one key of it. */
 export interface Unit {
   /** `aws_vpc.main` or `module.vpc`, as it will be called in its new root. */
   readonly address: string;
@@ -55,5 +56,7 @@ export interface Estate {
   readonly units: readonly Unit[];
   readonly edges: readonly Edge[];
   readonly ties: readonly Tie[];
+  /** The blocks that are several units, since the rules name some of their keys. */
+  readonly parted?: Parted | undefined;
   readonly notices: readonly Notice[];
 }

@@ -68,7 +68,8 @@ export function carveState(state: StoredState, { components, monolith }: Migrati
     const shares = groupBy(resource.instances, ({ key }) => {
       const instance = formatResource(address, key);
       const own = key === undefined ? undefined : claims.get(instance);
-      const [taker, rival] = own ? [...ofResource, ...own] : ofResource;
+      // Made from code alone, a split names a parted block and some of its keys, and the narrower name counts.
+      const [taker, rival] = (own ? [...ofResource, ...own] : ofResource).slice(monolith.lineage ? 0 : -1);
       if (address.mode !== 'managed') return taker;
       unseen.delete(instance);
       if (rival) twice.add(instance);

@@ -1,10 +1,11 @@
+import { parseAddress } from '../../terraform/address/parse.js';
 import type { MigrationComponent } from './model.js';
 
 const FINAL_KEY = /\["(?:[^"\\]|\\.)*"\]$/s;
 
 /** The scripts spell a key as a state's JSON does, which escapes fewer characters than the engine's addresses. */
 function asScriptsSpell(address: string): string {
-  if (!/\\u/i.test(address)) return address;
+  if (!/\\u/i.test(address) || !parseAddress(address)?.resource) return address;
   return address.replace(FINAL_KEY, (key) =>
     key.replace(/\\u([0-9a-f]{4})|\\U([0-9a-f]{8})|\\./gs, (sequence, short?: string, long?: string) => {
       const code = Number.parseInt(short ?? long ?? '0', 16);

@@ -1,5 +1,5 @@
 import type { Holdings } from '../../../estate/graph/holdings.js';
-import { unitOf } from '../../../terraform/address/address.js';
+import { type InstanceKey, unitOf } from '../../../terraform/address/address.js';
 import type { Module } from '../../../terraform/config/model.js';
 import type { FileEdit } from '../../../terraform/hcl/edit.js';
 import { addressOf, attributeOf, unwrap } from '../../../terraform/hcl/query.js';
@@ -22,11 +22,11 @@ export function callNames(root: Module, holdings: Holdings, components: readonly
 }
 
 /** `import` and `removed` blocks stay in the root, and follow their targets into the child modules. */
-export function retarget(root: Module, callOf: (unit: string) => string | undefined): FileEdit[] {
+export function retarget(root: Module, callOf: (block: string, key: InstanceKey) => string | undefined): FileEdit[] {
   return [...root.imports, ...root.removed].flatMap(({ file, block: { type, body } }) => {
     const argument = type === 'import' ? 'to' : 'from';
     const [address, written] = [addressOf(body, argument), attributeOf(body, argument)];
-    const call = address && callOf(unitOf(address));
+    const call = address && callOf(unitOf(address), (address.module[0] ?? address.resource)?.key);
     if (!call || !written) return [];
     const target = unwrap(written.value);
     const start = target.start + Number(file.text[target.start] === '"');

@@ -5,6 +5,7 @@ import type { OutputFile } from '../../../base/output-file.js';
 import { pathBetween } from '../../../base/paths.js';
 import { unitsInOrder } from '../../../estate/graph/unit-graph.js';
 import type { Monolith } from '../../../estate/monolith.js';
+import { unitIdOf } from '../../../terraform/address/subject.js';
 import { describeLocation } from '../../../terraform/backend/location.js';
 import { splitBackends } from '../../backends/environments.js';
 import type { BackendSplit } from '../../backends/split.js';
@@ -45,11 +46,16 @@ function movedFiles(
   { survey, distribution, callOf }: Nesting,
 ): { forth: OutputFile; back: OutputFile } {
   const formerly = new Map(estate.units.map(({ address, formerAddress }) => [address, formerAddress ?? address]));
-  const moves = unitsInOrder(estate)
-    .filter((unit) => survey.code.isUnit(unit))
-    .map((from) => ({ from, to: `${callOf(distribution.homes.get(from) ?? '')}.${from}` }));
+  const inCallOf = (unit: string, address: string = unit): string =>
+    `${callOf(distribution.homes.get(unit) ?? '')}.${address}`;
+  // A block moves whole, with any key that we have not seen. A key that is a unit of its own then moves on.
+  const moves = unitsInOrder(estate).flatMap((unit) => {
+    const { block, key } = unitIdOf(unit);
+    const [from, to] = [key === undefined ? unit : inCallOf(block, unit), inCallOf(unit)];
+    return survey.code.isUnit(block) && from !== to ? [{ from, to }] : [];
+  });
   const back = generatedFile('moved-back.tf', {
-    moves: moves.map(({ from, to }) => ({ from: to, to: formerly.get(from) })),
+    moves: moves.map(({ from, to }) => ({ from: to, to: formerly.get(from) ?? from })),
   });
   return { forth: generatedFile('moved.tf', { moves }), back: { ...back, path: `migration/${back.path}` } };
 }

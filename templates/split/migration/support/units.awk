@@ -7,6 +7,7 @@ BEGIN {
     unit_root[$2] = $1
     unit_order[$2] = ++unit_count
     unit_before[$3] = $2
+    if ($2 ~ /\]$/) has_key_units[without_key($2)] = 1
   }
   while (ENVIRON["PLANNED"] && (getline < (ENVIRON["TABLES"] "/instances.tsv")) > 0) {
     instance_root[$2] = $1
@@ -24,18 +25,22 @@ function without_key(step) {
 }
 
 # The unit in `units` that holds an address, or "". Sets `movable` to what `state mv` takes for it.
+# A key may be a unit of its own, and its block is then the unit of all other keys.
 function unit_of(address, units,   path, size, step, found) {
   path = found = ""
   while ((size = module_step(address))) {
     step = substr(address, 1, size - 1)
     if ((path without_key(step)) in units) {
-      found = path without_key(step)
+      found = (path step) in units ? path step : path without_key(step)
       movable = path step
     }
     path = path step "."
     address = substr(address, size + 1)
   }
-  if ((path without_key(address)) in units) found = movable = path without_key(address)
+  if ((path without_key(address)) in units) {
+    found = (path address) in units ? path address : path without_key(address)
+    movable = (path without_key(address)) in has_key_units ? path address : found
+  }
   return found
 }
 
