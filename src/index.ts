@@ -16,6 +16,8 @@ export interface LoadOptions {
   readonly state?: string | false | undefined;
   /** `terraform`, `tofu` or a path. */
   readonly engine?: string | undefined;
+  /** One of the rules' environments. By default all of them are loaded. */
+  readonly env?: string | undefined;
   readonly workspace?: string | undefined;
   readonly varFiles?: readonly string[] | undefined;
   /** These win over `varFiles`. */
@@ -54,12 +56,22 @@ async function placed(monolith: Monolith): Promise<[Contents, Placement]> {
 
 /** Reads a root module, its state and its rules. Changes nothing. */
 export async function load(directory: string, options: LoadOptions = {}): Promise<Monolith> {
-  const { state, engine, workspace, backendConfig, rules, pins: pin, varFiles = [], vars = {} } = options;
+  const { state, engine, env, workspace, backendConfig, rules, pins: pin, varFiles = [], vars = {} } = options;
   const assignments = [
     ...varFiles.map((file) => ({ file })),
     ...Object.entries(vars).map(([name, value]) => ({ pair: `${name}=${value}` })),
   ];
-  const contents = await loadMonolith({ directory, state, engine, workspace, backendConfig, rules, pin, assignments });
+  const contents = await loadMonolith({
+    directory,
+    state,
+    engine,
+    env,
+    workspace,
+    backendConfig,
+    rules,
+    pin,
+    assignments,
+  });
   const monolith = Object.freeze({ directory: contents.directory }) as Monolith;
   handles.set(monolith, { contents });
   return monolith;

@@ -14,6 +14,11 @@ export const directoryArgument = {
 
 /** How to run the engine in a root. */
 export const engineFlags = {
+  env: Flags.string({
+    ...input,
+    helpValue: 'NAME',
+    description: "Take only this one of the rules' environments. Defaults to all of them.",
+  }),
   engine: Flags.string({
     ...input,
     helpValue: 'terraform|tofu|PATH',
@@ -127,6 +132,7 @@ export function loadOptionsOf(parsed: Parsed): LoadOptions {
   return {
     ...{ engine, workspace, rules, pin, by, components, parts, open, method, wiring, workspaces },
     directory: directoryOf(parsed),
+    env: flags.env,
     state: flags['no-state'] ? false : flags.state,
     assignments: assignmentsOf(parsed),
     backendConfig: flags['backend-config'],

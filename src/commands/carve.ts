@@ -17,13 +17,14 @@ export default class Carve extends StatesplitCommand {
   };
   static override flags = {
     state: Flags.string({ summary: "The monolith's state, or - for stdin", helpValue: 'FILE', required: true }),
+    env: Flags.string({ summary: 'The environment whose state it is, if the split has several', helpValue: 'NAME' }),
     out: Flags.string({ summary: 'Where to write <component>.tfstate', helpValue: 'DIR', required: true }),
   };
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Carve);
     const { carveFiles } = await import('../io/carve-files.js');
-    const files = await this.step('Carving the state', () => carveFiles(args.out, flags.state, flags.out));
+    const files = await this.step('Carving the state', () => carveFiles(args.out, flags.state, flags.out, flags.env));
     for (const { path, instances } of files) {
       this.log(`${path}: ${counted(instances, 'instance')}`);
     }

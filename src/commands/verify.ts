@@ -11,6 +11,7 @@ export default class Verify extends StatesplitCommand {
   static override examples = [
     '<%= config.bin %> verify split',
     '<%= config.bin %> verify split --state pulled.tfstate --var-file secrets.tfvars',
+    '<%= config.bin %> verify split --env prod',
     '<%= config.bin %> verify split --allow-existing-changes',
   ];
   static override args = {
@@ -38,6 +39,7 @@ export default class Verify extends StatesplitCommand {
       verifySplit(args.out, {
         state: flags.state,
         engine: flags.engine,
+        env: flags.env,
         assignments: assignmentsOf({ raw }),
         backendConfig: flags['backend-config'],
         allowExistingChanges: flags['allow-existing-changes'],

@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { required } from '../base/collections.js';
 import { type Diagnostic, StatesplitError, throwIfAny } from '../base/diagnostic.js';
 import { type Environment, sharedStates } from '../estate/environment.js';
+import { environmentNotices } from '../estate/environment-notices.js';
 import type { Monolith } from '../estate/monolith.js';
 import { type EnvironmentInputs, inEnvironment } from '../estate/rules/environments.js';
 import { type RuleFlags, withFlags } from '../estate/rules/flags.js';
@@ -234,7 +235,12 @@ export function monolithOf(
   const environments = [first, ...roots.slice(1).map((root, at) => environmentOf(root, at + 1))] as const;
   throwIfAny(sharedStates(environments));
   const name = basename(whole.config || !first.stateFile ? directory : first.stateFile);
-  return { directory, name, rules, environments, engine: engineFor(roots[0], found[0], options), ...surveyed };
+  const notices = [
+    ...(whole.config ? environmentNotices(whole.config, environments, rules) : []),
+    ...surveyed.estate.notices,
+  ];
+  const engine = engineFor(roots[0], found[0], options);
+  return { directory, name, rules, environments, engine, ...surveyed, estate: { ...surveyed.estate, notices } };
 }
 
 /** Reads a root module, its states and its rules, and works out its units and edges. Changes nothing. */

@@ -59,9 +59,9 @@ export function suggestedOut({ options, monolith: { directory } }: Source): stri
 
 /** What `generate` needs besides the saved rules. */
 export function inputsOf({ options, file: first }: Source, file: RulesFile): WizardOptions {
-  const { directory, state, engine, workspace, assignments, backendConfig } = options;
+  const { directory, state, engine, env, workspace, assignments, backendConfig } = options;
   const rules = file.path === first.path ? options.rules : file.path;
-  return { directory, state, engine, workspace, assignments, backendConfig, rules };
+  return { directory, state, engine, env, workspace, assignments, backendConfig, rules };
 }
 
 /** The same as a command line, less what the rules hold. A value that could be a secret is left out. */
@@ -74,6 +74,7 @@ export function inputWords(options: WizardOptions, monolith: Monolith): string[]
     ...(directory === '.' ? [] : [shellWord(directory)]),
     ...(state === false ? ['--no-state'] : flag('state', state)),
     ...flag('rules', rules),
+    ...flag('env', options.env),
     ...flag('engine', engine === monolith.engine.kind && !env.STATESPLIT_ENGINE ? undefined : engine),
     ...flag('workspace', env.TF_WORKSPACE ? workspace : undefined),
     ...assignments.flatMap((one) => ('file' in one ? flag('var-file', one.file) : flag('var', masked(one.pair)))),

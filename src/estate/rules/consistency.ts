@@ -1,6 +1,7 @@
 import {
   addressFault,
   componentNameProblem,
+  environmentNameProblem,
   type Fault,
   isStrategy,
   moduleCallAddress,
@@ -28,6 +29,16 @@ export function consistencyFaults(root: Tree): LineFault[] {
       remedy: `Remove ${key}, or write by: ${needed}.`,
     });
   }
+
+  const environments = entriesOf(childOf(root, 'environments'));
+  for (const [at, [name, environment]] of environments.entries())
+    add(
+      environment,
+      environmentNameProblem(
+        name,
+        environments.slice(0, at).map(([other]) => other),
+      ),
+    );
 
   const names: string[] = [];
   const owners = new Map<string, string>();

@@ -71,6 +71,7 @@ function written(rules: Rules): Record<string, unknown> {
   return present({
     engine,
     workspace,
+    environments: writtenEnvironments(rules.environments),
     by,
     parts: by === 'cluster' ? rules.parts : undefined,
     layers: by === 'layer' ? rules.layers : undefined,
@@ -80,6 +81,14 @@ function written(rules: Rules): Record<string, unknown> {
     open,
     components: filled(Object.fromEntries(rules.components.map((rule) => [rule.name, writtenComponent(rule)]))),
   });
+}
+
+function writtenEnvironments(environments: Rules['environments']): object | undefined {
+  const entries = environments.map(({ name, varFiles, backendConfig, workspace }) => [
+    name,
+    present({ varFiles: filled(varFiles), backendConfig: filled(backendConfig), workspace }),
+  ]);
+  return filled(Object.fromEntries(entries));
 }
 
 function writtenComponent(rule: ComponentRule): Record<string, unknown> {

@@ -21,6 +21,10 @@ const SYNONYMS: ReadonlyMap<string, string> = new Map([
   ['labels', 'tags'],
   ['category', 'categories'],
   ['severity', 'severities'],
+  ['envs', 'environments'],
+  ['tfvars', 'varFiles'],
+  ['vars', 'varFiles'],
+  ['backend', 'backendConfig'],
 ]);
 
 const EXAMPLES: ReadonlyMap<string, string> = new Map([
@@ -34,6 +38,7 @@ const EXAMPLES: ReadonlyMap<string, string> = new Map([
   ['components', 'components:\n  network:\n    units: [aws_vpc.main]'],
   ['version', 'version: 1'],
   ['workspace', 'workspace: prod'],
+  ['environments', 'environments:\n  dev: { varFiles: [envs/dev.tfvars], backendConfig: [envs/dev.s3.tfbackend] }'],
   ['parts', 'parts: 4'],
   ['layers', 'layers: [network, database, compute]'],
   ['open', 'open: [module.stack]'],
@@ -82,6 +87,7 @@ function unknownKey(key: string, path: IssuePath): Fault {
 
 function keysAt([section]: IssuePath): readonly string[] {
   if (section === undefined) return KEYS.top;
+  if (section === 'environments') return KEYS.environment;
   return section === 'components' ? KEYS.component : section === 'catalog' ? KEYS.catalog : KEYS.check;
 }
 

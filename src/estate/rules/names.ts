@@ -58,6 +58,17 @@ export function componentNameProblem(name: string, others: Iterable<string> = []
   };
 }
 
+/** An environment's name becomes part of the names of files. `earlier` are the names before it. */
+export function environmentNameProblem(name: string, earlier: readonly string[]): Fault | undefined {
+  if (!COMPONENT_NAME.test(name)) {
+    const remedy = 'Use up to 63 letters, digits, - and _, starting with a letter or digit.';
+    return { cause: `${shown(name)} cannot name an environment.`, remedy };
+  }
+  const twin = earlier.find((other) => other.toLowerCase() === name.toLowerCase());
+  if (twin === undefined) return undefined;
+  return { cause: `The environments ${twin} and ${name} differ only in case.`, remedy: 'Choose another name.' };
+}
+
 /** `stack` and `module.stack` name the same call. */
 export function moduleCallAddress(typed: string): string | undefined {
   const text = typed.startsWith('module.') ? typed : `module.${typed}`;

@@ -58,7 +58,13 @@ function toRules(data: RulesData, tree: Tree, fileName: string): Rules {
   return {
     engine: data.engine,
     workspace: data.workspace,
-    environments: [],
+    environments: entries(data.environments, ['environments']).map(([name, rule]) => ({
+      name,
+      varFiles: rule?.varFiles?.map(portablePath) ?? [],
+      backendConfig: rule?.backendConfig?.map((item) => (item.includes('=') ? item : portablePath(item))) ?? [],
+      workspace: rule?.workspace,
+      where: where(['environments', name]),
+    })),
     by: (data.by as Strategy | undefined) ?? NO_RULES.by,
     parts: data.parts,
     layers: data.layers?.length ? unique(data.layers) : undefined,

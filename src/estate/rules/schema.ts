@@ -21,6 +21,12 @@ const component = z.strictObject({
     .describe('Backend arguments that replace the derived ones, such as key or bucket. No credentials.'),
 });
 
+const environment = z.strictObject({
+  varFiles: texts.describe('What plan gets as -var-file, in order. Paths start at the root module.'),
+  backendConfig: texts.describe('What init gets as -backend-config, in order: files, or NAME=VALUE. No credentials.'),
+  workspace: text.optional().describe('The workspace that holds its state. Absent means default.'),
+});
+
 const catalogEntry = z.strictObject({
   role: z
     .enum(['anchor', 'leaning', 'attachment', 'foundation', 'free'])
@@ -41,6 +47,10 @@ export const rulesSchema = z
     version: z.literal(RULES_VERSION).optional().describe('The version of this format. Absent means 1.'),
     engine: z.enum(['terraform', 'tofu']).optional().describe('The engine. Detected when absent.'),
     workspace: text.optional().describe('The workspace to split. The selected one when absent.'),
+    environments: z
+      .record(z.string().meta({ pattern: COMPONENT_NAME.source }), environment.nullable())
+      .nullish()
+      .describe('The states that this one code is applied to, by name. One set of roots then serves them all.'),
     by: z.string().regex(STRATEGY).optional().describe('The way to cut: layer, module, file, cluster or tag:KEY.'),
     parts: z.int().min(2).optional().describe('How many groups by: cluster finds.'),
     layers: texts.describe('The categories that become components under by: layer.'),
@@ -78,6 +88,7 @@ export function rulesJsonSchema(): z.core.JSONSchema.JSONSchema {
 export const KEYS = {
   top: Object.keys(rulesSchema.shape),
   component: Object.keys(component.shape),
+  environment: Object.keys(environment.shape),
   catalog: Object.keys(catalogEntry.shape),
   check: Object.keys(check.shape),
 } as const;

@@ -56,7 +56,7 @@ function rebased({ backend, monolithFromRoot }: BackendRequest, settings: Settin
   );
 }
 
-/** Carries a change at the end of a value into the expression that gave it, so that it still follows its variables. */
+/** Carries a change at either end of a value into the expression that gave it, so that it still follows its variables. */
 function editExpression(
   code: string,
   before: SettingValue | undefined,
@@ -69,7 +69,14 @@ function editExpression(
   const [oldEnd = '', newEnd = ''] = [before, after].map((text) => hclString(text.slice(shared)).slice(1));
   const template = /^[\w.]+$/.test(code) ? `"\${${code}}"` : code;
   const fits = template.startsWith('"') && template.endsWith(oldEnd) && !oldEnd.includes('}');
-  return fits ? `${template.slice(0, -oldEnd.length)}${newEnd}` : undefined;
+  if (fits) return `${template.slice(0, -oldEnd.length)}${newEnd}`;
+  // In "states/${var.env}.tfstate" the new directory goes after the part that is written out.
+  const cut = before.lastIndexOf('/') + 1;
+  const [oldStart = '', newStart = ''] = [before.slice(0, cut), after.slice(0, cut - before.length)].map((text) =>
+    hclString(text).slice(0, -1),
+  );
+  const startFits = template.startsWith(oldStart) && after.endsWith(before.slice(cut)) && cut < before.length;
+  return startFits ? newStart + template.slice(oldStart.length) : undefined;
 }
 
 function workspaceOf(

@@ -1,9 +1,9 @@
-import { posix } from 'node:path';
 import type { Notice } from '../../base/notice.js';
+import { filesBeside } from '../../estate/find-environments.js';
 import { isCodeFile, isValueFile } from '../../terraform/config/files.js';
 import { installedModules } from '../../terraform/config/installed-modules.js';
 import { literalArgument } from '../../terraform/config/merge.js';
-import type { Configuration, ModuleCall, SourceTree } from '../../terraform/config/model.js';
+import type { Configuration, ModuleCall } from '../../terraform/config/model.js';
 import { whereIs } from '../../terraform/hcl/position.js';
 import type { Distribution } from './contents.js';
 
@@ -33,28 +33,15 @@ function unloadedFiles({ root, tree }: Configuration): Notice[] {
   });
 }
 
-const DEEPEST_VALUES = 2;
-
-/** Such as `envs/staging.tfvars`. A directory with code of its own is another root, and so are its values. */
-function valuesBelow(tree: SourceTree, directory: string, depth: number): string[] {
-  const names = tree.list(directory).filter((name) => !name.startsWith('.') && name !== 'node_modules');
-  if (depth > 0 && names.some(isCodeFile)) return [];
-  return names.flatMap((name) => {
-    const path = posix.join(directory, name);
-    if (isValueFile(name)) return depth > 0 ? [path] : [];
-    return depth < DEEPEST_VALUES && !isCodeFile(name) ? valuesBelow(tree, path, depth + 1) : [];
-  });
-}
-
 function ungivenValues({ tree, valueFiles }: Configuration): Notice[] {
   const given = new Set(valueFiles.map(({ file }) => file.path));
-  const paths = valuesBelow(tree, '.', 0).filter((path) => !given.has(path));
+  const paths = filesBeside(tree).filter((path) => isValueFile(path) && path.includes('/') && !given.has(path));
   return paths.map((path) => ({
     kind: 'left-out',
     level: 'info',
     where: path,
     message: `${path} is left out, since no --var-file names it.`,
-    remedy: 'Keep it: any new root takes it as -var-file, and only warns of the variables that it does not declare.',
+    remedy: "If it is another environment's, never pass it to these roots: list it under `environments` in the rules.",
   }));
 }
 

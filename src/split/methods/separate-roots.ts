@@ -52,3 +52,14 @@ export function applyOrder({ components }: SplitPlan): string {
     NAMES_IN_A_SENTENCE,
   );
 }
+
+/** The scripts take one environment at a time. */
+export function envFlag({ environments = [] }: SplitPlan): string {
+  return environments[0] ? ` --env ${environments[0].name}` : '';
+}
+
+export function oneAtATime({ environments = [] }: SplitPlan): string {
+  const later = environments.slice(1).map(({ name }) => name);
+  if (later.length === 0) return '';
+  return ` Then the same for ${listed(later, NAMES_IN_A_SENTENCE)}, which until then the old code serves.`;
+}

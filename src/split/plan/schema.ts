@@ -41,6 +41,17 @@ const component = z.object({
   files: texts.describe("Relative to the component's directory."),
 });
 
+const environment = monolith.pick({ workspace: true, backend: true, state: true }).extend({
+  name: z.string().regex(COMPONENT_NAME),
+  instances: count,
+  components: z.array(
+    component.pick({ name: true, instances: true, backend: true, moves: true }).extend({
+      varFiles: texts.describe("What the root's plan gets as -var-file, relative to the root."),
+      backendConfig: texts.describe("What the root's init gets as -backend-config, relative to the root."),
+    }),
+  ),
+});
+
 const unit = z.object({
   address: z.string(),
   component: z.string(),
@@ -111,6 +122,12 @@ export const planSchema: z.ZodType<SplitPlan> = z
   .object({
     formatVersion: z.literal(PLAN_FORMAT_VERSION),
     monolith,
+    environments: z
+      .array(environment)
+      .optional()
+      .describe(
+        "The rules' environments. Other locations and moves are the first one's, and other counts the most in any.",
+      ),
     by: z.string().regex(STRATEGY) as z.ZodType<Strategy>,
     method: z.enum(METHODS),
     wiring: z.enum(WIRINGS),

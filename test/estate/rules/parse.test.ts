@@ -21,6 +21,15 @@ describe('reading rules', () => {
     expect(parse(everyKey)).toEqual({
       engine: 'tofu',
       workspace: 'prod',
+      environments: [
+        {
+          name: 'dev',
+          varFiles: ['dev.tfvars'],
+          backendConfig: ['dev.hcl', 'region=a'],
+          workspace: 'test',
+          where: 'r.yaml:47',
+        },
+      ],
       by: 'layer',
       layers: ['network', 'database', 'compute'],
       layersWhere: 'r.yaml:6',

@@ -84,6 +84,7 @@ async function askArgument(
   const value = await sitting.terminal.text({
     message: `${argument} for ${name}`,
     suggestion: now,
+    ...(rules.environments.length > 0 && { hint: "Write {env} for the environment's name." }),
     problem: (typed) =>
       sameSetting(publicSettings(type, settingAt(argument, typed)), settingAt(argument, typed))
         ? undefined
@@ -132,10 +133,13 @@ async function changeLocation(sitting: Sitting): Promise<void> {
   );
 }
 
-function showLocations(page: TerminalPage, { components, problems }: BackendSplit): void {
+function showLocations(page: TerminalPage, { components, problems, environments }: BackendSplit): void {
   const { shown, hidden } = cut([...components], MOST_LOCATIONS);
   page.table(
-    [{ title: 'Component', tone: 'bold' }, { title: 'Its state will be at' }],
+    [
+      { title: 'Component', tone: 'bold' },
+      { title: `Its state${environments ? ` in ${environments.all[0]?.name}` : ''} will be at` },
+    ],
     shown.map(([name, { location, keep }]) => [name, keep ? `${location} (as now)` : location]),
   );
   if (hidden.length > 0) page.paragraph(`and ${counted(hidden.length, 'more component')}`, { tone: 'dim' });

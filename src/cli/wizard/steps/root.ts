@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { relative } from 'node:path';
+import { relative, resolve } from 'node:path';
 import { sum } from '../../../base/collections.js';
 import { StatesplitError } from '../../../base/diagnostic.js';
 import { counted } from '../../../base/quote.js';
@@ -11,12 +11,16 @@ import type { Choice } from '../list-view.js';
 import { isFile, loadSource, type Source, type WizardOptions } from '../source.js';
 import type { Terminal } from '../terminal.js';
 import { showProblems, stepTitle } from '../views.js';
+import { offerEnvironments } from './environments.js';
 
 type Change = (terminal: Terminal, options: WizardOptions) => Promise<Partial<WizardOptions> | undefined>;
 
 const MOST_LINES = 10;
 
-const fileProblem = (path: string): string | undefined => (isFile(path) ? undefined : 'There is no such file.');
+/** As with the flags, a file that the engine reads may be named from the root too. */
+function fileProblem(root: string = '.'): (path: string) => string | undefined {
+  return (path) => (isFile(path) || isFile(resolve(root, path)) ? undefined : 'There is no such file.');
+}
 
 const askDirectory: Change = async (terminal) => {
   const directory = await terminal.text({
@@ -52,7 +56,7 @@ const askWorkspace: Change = async (terminal, { directory = '.' }) => {
   return workspace === undefined ? undefined : { workspace };
 };
 
-const askState: Change = async (terminal, { backendConfig = [] }) => {
+const askState: Change = async (terminal, { directory, backendConfig = [] }) => {
   const choice = await terminal.choose({
     message: 'Where should the state come from?',
     choices: [
@@ -67,13 +71,15 @@ const askState: Change = async (terminal, { backendConfig = [] }) => {
     ],
   });
   if (choice === 'backend' || choice === 'none') return { state: choice === 'none' ? false : undefined };
-  const path = choice && (await terminal.text({ message: 'Path of the file', problem: fileProblem }));
+  const path =
+    choice &&
+    (await terminal.text({ message: 'Path of the file', problem: fileProblem(choice === 'file' ? '.' : directory) }));
   if (!path) return undefined;
   return choice === 'file' ? { state: path } : { state: undefined, backendConfig: [...backendConfig, path] };
 };
 
-const askVariables: Change = async (terminal, { assignments = [] }) => {
-  const file = await terminal.text({ message: 'Path of the -var-file', problem: fileProblem });
+const askVariables: Change = async (terminal, { directory, assignments = [] }) => {
+  const file = await terminal.text({ message: 'Path of the -var-file', problem: fileProblem(directory) });
   return file === undefined ? undefined : { assignments: [...assignments, { file }] };
 };
 
@@ -99,7 +105,7 @@ async function chooseRoot(terminal: Terminal, start: string): Promise<{ director
 
 function showFound(page: TerminalPage, { monolith, file }: Source): void {
   const { directory, engine, environments, estate, config } = monolith;
-  const [{ backend, workspace, state, stateFile }] = environments;
+  const [{ name, backend, workspace, state, stateFile }] = environments;
   const instances = counted(
     sum(estate.units, (unit) => unit.instances),
     'instance',
@@ -110,8 +116,15 @@ function showFound(page: TerminalPage, { monolith, file }: Source): void {
     [
       ['Root', `${nearby(directory)}${config ? '' : ' (no code)'}`],
       ['Engine', `${engine.kind === 'tofu' ? 'OpenTofu' : 'Terraform'} (${engine.command})`],
-      ['Backend', `${backend.type}: ${describeLocation(backend, workspace)}`],
-      ['Workspace', workspace],
+      ...(name === undefined
+        ? [
+            ['Backend', `${backend.type}: ${describeLocation(backend, workspace)}`],
+            ['Workspace', workspace],
+          ]
+        : environments.map((one, at) => [
+            at === 0 ? 'Environments' : '',
+            `${one.name}: ${describeLocation(one.backend, one.workspace)}`,
+          ])),
       ['State', state ? `${instances}${stateFile ? `, from ${nearby(stateFile)}` : ''}` : 'not read'],
       ['To place', `${counted(estate.units.length, 'unit')} (resource blocks and module calls)`],
       ['Rules', `${file.path} (${file.bytes ? 'picking up from it' : 'will be created'})`],
@@ -134,6 +147,7 @@ async function load(terminal: Terminal, options: WizardOptions): Promise<Source 
 /** Finds the monolith and has the user confirm it. Otherwise says how the wizard ends. */
 export async function confirmRoot(terminal: Terminal, given: WizardOptions): Promise<Source | 'done' | 'unread'> {
   let options = given.state ? given : { ...given, ...(await chooseRoot(terminal, given.directory ?? '.')) };
+  options = await offerEnvironments(terminal, options);
   for (;;) {
     const loaded = await load(terminal, options);
     const found = loaded instanceof StatesplitError ? undefined : loaded;
@@ -150,7 +164,8 @@ export async function confirmRoot(terminal: Terminal, given: WizardOptions): Pro
       if (!found && fits) terminal.write(body);
       return found ? 'done' : 'unread';
     }
-    if (typeof change === 'object') options = { ...(change.directory ? given : options), ...change };
+    if (typeof change !== 'object') continue;
+    options = change.directory ? await offerEnvironments(terminal, { ...given, ...change }) : { ...options, ...change };
   }
 }
 

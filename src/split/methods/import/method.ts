@@ -5,7 +5,7 @@ import type { DividedCode } from '../../model.js';
 import type { SplitPlan } from '../../plan/model.js';
 import { wirings } from '../../wirings/index.js';
 import type { InOut, Method, Procedure } from '../method.js';
-import { applyOrder, rootsIn, rootsWritten } from '../separate-roots.js';
+import { applyOrder, envFlag, oneAtATime, rootsIn, rootsWritten } from '../separate-roots.js';
 import { withoutSpentImports } from './existing.js';
 import { importProblems } from './notices.js';
 import { importingRoots } from './rehearse.js';
@@ -21,11 +21,11 @@ function procedure(plan: SplitPlan, inOut: InOut): Procedure {
           "Plans every import, which reads each object by its id, and the monolith's `removed` blocks. Writes no state.",
       },
       {
-        command: inOut('migration/hand-over.sh'),
+        command: inOut('migration/hand-over.sh') + envFlag(plan),
         effect: 'Stop applies to the monolith first. Copies what cannot be imported, if anything, to the new states.',
       },
       {
-        effect: `Apply ${applyOrder(plan)} as ${inOut('migration/RUNBOOK.md')} says. Each plan must only import.`,
+        effect: `Apply ${applyOrder(plan)} as ${inOut('migration/RUNBOOK.md')} says. Each plan must only import.${oneAtATime(plan)}`,
       },
       { effect: 'Apply the `removed` blocks to the monolith, which forgets the objects and destroys nothing.' },
     ],

@@ -1,0 +1,132 @@
+// What the operator should know about which environments a split serves, and about the values that they lack.
+
+import { collecting } from '../base/diagnostic.js';
+import { type Notice, noticesOfAll } from '../base/notice.js';
+import { listed } from '../base/quote.js';
+import { describeLocation } from '../terraform/backend/location.js';
+import { readBackend } from '../terraform/backend/read.js';
+import { readHcl } from '../terraform/config/files.js';
+import { argumentOf } from '../terraform/config/merge.js';
+import type { Configuration } from '../terraform/config/model.js';
+import { COMMAND_LINE_VALUES } from '../terraform/config/value-files.js';
+import { perEnvironment } from '../terraform/config/values.js';
+import type { Environment } from './environment.js';
+import { findEnvironments } from './find-environments.js';
+import type { EnvironmentRule, Rules } from './rules/model.js';
+
+const MOST_NAMES = 12;
+
+function warning(message: string, remedy: string, where?: string): Notice {
+  return { kind: 'backend', level: 'warning', where, message, remedy };
+}
+
+const namesOf = (rules: readonly { name: string }[]): string =>
+  listed(
+    rules.map(({ name }) => name),
+    MOST_NAMES,
+  );
+
+/** On one line, since a report wraps its paragraphs. */
+function entryFor(rules: readonly EnvironmentRule[]): string {
+  const text = (word: string): string => (/^[A-Za-z][\w./-]*$/.test(word) ? word : JSON.stringify(word));
+  const list = (key: string, items: readonly string[]): string[] =>
+    items.length > 0 ? [`${key}: [${items.map(text).join(', ')}]`] : [];
+  const entries = rules.map(({ name, varFiles, backendConfig, workspace }) => {
+    const fields = [...list('varFiles', varFiles), ...list('backendConfig', backendConfig)];
+    return `${text(name)}: { ${[...fields, ...(workspace ? [`workspace: ${text(workspace)}`] : [])].join(', ')} }`;
+  });
+  return `environments: { ${entries.join(', ')} }`;
+}
+
+function holdsState(
+  { root, tree }: Configuration,
+  rule: EnvironmentRule,
+  { backend, workspace }: Environment,
+): boolean {
+  if (rule.workspace !== undefined && rule.workspace !== workspace) return false;
+  if (rule.backendConfig.length === 0) return rule.workspace !== undefined;
+  const own = collecting([], () => {
+    const partial = rule.backendConfig.map((path) => ({ file: readHcl(tree, path) }));
+    return readBackend({ settings: root.settings, partial, environment: {} });
+  });
+  return own !== undefined && describeLocation(own, workspace) === describeLocation(backend, workspace);
+}
+
+/** Only the names of files suggest these environments, so a mix of two is a warning and not a refusal. */
+function apparentMix(config: Configuration, found: readonly EnvironmentRule[], only: Environment): Notice[] {
+  const ofState = found.find((rule) => holdsState(config, rule, only));
+  return only.varFiles.flatMap((path) => {
+    const owner = found.find(({ varFiles }) => varFiles.includes(path));
+    if (!owner || !ofState || ofState.varFiles.includes(path)) return [];
+    const message = `These look like the values of ${owner.name}, and the state looks like that of ${ofState.name}.`;
+    return warning(message, 'Check --var-file, --backend-config and --workspace before you go on.', path);
+  });
+}
+
+function ofUnnamed(config: Configuration, only: Environment): Notice[] {
+  const found = findEnvironments(config, only.backend);
+  const location = describeLocation(only.backend, only.workspace);
+  const serves = `The new roots serve one environment, that of ${location}`;
+  if (found.length > 0) {
+    const remedy = `For one set of roots that serves them all, run the wizard, or check this and put it in statesplit.yaml: \`${entryFor(found)}\``;
+    return [
+      ...apparentMix(config, found, only),
+      warning(`${serves}, but the code seems to have several: ${namesOf(found)}.`, remedy),
+    ];
+  }
+  if (only.backendConfig.length === 0 && only.varFiles.every((path) => path === COMMAND_LINE_VALUES)) return [];
+  const remedy = 'If the code has others, list them all under `environments` in the rules.';
+  return [{ ...warning(`${serves}, whose values and backend settings they hold.`, remedy), level: 'info' }];
+}
+
+function ofNamed({ valueFiles }: Configuration, loaded: readonly Environment[], { environments }: Rules): Notice[] {
+  const left = environments.filter(({ name }) => !loaded.some((one) => one.name === name));
+  const automatic = valueFiles.filter(({ role }) => role === 'auto').map(({ file }) => file.path);
+  const leaking = automatic.filter((path) => new Set(loaded.map(({ varFiles }) => varFiles.includes(path))).size > 1);
+  return [
+    ...(left.length > 0
+      ? [
+          warning(
+            `The new roots serve one environment, ${loaded[0]?.name}, and not ${namesOf(left)}.`,
+            'Leave out --env to serve them all.',
+          ),
+        ]
+      : []),
+    ...leaking.map((path) =>
+      warning(
+        'Only some environments list this file, but the engine loads it in all of them, as it will in the new roots.',
+        'If its values are meant for those alone, give it a name that does not load by itself.',
+        path,
+      ),
+    ),
+  ];
+}
+
+function missingValues({ root, valueFiles, environment }: Configuration): Notice[] {
+  const inFiles = valueFiles.flatMap(({ file, role }) => (role === 'unused' ? [] : file.body.attributes));
+  const given = new Set([...inFiles.map(({ name }) => name), ...environment.keys()].map((name) => `var.${name}`));
+  const missing = [...root.variables.values()]
+    .filter((variable) => !given.has(variable.address) && !argumentOf(variable, 'default'))
+    .map(({ address }) => address);
+  if (missing.length === 0) return [];
+  const message = `${missing.join(', ')} ${missing.length === 1 ? 'is required and has' : 'are required and have'} no value.`;
+  const remedy =
+    "Give the values through an environment's varFiles, --var-file, --var or TF_VAR_NAME. No plan works without them.";
+  return [{ kind: 'variable', level: 'warning', message, remedy }];
+}
+
+export function environmentNotices(
+  config: Configuration,
+  environments: readonly [Environment, ...Environment[]],
+  rules: Rules,
+): Notice[] {
+  const missing = perEnvironment(config).map((own, at) => ({
+    name: environments[at]?.name,
+    notices: missingValues(own),
+  }));
+  const [first] = environments;
+  return [
+    ...(first.name === undefined ? ofUnnamed(config, first) : ofNamed(config, environments, rules)),
+    ...noticesOfAll(missing),
+  ];
+}
