@@ -8,6 +8,7 @@ import { afterFile } from './cleanup.js';
 import { tempDir } from './files.js';
 
 const TOKEN = 'mock-token';
+const SETTINGS = process.env.TF_CLI_CONFIG_FILE;
 
 export interface HcpWorkspace {
   name: string;
@@ -144,7 +145,7 @@ export async function startHcp() {
   const services = ['tfe.v2', 'tfe.v2.1', 'state.v2'].map((service) => `"${service}" = "${api}"`).join('\n');
   const settings = `host "localhost" {\nservices = {\n${services}\n}\n}\ncredentials "localhost" {\ntoken = "${TOKEN}"\n}\n`;
   const file = path.join(tempDir(), 'cli.tfrc');
-  const inherited = process.env.TF_CLI_CONFIG_FILE ? fs.readFileSync(process.env.TF_CLI_CONFIG_FILE, 'utf8') : '';
+  const inherited = SETTINGS ? fs.readFileSync(SETTINGS, 'utf8') : '';
   fs.writeFileSync(file, `${inherited}\n${settings}`);
   process.env.TF_CLI_CONFIG_FILE = file;
   return { workspaces, remoteRuns, create };

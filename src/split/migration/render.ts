@@ -15,6 +15,7 @@ const EXECUTABLE = 0o755;
 const SUPPORT_FILES = [
   'session.sh',
   'engine.sh',
+  'hosted.sh',
   'variables.sh',
   'states.sh',
   'destinations.sh',
@@ -27,6 +28,7 @@ const SUPPORT_FILES = [
   'write-state.awk',
   'read-plan.awk',
   'read-errors.awk',
+  'read-lock.awk',
   'units.awk',
   'place.awk',
   'missing.awk',

@@ -10,6 +10,8 @@ SUPPORT=$HERE/support
 . "$SUPPORT/session.sh"
 # shellcheck source=support/engine.sh
 . "$SUPPORT/engine.sh"
+# shellcheck source=support/hosted.sh
+. "$SUPPORT/hosted.sh"
 # shellcheck source=support/variables.sh
 . "$SUPPORT/variables.sh"
 # shellcheck source=support/states.sh

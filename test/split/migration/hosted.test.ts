@@ -5,42 +5,59 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { checkJson } from '../../check/cli.js';
 import {
   ENGINES,
-  engineIn,
   exits,
   generate,
   type Hcp,
   hcpBackend,
-  type Monolith,
   needs,
+  run,
   runCli,
+  runScript,
   startHcp,
   writeRoot,
 } from '../../support/index.js';
-import { SMALL } from './scenario.js';
-
-const NAMED = `resource "terraform_data" "app_named" {
-  triggers_replace = "web-\${terraform.workspace}"
-}
-`;
-const LOCALLY = { TF_FORCE_LOCAL_BACKEND: '1' };
-const PINS = ['*.net_*=network', '*.app_*=compute'];
+import { hostedMonolith, judgeHosted, NAMED, PINS } from './hosted.js';
+import { edit, SMALL } from './scenario.js';
 
 let hcp: Hcp;
-
-/** Applies a monolith in a workspace that is set to remote execution, and leaves it as a fresh checkout has it. */
-async function hostedMonolith(engine: string, backend: string, workspace?: string, more = {}): Promise<Monolith> {
-  const directory = writeRoot({ ...SMALL, 'named.tf': NAMED, 'state.tf': backend, ...more });
-  const root = engineIn(engine, directory, { ...LOCALLY, TF_WORKSPACE: workspace });
-  await root.init();
-  await root.apply();
-  const state = await root.pull();
-  fs.rmSync(path.join(directory, '.terraform'), { recursive: true });
-  return { engine, work: path.dirname(directory), directory, code: {}, state };
-}
 
 describe.runIf(needs(...ENGINES))('HCP Terraform', () => {
   beforeAll(async () => {
     hcp = await startHcp();
+  });
+
+  it('migrates and rolls back with a cloud block', () =>
+    judgeHosted(hcp, 'terraform', 'cloud', 'name = "prod"', ['prod-network', 'prod-compute']));
+
+  it('migrates and rolls back with a prefix', () =>
+    judgeHosted(hcp, 'tofu', 'remote', 'prefix = "app-"', ['network-app-prod', 'compute-app-prod'], 'prod'));
+
+  it('stops before the fence at a lock, another version, a missing variable or an old schema', async () => {
+    const values = { 'values.tf': 'variable "size" {\n  default = 1\n}\n\nresource "random_pet" "net_pet" {}\n' };
+    const monolith = await hostedMonolith('terraform', hcpBackend('cloud', 'name = "busy"'), undefined, values);
+    const split = await generate(monolith, { pins: PINS });
+    const { states } = hcp.workspaces.get('busy');
+    const stored = states.length;
+    const stopped = async (...flags: string[]) =>
+      (await exits(1, runScript(split, 'migrate.sh', ['--yes', '--lock-timeout', '0s', ...flags]))).stderr;
+
+    const destination = hcp.create('busy-compute', { locked: true });
+    const locked = await stopped();
+    expect(locked).not.toMatch(/Who:/);
+    const [unlock] = /^ .* force-unlock .*/m.exec(locked);
+    await exits(0, run('bash', ['-c', unlock.replace('force-unlock', 'force-unlock -force')]));
+    expect(destination.locked).toBe(false);
+
+    destination.version = '1.5.7';
+    expect(await stopped()).toMatch(/compute .* another version/);
+    destination.version = 'latest';
+
+    edit(path.join(monolith.directory, 'values.tf'), 'default = 1', '');
+    expect(await stopped('--allow-changed-code')).toContain("without the workspace's variables");
+
+    states.push(states.pop().replace(/("random_pet".*?"schema_version": )0/s, '$17'));
+    expect(await stopped('--allow-changed-code')).toContain('apply -refresh-only');
+    expect(states).toHaveLength(stored);
   });
 
   it('creates no workspace by looking for one, and asks which one to split', async () => {

@@ -22,11 +22,13 @@ start_engine() {
   [ "$root" -eq 0 ] || unset TF_DATA_DIR
   # init fails in a workspace that does not exist yet. On HCP Terraform the block decides.
   case $BACKEND:$workspace:$1 in
-    cloud:default:* | *:workspace) unset TF_WORKSPACE ;;
+    cloud:default:* | remote:default:* | *:workspace) unset TF_WORKSPACE ;;
     cloud:* | remote:*) export TF_WORKSPACE=$workspace ;;
     *:init) export TF_WORKSPACE=default ;;
     *) export TF_WORKSPACE=$workspace ;;
   esac
+  # A new root's block names its workspace. init creates that, unless it is also asked for.
+  [ "$BACKEND:$1" != cloud:init ] || [ "$root" -eq 0 ] || [ "$root" = "$KEPT" ] || unset TF_WORKSPACE
   exec "$ENGINE" "$@"
 }
 
@@ -51,14 +53,37 @@ engine_local() {
   ) </dev/null 2>"$TMP/errors" | cat >"$TMP/output"
 }
 
+# The files from which the last command may have taken a secret, as read-errors.awk wants them.
+given_files() {
+  local root directory file variable
+  for root in 0 $ROOTS; do
+    directory=$(directory_of "$root")
+    for file in "$directory"/*.tfvars{,.json}; do [ ! -f "$file" ] || printf 'values\t%s\n' "$file"; done
+    for file in "$directory"/*.{tf,tofu}; do [ ! -f "$file" ] || printf 'code\t%s\n' "$file"; done
+    settings_of "$root"
+    for file in .terraform/terraform.tfstate "${BACKEND_CONFIG[@]}" "${GIVEN_BACKEND[@]#*=}"; do
+      (cd "$directory" 2>/dev/null && [ -f "$file" ] && printf 'backend\t%s\n' "$(absolute "$file")") || :
+    done
+  done
+  for variable in ${!TF_CLI_ARGS*}; do
+    printf '%s\n' "${!variable}" | tr -d "\"'" | tr '=' ' ' | tr ' ' '\n' | while IFS= read -r file; do
+      (cd "$MONOLITH" 2>/dev/null && [ -f "$file" ] && printf 'values\t%s\n' "$(absolute "$file")") || :
+    done
+  done
+  for file in "${VARIABLES[@]}" "${GIVEN_VARIABLES[@]}"; do
+    case $file in -var-file=*) printf 'values\t%s\n' "${file#*=}" ;; esac
+  done
+}
+
 # What is safe to show of the last command's errors.
-engine_errors() { BRIEF=$1 HIDDEN=$HIDDEN LC_ALL=C awk -f "$SUPPORT/read-errors.awk" <"$TMP/errors"; }
+engine_errors() { BRIEF=$1 HIDDEN=$HIDDEN GIVEN=$(given_files) LC_ALL=C awk -f "$SUPPORT/read-errors.awk" <"$TMP/errors"; }
 
 # The command by which the operator runs the engine in a root.
 by_hand() {
   local workspace='' engine=${ENGINE##*/}
   [ "$(command -v "$engine")" = "$ENGINE" ] || engine=$ENGINE
   [ "${WORKSPACE[$1]}" = default ] || workspace="TF_WORKSPACE=$(quoted "${WORKSPACE[$1]}") "
+  [ "$2" != plan ] || ! is_hosted || workspace="TF_FORCE_LOCAL_BACKEND=1 $workspace"
   echo "$workspace$(quoted "$engine") -chdir=$(quoted "$(cd -P "$(directory_of "$1")" && pwd)") $2"
 }
 
@@ -68,16 +93,19 @@ plan_by_hand() {
 }
 
 stop_if_locked() {
-  local id
-  grep -q 'Error acquiring the state lock' "$TMP/errors" || return 0
-  id=$(sed -n 's/^ *ID: *//p' "$TMP/errors" | head -n 1)
-  [ -n "$id" ] || return 0
-  stop "The state of ${NAME[$1]} is locked, and stayed so for $LOCK_TIMEOUT." \
-    "$(grep -E '^ *(Who|Operation|Created|Path|ID):' "$TMP/errors")" \
-    "If that run is still going, let it finish, or wait longer with --lock-timeout." \
-    "Unlocking is safe only when you have made sure that it has ended: its process or CI job is gone," \
-    "and it left no errored.tfstate to push. Unlocking a live run can corrupt the state. If you are sure:" \
-    "  $(by_hand "$1" "force-unlock $(quoted "$id")")"
+  local id unlock
+  grep -q 'Error acquiring the state lock' "$TMP/errors" && LC_ALL=C awk -f "$SUPPORT/read-lock.awk" <"$TMP/errors" >"$TMP/lock" || return 0
+  read -r id <"$TMP/lock"
+  if [ "$BACKEND" = pg ]; then
+    unlock="The lock ends with its database session: find that in pg_locks (locktype advisory) and pg_stat_activity."
+  else
+    unlock="Unlocking is safe only when you have made sure that it has ended: its process or CI job is gone,
+and it left no errored.tfstate to push. Unlocking a live run can corrupt the state. If you are sure:
+  $(by_hand "$1" "force-unlock $(quoted "${id:-ID}")")"
+  fi
+  stop "The state of ${NAME[$1]} is locked, and stayed so for $LOCK_TIMEOUT." "$(sed 1d "$TMP/lock")" \
+    "$(! is_hosted || echo "The workspace's page says who holds it.")" \
+    "If that run is still going, let it finish, or wait longer with --lock-timeout." "$unlock"
 }
 
 # engine_failed ROOT [LINE...]
@@ -87,7 +115,7 @@ engine_failed() {
   stop_if_locked "$root"
   case $LAST_COMMAND in
     plan | show | apply | refresh)
-      stop "$cause" "$(engine_errors brief)" "$@" \
+      stop "$cause" "$(engine_errors brief)" "$@" "$(hint_at_local_runs)" \
         "The details may hold secrets, so they are left out. To see them: $(plan_by_hand "$root")"
       ;;
     *) stop "$cause" "$(engine_errors)" "$@" ;;
@@ -203,6 +231,8 @@ init_root() {
   case "${GIVEN_BACKEND[*]} ${TF_CLI_ARGS_init:-}" in
     *-backend-config*) for setting in "${OWN_SETTINGS[@]}"; do options+=("-backend-config=$setting"); done ;;
   esac
+  early_variables_for "$root" init
+  find_prefixed_workspace "$root" "${options[@]}" "${VARIABLES[@]}"
   early_variables_for "$root" init
   ! engine_in "$root" init -input=false -no-color "${options[@]}" "${VARIABLES[@]}" || return 0
   if grep -q 'Backend configuration changed' "$TMP/errors"; then

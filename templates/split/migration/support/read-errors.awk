@@ -1,27 +1,94 @@
 # Prints what is safe to show of the engine's errors. Code and the values of expressions never are.
 # With $BRIEF set the command has evaluated the code, so any detail or quotation may hold a value too.
-# The lines of $HIDDEN, and passwords in URLs, are masked everywhere.
+#
+# Every value that the engine was given is masked, as a whole and word by word, since it may be wrapped or escaped.
+# Those come from $HIDDEN, the environment, and the files in $GIVEN, each on a line after its kind and a tab.
 
 BEGIN {
-  hidden_count = split(ENVIRON["HIDDEN"], hidden, "\n")
+  SHORTEST = 5
+  CREDENTIAL = "secret|passw|token|credential|private|(access|api|account|encryption|customer|client)_?key|conn_str|passphrase|auth|headers"
+  count = split(ENVIRON["HIDDEN"], lines, "\n")
+  for (n = 1; n <= count; n++) hide(lines[n])
+  for (name in ENVIRON) {
+    if (name ~ /^TF_CLI_ARGS/) hide_arguments(ENVIRON[name])
+    else if (name ~ /^TF_(VAR_|ENCRYPTION$)/ || (tolower(name) ~ CREDENTIAL && name != "CREDENTIAL_VARIABLES")) hide(ENVIRON[name])
+  }
+  count = split(ENVIRON["GIVEN"], lines, "\n")
+  for (n = 1; n <= count; n++) hide_file(substr(lines[n], 1, index(lines[n], "\t") - 1), substr(lines[n], index(lines[n], "\t") + 1))
 }
 
-/^Warning: / { warning = 1 }
-/^Error/ { warning = 0 }
+function remember(text) {
+  if (length(text) >= SHORTEST && text != "false") hidden[tolower(text)]
+}
 
-warning || /^ *$/ || /^ +[0-9]+:/ || /^ +[^ -~]/ { next }
+function hide(text,   count, parts, n) {
+  remember(text)
+  gsub(/\\[nrt]/, " ", text)
+  count = split(text, parts, "\"")
+  for (n = 2; n < count; n += 2) remember(parts[n])
+  count = split(text, parts, /[ \t\r\n"\\]+/)
+  for (n = 1; n <= count; n++) remember(parts[n])
+  count = split(text, parts, /[][ \t\r\n"\\{},=]+/)
+  for (n = 1; n <= count; n++) remember(parts[n])
+}
+
+function hide_arguments(text) {
+  gsub(/--?(var|backend-config)[= ]+["']?[A-Za-z0-9_-]+=|(^| )--?[a-z-]+=?|'/, " ", text)
+  hide(text)
+}
+
+# Of values, all count. Of a backend's settings, the credentials. Of code, the defaults of secret variables.
+function hide_file(kind, file,   line, name, secret, value) {
+  while ((getline line < file) > 0) {
+    if (line ~ /^[ \t]*(#|\/\/)/) continue
+    name = match(line, /^[ \t]*"?[A-Za-z0-9_-]+"?[ \t]*(=|: )/) ? tolower(substr(line, 1, RLENGTH)) : ""
+    if (kind == "code" && line ~ /^variable /) {
+      in_variable = 1
+      secret = tolower(line) ~ CREDENTIAL
+      value = in_default = ""
+      sub(/^[^{]*\{/, "", line)
+      name = line ~ /default *=/ ? "default" : ""
+    }
+    if (kind == "values" || (kind == "backend" && name ~ CREDENTIAL)) hide(substr(line, length(name) + 1))
+    if (kind != "code" || !in_variable) continue
+    if (line ~ /(sensitive|ephemeral) *= *true/) secret = 1
+    if (name ~ /^ ? ?[a-z]/) in_default = name ~ /default/
+    if (in_default) value = value "\n" substr(line, index(line, "=") + 1)
+    if (secret) hide(value)
+    if (line ~ /^\}/) in_variable = 0
+  }
+  close(file)
+}
+
+function masked(line,   lower, secret, from, at, covered, out) {
+  lower = tolower(line)
+  for (secret in hidden) {
+    for (from = 1; (at = index(substr(lower, from), secret)); from += at) {
+      for (n = 0; n < length(secret); n++) covered[from + at - 1 + n]
+    }
+  }
+  for (at = 1; at <= length(line); at++) {
+    if (!(at in covered)) out = out substr(line, at, 1)
+    else if (!((at - 1) in covered)) out = out "..."
+  }
+  return out
+}
+
+/^Warning: / { skipping = 1 }
+/^Error/ { skipping = 0 }
+
+# A function that failed repeats its operand, which the code may have computed from a secret.
+/^(Invalid value for ".*" parameter|Call to function|Two different items)/ { skipping = 1 }
+
+skipping || /^ *$/ || /^ +[0-9]+:/ || /^ +[^ -~]/ { next }
 ENVIRON["BRIEF"] && !/^Error: |^  on .* line [0-9]+|^  with [^ ]+,$/ { next }
 
 shown++ < 24 {
   line = $0
   if (ENVIRON["BRIEF"] && line ~ /^Error: /) sub(/["'].*["']/, "\"...\"", line)
+  if (line !~ /^  on .* line [0-9]+/) line = masked(line)
   gsub(/:\/\/[^\/ ]*@/, "://...@", line)
   gsub(/[?][^ "]*=[^ "]*/, "?...", line)
   gsub(/password=[^ &"]*/, "password=...", line)
-  for (n = 1; n <= hidden_count; n++) {
-    while (length(hidden[n]) > 5 && (at = index(line, hidden[n]))) {
-      line = substr(line, 1, at - 1) "..." substr(line, at + length(hidden[n]))
-    }
-  }
   print "  | " line
 }

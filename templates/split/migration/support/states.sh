@@ -251,6 +251,7 @@ tell_standing() {
 open_roots() {
   local root
   find_engine
+  run_locally
   choose_workspace
   share_credentials
   for root in 0 $ROOTS; do
