@@ -2,6 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { REPORT_FORMATS, renderReport } from '../src/report/render.js';
+import { parsePlan } from '../src/split/plan/parse.js';
 import { exits, managedInstances, REPO, readFiles, runCli, tempDir } from './support/index.js';
 
 const SAMPLES = path.join(REPO, 'test', 'fixtures', 'formats');
@@ -20,6 +22,13 @@ describe.each(fs.readdirSync(SAMPLES))('files of format %s', (version) => {
     const out = tempDir();
     await exits(0, runCli(['generate', 'starter', '--plan', 'split/migration/plan.json', '--out', out], { cwd }));
     expect(shapeOf(readFiles(out)['migration/plan.json'])).toEqual(shapeOf(stored));
+  });
+
+  it.each(REPORT_FORMATS)('plan.json is shown as %s', async (format) => {
+    const plan = parsePlan(Buffer.from(stored), 'plan.json');
+    const report = (await renderReport(plan, format, { verbose: true })).replace(/<script type="module">.*/s, '');
+    for (const { name } of plan.components) expect(report).toContain(name);
+    expect(report).not.toMatch(/undefined|NaN/);
   });
 
   it('migration.json carves the state', async () => {
