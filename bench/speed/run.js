@@ -8,6 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { enterToolchain } from '../../scripts/toolchain.js';
 import { writeEstate } from './estate.js';
+import { writeHistory } from './history.js';
 import { GNU_TIME, measure, medians } from './measure.js';
 
 const CLI = fileURLToPath(new URL('../../bin/run.js', import.meta.url));
@@ -46,6 +47,7 @@ function measureSize(scratch, size) {
   const cwd = path.join(scratch, String(size));
   const at = (name) => path.join(cwd, name);
   const { instances } = writeEstate(at('estate'), size);
+  writeHistory(at('estate'));
   const run = (output, command, ...args) => {
     if (output) fs.rmSync(at(output), { recursive: true, force: true });
     return measure(cwd, command, args);
