@@ -52,12 +52,12 @@ export const AWS_IMPORTS: ImportCatalog = {
       glue_catalog_database glue_catalog_table glue_crawler glue_job athena_workgroup codepipeline codebuild_project
       ses_domain_identity ses_domain_dkim ses_domain_mail_from ses_email_identity ses_configuration_set
       guardduty_detector organizations_account organizations_policy organizations_organizational_unit`,
-    '{arn}': `ecs_task_definition ecs_capacity_provider lambda_layer_version kinesis_firehose_delivery_stream cloudtrail
-      cloudwatch_query_definition`,
+    '{arn}': 'ecs_task_definition ecs_capacity_provider lambda_layer_version kinesis_firehose_delivery_stream cloudtrail',
     '{name}': 'ecs_cluster kinesis_stream cloudfront_function',
     '{identifier}': 'db_instance',
     '{function_name}': 'lambda_function',
     '{domain_name}': 'opensearch_domain elasticsearch_domain',
+    '{bucket}': 's3_bucket_metadata_configuration',
     '{vpc_id}': 'default_route_table vpc_dhcp_options_association',
     '{bucket}/{key}': 's3_object s3_bucket_object',
 
@@ -111,6 +111,7 @@ export const AWS_IMPORTS: ImportCatalog = {
   accepted: [['sqs_queue*', /^https:\/\/sqs\./]],
   // The import builds an ARN from the provider's account.
   upsetBy: [['ecs_cluster', 'skip_requesting_account_id']],
+  // A query definition is imported by an ARN, which its state does not hold.
   unimportable: `
     acm_certificate_validation ses_domain_identity_verification iam_access_key iam_user_login_profile
     iam_service_specific_credential iam_policy_attachment iam_group_membership iam_server_certificate iam_virtual_mfa_device
@@ -118,7 +119,7 @@ export const AWS_IMPORTS: ImportCatalog = {
     main_route_table_association vpn_gateway_attachment vpn_gateway_route_propagation vpn_connection_route
     vpc_endpoint_service_allowed_principal kms_ciphertext lambda_invocation dynamodb_table_item s3_object_copy
     ami_copy ami_from_instance opensearch_domain_policy elasticsearch_domain_policy ssm_activation ssm_patch_group
-    cognito_user_in_group spot_instance_request`,
+    cognito_user_in_group spot_instance_request cloudwatch_query_definition`,
   unread: [
     ['*', 'force_destroy force_delete force_detach_policies skip_destroy'],
     [

@@ -20,7 +20,10 @@ export interface ImportCatalog {
   readonly unimportable: Types;
   /**
    * Arguments that an import does not read back, so that the first plan would set them again. That happens to
-   * `a` when it is set, to `a=1` unless it has that value, and to `a!` with any value, even its default.
+   * `a` when it is set, to `a=1` unless it has that value, and to `a!` with any value, even its default. `a.b`
+   * is an argument of any block `a`. Of two entries for one argument, the later holds.
    */
   readonly unread: readonly (readonly [Types, string])[];
+  /** Likewise, but the first plan would replace the object in order to set them. */
+  readonly replacedFor?: readonly (readonly [Types, string])[];
 }

@@ -10,9 +10,14 @@ const AZURE: ImportCatalog = {
       '*',
       'admin_password administrator_password administrator_login_password custom_data skip_service_principal_aad_check',
     ],
+    ['*', 'shared_key create_mode zip_deploy_file'],
+    ['vpn_gateway_connection', 'vpn_link.shared_key'],
     ['key_vault_certificate', 'certificate'],
     ['storage_blob', 'source source_content'],
     ['kubernetes_cluster', 'service_principal'],
+  ],
+  replacedFor: [
+    ['container_group', 'container.secure_environment_variables init_container.secure_environment_variables'],
   ],
 };
 
@@ -45,10 +50,20 @@ const GOOGLE: ImportCatalog = {
     dataflow_flex_template_job endpoints_service *_service_identity project_default_service_accounts
     project_iam_member_remove workflows_workflow`,
   unread: [
-    ['*', 'force_destroy'],
-    ['sql_user', 'password password_wo_version deletion_policy'],
-    ['sql_database_instance', 'root_password deletion_protection=true'],
-    ['container_cluster', 'remove_default_node_pool min_master_version deletion_protection=true'],
+    // Of the labels and annotations, the provider reads only those that the state already names.
+    ['*', 'force_destroy labels annotations resource_labels metadata.labels metadata.annotations'],
+    // These two exist only in the state, and an import gives them their defaults.
+    ['*', 'deletion_policy=DELETE'],
+    ['project', 'deletion_policy=PREVENT'],
+    [
+      `active_directory_domain alloydb_cluster bigquery_table cloud_run_v2_* compute_storage_pool container_cluster folder
+      oracle_database_* privateca_certificate_authority spanner_database sql_database_instance`,
+      'deletion_protection=true',
+    ],
+    ['secret_manager_* dataproc_metastore_federation', 'deletion_protection'],
+    ['sql_user', 'password password_wo_version'],
+    ['sql_database_instance', 'root_password'],
+    ['container_cluster', 'remove_default_node_pool min_master_version'],
     ['compute_instance', 'metadata_startup_script allow_stopping_for_update'],
     ['compute_ssl_certificate compute_region_ssl_certificate', 'private_key'],
     ['compute_vpn_tunnel', 'shared_secret'],
@@ -86,7 +101,8 @@ const RANDOM: ImportCatalog = {
   ids: { '[{prefix},]{id}': 'id', '{result},{min},{max}[,{seed}]': 'integer', '{id}': 'uuid' },
   // The id of a password, a string or bytes is the value itself.
   unimportable: '*',
-  unread: [['*', 'keepers']],
+  unread: [],
+  replacedFor: [['*', 'keepers']],
 };
 
 /** Their objects exist only in the state. */

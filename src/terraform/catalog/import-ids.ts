@@ -1,6 +1,7 @@
 import { getOrCreate } from '../../base/collections.js';
 import { globMatcher } from './glob.js';
 import { AWS_IMPORTS } from './import-ids-aws.js';
+import type { ImportCatalog } from './import-ids-model.js';
 import { OTHER_IMPORTS } from './import-ids-others.js';
 
 export interface ImportFacts {
@@ -10,6 +11,7 @@ export interface ImportFacts {
   readonly accepted?: RegExp | undefined;
   readonly upsetBy?: string | undefined;
   readonly unread: readonly string[];
+  readonly replacedFor: readonly string[];
 }
 
 const CATALOGS = [AWS_IMPORTS, ...OTHER_IMPORTS];
@@ -26,9 +28,13 @@ function weightOf(pattern: string): number {
 
 function lookUp(type: string): ImportFacts {
   const catalog = CATALOGS.find(({ prefix }) => type.startsWith(prefix));
-  if (!catalog) return { importable: true, idForm: undefined, unread: [] };
+  if (!catalog) return { importable: true, idForm: undefined, unread: [], replacedFor: [] };
   const fitting = (types: string): string[] =>
     wordsOf(types).filter((pattern) => globMatcher(pattern)(type.slice(catalog.prefix.length)));
+  const argumentsIn = (list: ImportCatalog['unread'] = []): string[] => {
+    const all = list.flatMap(([types, names]) => (fitting(types).length > 0 ? wordsOf(names) : []));
+    return [...new Map(all.map((entry) => [entry.replace(/[!=].*/, ''), entry])).values()];
+  };
   const entries: [string | undefined, string][] = [[undefined, catalog.unimportable], ...Object.entries(catalog.ids)];
   const [best] = entries
     .flatMap(([idForm, types]) => fitting(types).map((pattern) => ({ idForm, weight: weightOf(pattern) })))
@@ -38,7 +44,8 @@ function lookUp(type: string): ImportFacts {
     idForm: best?.idForm,
     upsetBy: catalog.upsetBy?.find(([types]) => fitting(types).length > 0)?.[1],
     accepted: catalog.accepted?.find(([types]) => fitting(types).length > 0)?.[1],
-    unread: catalog.unread.flatMap(([types, names]) => (fitting(types).length > 0 ? wordsOf(names) : [])),
+    unread: argumentsIn(catalog.unread),
+    replacedFor: argumentsIn(catalog.replacedFor),
   };
 }
 

@@ -63,12 +63,17 @@ function isEmpty(value: unknown): boolean {
   return !value || ((Array.isArray(value) || isObject(value)) && Object.keys(value).length === 0);
 }
 
+function valuesInBlocks(block: unknown, [name, ...rest]: readonly string[]): unknown[] {
+  if (name === undefined) return [block ?? null];
+  return [block].flat().flatMap((one) => (isObject(one) ? valuesInBlocks(one[name], rest) : []));
+}
+
 /** Those of the catalog's unread arguments that this object would get a change for. */
 export function unreadArguments(unread: readonly string[], attributes: JsonObject): string[] {
   return unread.flatMap((entry) => {
-    const [, name = '', always, usual] = /^(\w+)(?:(!)|=(.*))?$/.exec(entry) ?? [];
-    const value = attributes[name] ?? null;
-    if (value === null) return [];
-    return always || (usual === undefined ? !isEmpty(value) : String(value) !== usual) ? [name] : [];
+    const [, name = '', always, usual] = /^([\w.]+)(?:(!)|=(.*))?$/.exec(entry) ?? [];
+    const changes = (value: unknown): boolean =>
+      value !== null && (Boolean(always) || (usual === undefined ? !isEmpty(value) : ![usual, ''].includes(String(value))));
+    return valuesInBlocks(attributes, name.split('.')).some(changes) ? [name] : [];
   });
 }

@@ -146,6 +146,39 @@ describe('what an import would lose', () => {
     ]);
     expect(notices).toHaveLength(5);
   });
+
+  const secure = { container: [{ secure_environment_variables: {} }, { secure_environment_variables: { A: 'b' } }] };
+  it.each([
+    ['google_pubsub_topic', { labels: { team: 'a' }, deletion_policy: 'DELETE' }, 'labels', true],
+    ['google_pubsub_topic', { labels: {}, deletion_policy: 'ABANDON' }, 'deletion_policy', true],
+    ['google_project', { project_id: 'p', deletion_policy: 'DELETE' }, 'deletion_policy', true],
+    ['google_container_cluster', { resource_labels: { a: 'b' }, deletion_protection: true }, 'resource_labels', true],
+    ['google_cloud_run_v2_job', { annotations: { a: 'b' } }, 'annotations', true],
+    ['google_bigquery_table', { deletion_protection: false }, 'deletion_protection', true],
+    ['google_secret_manager_secret', { deletion_protection: true }, 'deletion_protection', true],
+    ['azurerm_express_route_circuit_peering', { shared_key: 'hunter2!' }, 'shared_key', true],
+    ['azurerm_mssql_database', { create_mode: 'Copy' }, 'create_mode', true],
+    ['azurerm_linux_web_app', { zip_deploy_file: 'app.zip' }, 'zip_deploy_file', true],
+    ['azurerm_container_group', secure, 'container.secure_environment_variables', false],
+  ])('of %s with %j is %s', async (type, attributes, lost, keepsBlock) => {
+    const { imports, listed } = await split([{ type, attributes: { id: 'x', ...attributes } }]);
+    expect(listed).toBe(`${type}.r0 # an import does not read back ${lost}\n`);
+    expect(imports.includes('import {')).toBe(keepsBlock);
+  });
+
+  it('is nothing where those arguments have their defaults, or are read back', async () => {
+    const { listed } = await split([
+      { type: 'google_project', attributes: { project_id: 'p', deletion_policy: 'PREVENT', labels: {} } },
+      { type: 'google_compute_instance', attributes: { id: 'i', deletion_protection: true, deletion_policy: '' } },
+      { type: 'azurerm_container_group', attributes: { id: 'g', container: [{ secure_environment_variables: {} }] } },
+    ]);
+    expect(listed).toBe('');
+  });
+
+  it('includes a query definition, whose state holds no ARN to import it by', async () => {
+    const { imports, listed } = await split([{ type: 'aws_cloudwatch_query_definition', attributes: { id: 'q' } }]);
+    expect([imports, listed]).toEqual(['', expect.stringContaining('cannot be imported')]);
+  });
 });
 
 describe('the monolith', () => {
