@@ -25,11 +25,16 @@ export interface Concern {
 /** The place of the finding that stands for those that `check` left out of a long run. */
 const REMAINDER = /^[\d,]+ more places$/;
 
+const NARROWER_WIRINGS = 'With --wiring ssm or --wiring terragrunt, a root receives only what it reads.';
+
 /** In the order in which they are shown. */
 const TITLES: Readonly<Record<NoticeKind, string>> = {
   'state-mismatch': 'Code and state disagree',
   import: 'Imports',
+  parameters: 'Parameter Store',
   backend: 'Backends',
+  lifecycle: 'Replacements after the split',
+  'ignored-by-git': 'Files that git ignores',
   'anchor-moved': 'Anchors that had to move',
   'output-moved': 'Outputs that outside readers must look for elsewhere',
   'depends-on-dropped': 'Dropped depends_on, kept as apply order',
@@ -107,7 +112,7 @@ export function secretItem({ output, producer, readers, receivers }: PlanSecret)
   if (readers.length === 0) {
     return {
       message: `${copied}, where nothing uses it: remote state hands over every output.`,
-      remedy: 'If nothing else needs that output, remove it before you split.',
+      remedy: `If nothing else needs that output, remove it before you split. ${NARROWER_WIRINGS}`,
     };
   }
   const bystanders = receivers.filter((name) => !readers.includes(name));
@@ -115,7 +120,7 @@ export function secretItem({ output, producer, readers, receivers }: PlanSecret)
     bystanders.length > 0 ? ` Only ${listed(readers)} would use it, but remote state hands over every output.` : '';
   return {
     message: `${copied}.${unused}`,
-    remedy: 'Guard each copy as you guard the source, or pin its readers to the root that holds the secret.',
+    remedy: `Guard each copy as you guard the source, or pin its readers to the root that holds the secret.${unused && ` ${NARROWER_WIRINGS}`}`,
   };
 }
 

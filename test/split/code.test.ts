@@ -27,9 +27,9 @@ describe('edges', () => {
     expect(edgesOf(await generated({ 'main.tf': reading(value), 'locals.tf': locals }))).toHaveLength(count);
   });
 
-  it('come from the override, not from what it replaces', async () => {
+  it('come also from what an override replaces', async () => {
     const files = { 'main.tf': reading('x_y.a_one.id'), 'override.tf': 'resource "x_y" "b_two" {\n  v = 1\n}\n' };
-    expect(edgesOf(await generated(files))).toEqual([]);
+    expect(edgesOf(await generated(files))).toEqual(['x_y.b_two > x_y.a_one']);
   });
 
   it('pass through the provider that a module inherits', async () => {

@@ -9,6 +9,7 @@ import { Code } from '../../terraform/references/code.js';
 import { undeclaredReferences } from '../../terraform/references/undeclared.js';
 import type { State } from '../../terraform/state/model.js';
 import { type Companions, companionsOf, referencesOfUnit } from './companions.js';
+import { refuseTooManyEdges } from './edge-limit.js';
 import { edgesFrom } from './from-code-edges.js';
 import { unitFromCode } from './from-code-units.js';
 import { factsOf, type Holding, type Holdings, holdingsOfCode, isManaged, pooled } from './holdings.js';
@@ -74,6 +75,8 @@ export function surveyCode(
   const companions = companionsOf(code);
   const stored = [...holdings].filter(([, held]) => held.some(isManaged)).map(([address]) => address);
   const addresses = new Set([...root.resources.keys(), ...root.calls.keys(), ...stored].sort(compareText));
+
+  refuseTooManyEdges(code, addresses);
 
   const links = Array.from(addresses, (address) => {
     const { edges, ties } = edgesFrom(code, address, referencesOfUnit(code, companions, address));

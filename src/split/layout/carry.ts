@@ -9,7 +9,7 @@ import { perEnvironment, rootResolver } from '../../terraform/config/values.js';
 import type { Expression, HclFile } from '../../terraform/hcl/ast.js';
 import type { FileEdit } from '../../terraform/hcl/edit.js';
 import { whereIs } from '../../terraform/hcl/position.js';
-import { fieldsOf } from '../../terraform/references/trace.js';
+import { fieldsOf } from '../../terraform/references/fields.js';
 import { Carrier, type Site } from './carrier.js';
 import { carryModules, localTree } from './carry-modules.js';
 import { carryPaths, type FeedsOnly } from './carry-paths.js';
@@ -35,13 +35,14 @@ function scanContents({ code }: CodeSurvey, config: Configuration, { held, block
     scanValue(scan, value, { scope, file, holder, argument: holder, transient: false });
   for (const [address, demand] of held) {
     const variable = code.root.variables.get(address);
-    const local = code.root.locals.get(address)?.parts.at(-1);
+    const local = code.root.locals.get(address);
     if (variable) {
       const fallback = argumentOf(variable, 'default');
       if (fallback) scanHeld(address, fallback.file, fallback.attribute.value);
       for (const { file, block } of effectiveBody(variable).blocks) scanBlock(scan, scope, file, block);
     } else if (local) {
-      for (const { value } of fieldsOf(local.attribute.value, demand).kept) scanHeld(address, local.file, value);
+      for (const { file, attribute } of local.parts)
+        for (const { value } of fieldsOf(attribute.value, demand).kept) scanHeld(address, file, value);
     } else for (const { file, block } of code.declarationOf(address)?.parts ?? []) scanBlock(scan, scope, file, block);
   }
   for (const { file, block } of blocks) scanBlock(scan, scope, file, block);

@@ -32,11 +32,6 @@ export interface Rewiring {
   readonly locals: readonly WireLocal[];
 }
 
-/** Remote state stores no null output, so a value that may be null travels inside an object. */
-export function exportedCode({ code, shape }: Wire): string {
-  return shape.nullable ? `{ value = ${code} }` : code;
-}
-
 /** Inside brackets, a reference may run over several lines with comments between its parts. */
 function commentsWithin(file: HclFile, span: Span): string {
   const texts = commentsIn(file, span).map((comment) => textOf(file, comment));
@@ -54,7 +49,7 @@ function unreachable(where: string, { subject, producer }: Wire): StatesplitErro
   });
 }
 
-/** `read` gives the expression for a wire's output in this root. */
+/** `read` gives the expression for a wire's value in this root. */
 export function rewire(code: Code, consumer: string, wires: readonly Wire[], read: (wire: Wire) => string): Rewiring {
   const names = new Names(namesUnder('local.', code.root.locals.keys()));
   const locals = new Map<Wire, WireLocal>();
@@ -62,7 +57,7 @@ export function rewire(code: Code, consumer: string, wires: readonly Wire[], rea
   const rewrites: Rewrite[] = [];
   for (const wire of wires) {
     const { shape } = wire;
-    const received = shape.nullable ? `${read(wire)}.value` : read(wire);
+    const received = read(wire);
     const local = (): WireLocal => ({
       name: names.claim(wire.output),
       code: restoreSensitivity(received, shape).replaceAll('\n', '\n  '),

@@ -6,6 +6,7 @@ import { textOf } from '../../terraform/hcl/position.js';
 import { printStep } from '../../terraform/hcl/print.js';
 import type { Code } from '../../terraform/references/code.js';
 import { ALL, type Demand, ofAnyElement, uniteAll } from '../../terraform/references/demand.js';
+import { NeverNull } from '../../terraform/references/never-null.js';
 import type { ValueReference } from '../../terraform/references/references.js';
 import { givesPublicData } from '../../terraform/references/sensitive-attributes.js';
 import { either, fieldOf, hasSecrets, type Shape } from '../../terraform/references/shape.js';
@@ -34,6 +35,11 @@ export interface Wire {
   readonly sensitive: boolean;
   /** The monolith already had this very output. */
   readonly existing: boolean;
+  /**
+   * For a value that is not null today, but can be: a second output, which the roots read. It holds the value inside an
+   * object, since a null output is not stored.
+   */
+  readonly wrapper?: string | undefined;
   readonly uses: readonly WireUse[];
 }
 
@@ -110,8 +116,9 @@ export function wiresOf(code: Code, distribution: Distribution): Wire[] {
   const names = new Names(namesUnder('output.', rivals));
   const existing = existingOutputs(code, distribution);
   const crossings = [...crossingsOf(code, distribution)].sort(([a], [b]) => compareText(a, b));
-  return crossings.map(([subject, crossing]) => {
-    const { address, uses } = crossing;
+  const neverNull = new NeverNull(code.root);
+  const found = crossings.map(([subject, crossing]) => {
+    const { address, attribute, uses } = crossing;
     const producer = required(distribution.homes.get(address), `home of ${address}`);
     const { code: value, shape, whole } = narrow(code, subject, crossing);
     // A data source crosses only because it takes a secret, which its result may repeat unmarked.
@@ -120,6 +127,24 @@ export function wiresOf(code: Code, distribution: Distribution): Wire[] {
     const sensitive = secret || isUnread || (whole && !code.root.calls.has(address));
     const reused = shape.nullable ? undefined : existing.get(`${producer} ${sensitive} ${value}`);
     const output = reused ?? names.claim(nameFor(crossing));
-    return { output, producer, subject, code: value, shape, secret, sensitive, existing: reused !== undefined, uses };
+    const wire = {
+      output,
+      producer,
+      subject,
+      code: value,
+      shape,
+      secret,
+      sensitive,
+      existing: reused !== undefined,
+      uses,
+    };
+    const isPlain = attribute !== undefined && value === subject && !shape.nullable;
+    return { wire, canTurnNull: isPlain && !neverNull.holdsFor(address, attribute) };
+  });
+  // These names come last, so that they displace no other.
+  return found.map(({ wire, canTurnNull }) => {
+    if (!canTurnNull) return wire;
+    const [name, shape] = [names.claim(`${wire.output}_or_null`), { ...wire.shape, nullable: true }];
+    return wire.existing ? { ...wire, shape, output: name, existing: false } : { ...wire, shape, wrapper: name };
   });
 }

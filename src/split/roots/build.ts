@@ -7,6 +7,7 @@ import type { Split } from '../model.js';
 import type { Connector } from './connections.js';
 import { rootsFromCode } from './from-code.js';
 import { rootsFromState } from './from-state.js';
+import { noticesOfIgnoredFiles } from './ignored-files.js';
 import type { Roots } from './model.js';
 
 /** Where each component's state goes, with local paths as a root under the absolute directory `out` spells them. */
@@ -30,7 +31,11 @@ export function buildRoots({ monolith, placement, code }: Split, connector: Conn
     : rootsFromState(monolith.holdings, placement, backends);
   return {
     ...built,
-    notices: [...backends.notices, ...built.notices],
+    notices: [
+      ...backends.notices,
+      ...built.notices,
+      ...(code ? noticesOfIgnoredFiles(code.config.tree, built.roots) : []),
+    ],
     problems: [...backends.problems, ...built.problems],
   };
 }

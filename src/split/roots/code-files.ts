@@ -1,11 +1,14 @@
 import { posix } from 'node:path';
 import { groupBy } from '../../base/collections.js';
 import { deferredFile, type OutputFile } from '../../base/output-file.js';
+import { lineEndOf } from '../../base/text.js';
+import type { FileAttribute } from '../../terraform/config/model.js';
 import type { HclFile, Span } from '../../terraform/hcl/ast.js';
 import type { FileEdit } from '../../terraform/hcl/edit.js';
-import { removeItems } from '../../terraform/hcl/remove.js';
+import { lineStartBefore, removeItems } from '../../terraform/hcl/remove.js';
 import type { Code } from '../../terraform/references/code.js';
-import { fieldsOf } from '../../terraform/references/trace.js';
+import type { Demand } from '../../terraform/references/demand.js';
+import { fieldsOf, unreadItems } from '../../terraform/references/fields.js';
 import type { Contents } from '../layout/contents.js';
 import { excerptOf } from './excerpt.js';
 import { type NeedsProvider, trimSettings } from './providers.js';
@@ -16,6 +19,23 @@ export interface Share {
   readonly edits: readonly FileEdit[];
 }
 
+const NULLS_NOTE = '# An item that this root does not read is null, so that the others keep their places.';
+
+function withoutUnread({ file, attribute }: FileAttribute, demand: Demand): FileEdit[] {
+  const { unread, unreadLists } = fieldsOf(attribute.value, demand);
+  const nulls = unreadLists.flatMap(unreadItems).map(({ start, end }) => ({ start, end, text: 'null' }));
+  const { start } = attribute;
+  const lineStart = nulls.length > 0 && file.syntax === 'native' ? lineStartBefore(file.text, start) : undefined;
+  const note =
+    lineStart === undefined
+      ? []
+      : [{ start, end: start, text: NULLS_NOTE + lineEndOf(file.text) + file.text.slice(lineStart, start) }];
+  const removals = unread.flatMap(({ object, read }) =>
+    removeItems(file, object, object.entries, (entry) => !read.has(entry)),
+  );
+  return [...note, ...nulls, ...removals].map((edit) => ({ file, edit }));
+}
+
 /** A child module has no `needs`, and gets no `terraform` block. */
 export function shareOf(code: Code, { held, blocks: unnamed }: Contents, needs: NeedsProvider | undefined): Share {
   const { root } = code;
@@ -23,13 +43,8 @@ export function shareOf(code: Code, { held, blocks: unnamed }: Contents, needs: 
   const edits: FileEdit[] = [];
   for (const [address, demand] of held) {
     for (const { block } of code.declarationOf(address)?.parts ?? []) blocks.add(block);
-    const local = root.locals.get(address)?.parts.at(-1);
-    if (!local) continue;
-    const { file } = local;
-    for (const { object, read } of fieldsOf(local.attribute.value, demand).unread) {
-      for (const edit of removeItems(file, object, object.entries, (entry) => !read.has(entry)))
-        edits.push({ file, edit });
-    }
+    for (const part of root.locals.get(address)?.parts ?? [])
+      for (const edit of withoutUnread(part, demand)) edits.push(edit);
   }
   const isUnheld = ({ name }: { name: string }): boolean => !held.has(`local.${name}`);
   for (const file of root.files) {

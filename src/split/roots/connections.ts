@@ -2,7 +2,7 @@ import { unique } from '../../base/collections.js';
 import { renderTemplate } from '../../base/templates.js';
 import { formatHcl } from '../../terraform/hcl/format.js';
 import type { BackendSplit } from '../backends/split.js';
-import { exportedCode, type Rewiring } from '../layout/rewire.js';
+import type { Rewiring } from '../layout/rewire.js';
 import type { Wire } from '../layout/wires.js';
 import type { DividedCode } from '../model.js';
 
@@ -46,13 +46,23 @@ export function renderReads(blocks: readonly string[], { locals }: Rewiring): st
   return formatHcl(renderTemplate('split/roots/reads.tf', { blocks: blocks.join('\n'), marked, hidden }));
 }
 
+/** The output that the other roots read, and the step from it to the value. One that is null would not be stored. */
+export function outputRead({ output, wrapper, shape }: Wire): { output: string; step: string } {
+  return { output: wrapper ?? output, step: shape.nullable ? '.value' : '' };
+}
+
 export function renderOutputs(wires: readonly Wire[]): string {
-  const outputs = wires.map((wire) => ({
-    name: wire.output,
-    description: `Read by ${unique(wire.uses.map(({ consumer }) => consumer)).join(', ')}.`,
-    code: exportedCode(wire),
-    wrapped: wire.shape.nullable,
-    sensitive: wire.sensitive,
-  }));
+  const outputs = wires.flatMap((wire) => {
+    const { code, sensitive, wrapper, shape } = wire;
+    const read = {
+      name: outputRead(wire).output,
+      description: `Read by ${unique(wire.uses.map(({ consumer }) => consumer)).join(', ')}.`,
+      code: shape.nullable ? `{ value = ${code} }` : code,
+      wrapped: shape.nullable,
+      sensitive,
+    };
+    if (!wrapper) return [read];
+    return [{ name: wire.output, description: 'The plain value, absent while it is null.', code, sensitive }, read];
+  });
   return formatHcl(renderTemplate('split/roots/exports.tf', { outputs }));
 }

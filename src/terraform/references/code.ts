@@ -1,17 +1,18 @@
 import { getOrCreate } from '../../base/collections.js';
+import { isKind } from '../address/subject.js';
 import { effectiveBody, literalArgument } from '../config/merge.js';
-import type { Configuration, Declaration, Module, ModuleCall } from '../config/model.js';
+import type { Configuration, Declaration, FileAttribute, Module, ModuleCall } from '../config/model.js';
 import { perEnvironment, rootResolver } from '../config/values.js';
-import type { FileBlock } from '../hcl/ast.js';
+import type { Expression, FileBlock } from '../hcl/ast.js';
 import type { Resolver } from '../hcl/literal.js';
 import { addressOf, attributeOf, blocksOf } from '../hcl/query.js';
 import type { ProviderReference } from '../state/model.js';
 import { ALL, type Demand, NOTHING, signatureOf } from './demand.js';
+import { fieldsOf } from './fields.js';
 import { impliedProvider, needsOfCall, providerBlockFor, sourceOf } from './providers.js';
 import { type Reference, referencesInBody, referencesInValue } from './references.js';
 import { type InstanceLookup, Shapes } from './shapes.js';
 import { type RootShapes, shapesOfAll } from './shapes-of-all.js';
-import { fieldsOf } from './trace.js';
 
 /** What the state adds to the code. */
 export interface StateFacts {
@@ -38,6 +39,7 @@ export class Code {
   private readonly roots: readonly Module[];
   private readonly facts: StateFacts;
   private readonly references: Map<string | FileBlock, readonly Reference[]> = new Map();
+  private readonly inFields: Map<Expression, Map<string, readonly Reference[]>> = new Map();
   private readonly usesInState: Map<ProviderReference, Reference[]> = new Map();
 
   /** `facts` are those of all states together, and `factsOfEach` those of each environment's. */
@@ -77,14 +79,16 @@ export class Code {
     );
   }
 
-  /** What a block or local refers to. For a local, only the fields that `demand` asks for count. */
+  /**
+   * What a block or local refers to. For a local, only the fields that `demand` asks for count. What an override hides
+   * counts too: override files are often private, and the code must stay valid without them.
+   */
   referencesOf(address: string, demand: Demand = ALL): readonly Reference[] {
-    const local = this.root.locals.get(address)?.parts.at(-1);
+    const local = this.root.locals.get(address);
     if (!local) return getOrCreate(this.references, address, () => this.ofDeclaration(address));
     return getOrCreate(this.references, `${address} ${signatureOf(demand)}`, () => {
-      const { file, attribute } = local;
-      const { kept } = fieldsOf(attribute.value, demand);
-      return this.resolved(kept.flatMap((field) => referencesInValue(file, field.value, field.demand, attribute.name)));
+      const [inEffect = [], ...hidden] = local.parts.toReversed().map((part) => this.ofLocal(part, demand));
+      return this.withHidden(inEffect, hidden.flat());
     });
   }
 
@@ -141,9 +145,44 @@ export class Code {
     return units;
   }
 
+  /** Many demands lead to the same fields, and share their references. */
+  private ofLocal({ file, attribute }: FileAttribute, demand: Demand): readonly Reference[] {
+    const lists = fieldsOf(attribute.value, demand).kept.map((field) =>
+      getOrCreate(
+        getOrCreate(this.inFields, field.value, () => new Map<string, readonly Reference[]>()),
+        signatureOf(field.demand),
+        () => referencesInValue(file, field.value, field.demand, attribute.name),
+      ),
+    );
+    return lists.length > 1 ? lists.flat() : (lists[0] ?? []);
+  }
+
+  /** The engine never looks at a hidden reference, so it may name what is no longer declared. */
+  private withHidden(inEffect: readonly Reference[], hidden: readonly Reference[]): readonly Reference[] {
+    if (hidden.length === 0) return inEffect;
+    const keyOf = ({ file, span, address, demand }: Reference): string =>
+      `${file.path} ${span.start} ${address} ${signatureOf(demand)}`;
+    const seen = new Set(inEffect.map(keyOf));
+    const isValid = ({ address }: Reference): boolean =>
+      isKind(address, 'path', 'terraform', 'provider') ||
+      this.root.locals.has(address) ||
+      this.declarationOf(address) !== undefined;
+    return [...inEffect, ...hidden.filter((one) => isValid(one) && seen.size < seen.add(keyOf(one)).size)];
+  }
+
   private ofDeclaration(address: string): readonly Reference[] {
     const declaration = this.declarationOf(address);
     if (!declaration) return [];
+    const [base, ...overrides] = declaration.parts;
+    const fewer = overrides.length > 0 ? [[], ...overrides.map((one) => [one])] : [];
+    return this.withHidden(
+      this.ofParts(declaration),
+      fewer.flatMap((some) => this.ofParts({ address, parts: [base, ...some] })),
+    );
+  }
+
+  private ofParts(declaration: Declaration): readonly Reference[] {
+    const { address } = declaration;
     const [base] = declaration.parts;
     const found = referencesInBody(base.block.type, effectiveBody(declaration));
     const calls = this.callsAt(address);

@@ -11,6 +11,11 @@ export interface Demand {
   readonly splat?: Demand | undefined;
   /** The keys may be missing without harm, as inside `try`. */
   readonly optional: boolean;
+  /**
+   * The keys are those of a function's result, and say which parts of a literal are read. Any other value is read in
+   * every element, or, when the function converts the elements to one type, whole. See `widened`.
+   */
+  readonly through?: 'function' | 'conversion' | undefined;
 }
 
 const NO_KEYS: ReadonlyMap<string, Demand> = new Map();
@@ -46,7 +51,8 @@ export function unite(a: Demand, b: Demand): Demand {
   const keys = new Map(a.keys);
   for (const [key, inner] of b.keys) keys.set(key, uniteIfAny(keys.get(key), inner) ?? inner);
   const [each, splat] = [uniteIfAny(a.each, b.each), uniteIfAny(a.splat, b.splat)];
-  return { all: false, keys, each, splat, optional: a.optional || b.optional };
+  const through = a.through === 'conversion' ? a.through : (b.through ?? a.through);
+  return { all: false, keys, each, splat, optional: a.optional || b.optional, through };
 }
 
 /** In halves, since each `unite` copies the keys gathered so far. */
@@ -61,7 +67,26 @@ export function asOptional(demand: Demand): Demand {
   if (demand.all || demand === NOTHING) return demand;
   const keys = new Map(Array.from(demand.keys, ([key, inner]) => [key, asOptional(inner)]));
   const { each, splat } = demand;
-  return { all: false, keys, each: each && asOptional(each), splat: splat && asOptional(splat), optional: true };
+  return { ...demand, keys, each: each && asOptional(each), splat: splat && asOptional(splat), optional: true };
+}
+
+/** Only some named parts are read. */
+export function namesParts({ all, keys, each, splat }: Demand): boolean {
+  return !all && keys.size > 0 && !each && !splat;
+}
+
+function goesThrough(demand: Demand | undefined): boolean {
+  if (!demand || demand.all) return false;
+  return demand.through !== undefined || [demand.each, demand.splat, ...demand.keys.values()].some(goesThrough);
+}
+
+/** The demand on a value that is not written as a literal. */
+export function widened(demand: Demand): Demand {
+  if (!goesThrough(demand)) return demand;
+  if (demand.through) return demand.through === 'conversion' ? ALL : ofEach(widened(ofAnyElement(demand)));
+  const keys = new Map(Array.from(demand.keys, ([key, inner]) => [key, widened(inner)]));
+  const { each, splat } = demand;
+  return { ...demand, keys, each: each && widened(each), splat: splat && widened(splat) };
 }
 
 /** The demand on a value that is not a list, which `[*]` wraps in one. */
@@ -88,5 +113,5 @@ export function signatureOf(demand: Demand | undefined): string {
   if (demand.all) return '*';
   const keys: string[] = [];
   for (const [key, inner] of demand.keys) keys.push(JSON.stringify(key) + signatureOf(inner));
-  return `{${demand.optional ? '?' : ''}${keys.sort().join()}|${signatureOf(demand.each)}|${signatureOf(demand.splat)}}`;
+  return `{${demand.through ?? ''}${demand.optional ? '?' : ''}${keys.sort().join()}|${signatureOf(demand.each)}|${signatureOf(demand.splat)}}`;
 }

@@ -142,8 +142,10 @@ function shapeOfCall({ name, args, expandsLast }: Call, scope: ShapeScope): Shap
       return tainted(PRESENT, first);
     case 'try':
       return shapes.reduce(either, first);
-    case 'element':
-      return anyElementOf(first);
+    case 'element': {
+      const index = args[1]?.kind === 'literal' ? String(args[1].value) : '';
+      return first.keys.has(index) ? fieldOf(first, index) : anyElementOf(first);
+    }
     case 'lookup': {
       const key = args[1];
       const found = key?.kind === 'literal' ? fieldOf(first, String(key.value)) : anyElementOf(first);

@@ -1,6 +1,5 @@
-import { getOrCreate, groupBy } from '../../base/collections.js';
-import type { Call, Expression, For, ObjectEntry, ObjectLiteral, Step, Traversal } from '../hcl/ast.js';
-import { staticKey } from '../hcl/literal.js';
+import type { Call, Expression, For, ObjectEntry, Step, Traversal } from '../hcl/ast.js';
+import { literalValue, staticKey } from '../hcl/literal.js';
 import { childrenOf, endOfSplat, unwrap } from '../hcl/query.js';
 import {
   ALL,
@@ -8,6 +7,7 @@ import {
   asSingle,
   type Demand,
   NOTHING,
+  namesParts,
   ofAnyElement,
   ofEach,
   ofField,
@@ -115,6 +115,55 @@ function demandOnArgument({ name, args, expandsLast }: Call, position: number, r
   }
 }
 
+function wholeNumber(expression: Expression | undefined): number | undefined {
+  const value = expression && literalValue(expression);
+  return (typeof value === 'number' || typeof value === 'string') && /^-?\d+$/.test(String(value))
+    ? Number(value)
+    : undefined;
+}
+
+/** A longer slice counts as reading every element. */
+const LONGEST_SLICE = 1000;
+
+/** The parts of one argument that give the wanted parts of a function's result, where the code shows which they are. */
+export function partsOfArgument(
+  { name, args, expandsLast }: Call,
+  position: number,
+  result: Demand,
+): Demand | undefined {
+  const through = (kind: Demand['through'], keys: readonly (readonly [string, Demand])[]): Demand => ({
+    ...NOTHING,
+    keys: new Map(keys),
+    through: kind,
+  });
+  if (expandsLast) return undefined;
+  if (name === 'merge')
+    return namesParts(result) ? { ...asOptional(result), through: result.through ?? 'function' } : undefined;
+  if (position > 0) return undefined;
+  const [from, to] = [wholeNumber(args[1]), wholeNumber(args[2])];
+  if (name === 'element' && from !== undefined) return through('function', [[String(from), result]]);
+  if (name === 'slice' && from !== undefined && to !== undefined && from < to && to - from <= LONGEST_SLICE) {
+    const element = ofAnyElement(result);
+    const kind = result.through === 'conversion' ? result.through : 'function';
+    return through(
+      kind,
+      Array.from({ length: to - from }, (_, at) => [String(from + at), element]),
+    );
+  }
+  if ((name === 'tolist' || name === 'tomap') && namesParts(result))
+    return through(
+      'conversion',
+      Array.from(result.keys.keys(), (key) => [key, ALL]),
+    );
+  return undefined;
+}
+
+export function readsLocal(written: Expression, scope?: Binding): boolean {
+  const value = unwrap(written);
+  if (value.kind !== 'traversal' || value.base.kind !== 'variable') return false;
+  return value.base.name === 'local' && !bindingOf(scope, 'local');
+}
+
 /** One block, or a list of one item: however it is narrowed, its elements keep one type. */
 function isUniform(value: Expression, scope: Binding | undefined): boolean {
   if (value.kind === 'tuple') return value.items.length === 1;
@@ -130,7 +179,7 @@ function canNarrow(branch: Expression, beside: Expression, scope: Binding | unde
   return isEmpty && isUniform(unwrap(branch), scope);
 }
 
-function demandOnEntry({ key }: ObjectEntry, demand: Demand): Demand | undefined {
+export function demandOnEntry({ key }: ObjectEntry, demand: Demand): Demand | undefined {
   return key.kind === 'literal' ? ofField(demand, String(key.value)) : asOptional(ofAnyElement(demand));
 }
 
@@ -154,7 +203,8 @@ export function trace(expression: Expression, demand: Demand, tracer: Tracer): v
       tracer.onCall(expression);
       const inner = expression.name === 'try' || expression.name === 'can' ? { ...tracer, guarded: true } : tracer;
       for (const [position, argument] of expression.args.entries()) {
-        trace(argument, demandOnArgument(expression, position, demand), inner);
+        const parts = readsLocal(argument, tracer.scope) ? partsOfArgument(expression, position, demand) : undefined;
+        trace(argument, parts ?? demandOnArgument(expression, position, demand), inner);
       }
       return;
     }
@@ -182,43 +232,4 @@ export function trace(expression: Expression, demand: Demand, tracer: Tracer): v
       else for (const part of childrenOf(expression)) trace(part, ALL, tracer);
     }
   }
-}
-
-export interface Fields {
-  /** The values that stay, each with the demand on it. */
-  readonly kept: { readonly value: Expression; readonly demand: Demand }[];
-  /** The objects with fields that nobody reads, each with the fields that are read. */
-  readonly unread: { readonly object: ObjectLiteral; readonly read: ReadonlySet<ObjectEntry> }[];
-}
-
-const entriesByKey = new WeakMap<ObjectLiteral, Map<string | undefined, ObjectEntry[]>>();
-
-/** The entries that a demand may concern. An object can have thousands, and as many readers of one each. */
-function entriesFor(object: ObjectLiteral, demand: Demand): readonly ObjectEntry[] {
-  if (demand.all || demand.each || demand.keys.size === 0) return object.entries;
-  const byKey = getOrCreate(entriesByKey, object, () =>
-    groupBy(object.entries, ({ key }) => (key.kind === 'literal' ? String(key.value) : undefined)),
-  );
-  const found = [...demand.keys.keys(), undefined].flatMap((key) => byKey.get(key) ?? []);
-  return found.sort((a, b) => a.key.start - b.key.start);
-}
-
-/** Splits a local's value field by field, as deep as it is written as object literals. */
-export function fieldsOf(written: Expression, demand: Demand, fields: Fields = { kept: [], unread: [] }): Fields {
-  const object = unwrap(written);
-  if (object.kind !== 'object' || demand.all) {
-    fields.kept.push({ value: written, demand });
-    return fields;
-  }
-  const single = asSingle(demand);
-  const read = new Set<ObjectEntry>();
-  for (const entry of entriesFor(object, single)) {
-    const inner = demandOnEntry(entry, single);
-    if (!inner) continue;
-    read.add(entry);
-    fields.kept.push({ value: entry.key, demand: ALL });
-    fieldsOf(entry.value, inner, fields);
-  }
-  if (read.size < object.entries.length) fields.unread.push({ object, read });
-  return fields;
 }

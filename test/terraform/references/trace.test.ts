@@ -84,3 +84,44 @@ it('names a reference to nothing, and what may have been meant', () => {
     { where: 'main.tf:3', remedy: expect.stringMatching(/var.region/) },
   ]);
 });
+
+describe('a constant index or key', () => {
+  const locals = `locals {
+  ids    = [x_y.a.id, x_y.b.id]
+  alias  = local.ids
+  mixed  = [x_y.a.port, x_y.b.id]
+  typed  = tolist([x_y.a.id, x_y.b.id])
+  one    = { a = x_y.a.id }
+  two    = { b = x_y.b.id }
+  both   = merge(local.one, { b = x_y.b.id })
+  nested = { all = [x_y.a, x_y.b] }
+  block  = x_y.a
+}`;
+  const [a, b] = ['x_y.a.id', 'x_y.b.id'];
+  it.each([
+    ['local.ids[1]', [b]],
+    ['local.ids.0', [a]],
+    ['element(local.ids, 1)', [b]],
+    ['element(local.ids, 4)', [a]],
+    ['element(local.ids, -1)', [b]],
+    ['element(local.alias, "1")', [b]],
+    ['element(local.nested.all, 1).arn', ['x_y.b.arn']],
+    ['slice(local.ids, 1, 2)', [b]],
+    ['try(local.ids[0], null)', [a]],
+    ['tolist(local.ids)[1]', [b]],
+    ['element(local.typed, 1)', [b]],
+    ['lookup(local.both, "b", null)', [b]],
+    ['merge(local.one, local.two).a', [a]],
+  ])('is followed in %s', (value, expected) => {
+    expect(reads(`v = ${value}`, locals)).toEqual(expected);
+  });
+
+  it.each([
+    ['element(local.ids, count.index)', [a, b]],
+    ['tolist(local.mixed)[0]', ['x_y.a.port', b]],
+    ['element(local.block, 5).id', ['x_y.a.*.id']],
+    ['tomap(local.block).id', ['x_y.a']],
+  ])('does not narrow %s', (value, expected) => {
+    expect(reads(`v = ${value}`, locals)).toEqual(expected);
+  });
+});

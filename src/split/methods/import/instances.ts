@@ -101,7 +101,7 @@ function importOf(
   context: Context,
 ): Pick<ImportedInstance, 'target' | 'loss'> {
   const { type } = settled.address;
-  const { importable, accepted, upsetBy, unread } = importFactsOf(type);
+  const { importable, accepted, upsetBy, unread, replacedFor } = importFactsOf(type);
   const declaration = declarationOf(context.root, settled.address);
   if (!importable) return { loss: `${type} cannot be imported without loss` };
   if (declaration === null) return { loss: 'the code no longer declares it' };
@@ -115,11 +115,13 @@ function importOf(
   if (accepted?.test(found.shown.id) === false) return { loss: 'its provider would refuse its id in an import' };
   if (showsSecret(found.shown, secretsOfInstance(settled, instance, attributes, context.scanner), context))
     return { loss: 'its import id would show a secret' };
-  const lost = unreadArguments(unread, attributes);
+  const replacing = unreadArguments(replacedFor, attributes);
+  const lost = [...replacing, ...unreadArguments(unread, attributes)];
   if (lost.length === 0) return { target: found.target };
-  // Without these the provider would replace the object, and make another value.
-  const replaces = type.startsWith('random_');
-  return { target: replaces ? undefined : found.target, loss: `an import does not read back ${lost.join(', ')}` };
+  return {
+    target: replacing.length > 0 ? undefined : found.target,
+    loss: `an import does not read back ${lost.join(', ')}`,
+  };
 }
 
 export function importedInstances(

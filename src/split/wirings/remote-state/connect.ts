@@ -5,7 +5,7 @@ import type { BackendSplit } from '../../backends/split.js';
 import { identifierFrom, Names, namesUnder } from '../../layout/names.js';
 import type { Wire } from '../../layout/wires.js';
 import type { DividedCode } from '../../model.js';
-import { type Connections, type Reads, renderOutputs } from '../../roots/connections.js';
+import { type Connections, outputRead, type Reads, renderOutputs } from '../../roots/connections.js';
 
 /** The name of the block that reads each component. */
 export function remoteStateNames(root: Module, backends: BackendSplit): Map<string, string> {
@@ -17,8 +17,10 @@ export function connectByRemoteState({ config }: DividedCode, backends: BackendS
   const names = remoteStateNames(config.root, backends);
   return {
     publish: renderOutputs,
-    read: ({ producer, output }: Wire): string =>
-      `data.terraform_remote_state.${required(names.get(producer), producer)}.outputs.${output}`,
+    read(wire: Wire): string {
+      const { output, step } = outputRead(wire);
+      return `data.terraform_remote_state.${required(names.get(wire.producer), wire.producer)}.outputs.${output}${step}`;
+    },
     declareReads(wires: readonly Wire[], reader: string): Reads {
       const producers = new Set(wires.map(({ producer }) => producer));
       const remoteStates = Array.from(names, ([component, name]) => ({ name, component })).filter(({ component }) =>

@@ -1,57 +1,17 @@
 import { required } from '../../../base/collections.js';
 import { renderTemplate } from '../../../base/templates.js';
-import { factsOf } from '../../../estate/graph/holdings.js';
-import { argumentOf } from '../../../terraform/config/merge.js';
-import type { Module } from '../../../terraform/config/model.js';
-import type { HclFile, Span } from '../../../terraform/hcl/ast.js';
-import { parseHcl } from '../../../terraform/hcl/parse.js';
-import { unwrap } from '../../../terraform/hcl/query.js';
-import { Types } from '../../../terraform/types/infer.js';
-import { structureOf, type Type } from '../../../terraform/types/type.js';
 import { Names, namesUnder } from '../../layout/names.js';
 import type { Wire } from '../../layout/wires.js';
 import type { DividedCode } from '../../model.js';
 import type { Connections, Reads, WireInput } from '../../roots/connections.js';
-import { renderOutputs } from '../../roots/connections.js';
-import { restoreType } from './restore.js';
+import { outputRead, renderOutputs } from '../../roots/connections.js';
+import { type Decoded, decoding, wireTypes } from '../json.js';
 
 interface TypedInput extends WireInput {
   readonly description: string;
   readonly sensitive: boolean;
   /** For a value that travels as JSON: the locals that give it back. The last is named as the variable is. */
-  readonly locals: readonly { readonly name: string; readonly code: string }[];
-}
-
-function placeOf(file: HclFile, { start, end }: Span): string {
-  return `${start}-${end} ${file.path}`;
-}
-
-function forEachPlaces({ resources, calls, readers }: Module): Set<string> {
-  const found = [...resources.values(), ...calls.values(), ...readers.values()].flatMap(
-    (declaration) => argumentOf(declaration, 'for_each') ?? [],
-  );
-  return new Set(found.map(({ file, attribute }) => placeOf(file, unwrap(attribute.value))));
-}
-
-function typeOfWire(wire: Wire, types: Types, forEaches: ReadonlySet<string>): Type {
-  const [written] = parseHcl('wire.tf', `value = ${wire.code}\n`).body.attributes;
-  const found = types.of(required(written, 'value').value);
-  // A state shows lists and sets alike, but `for_each` takes no list.
-  const isSet =
-    found.kind === 'list' && wire.uses.some(({ reference, span }) => forEaches.has(placeOf(reference.file, span)));
-  const type: Type = isSet ? { ...found, kind: 'set' } : found;
-  return wire.shape.nullable ? structureOf('object', [['value', type]]) : type;
-}
-
-function decoding(variable: string, type: Type, names: Names): TypedInput['locals'] {
-  const decoded = `jsondecode(var.${variable})`;
-  const code = restoreType(decoded, type);
-  if (code.indexOf(decoded) === code.lastIndexOf(decoded)) return [{ name: variable, code }];
-  const name = names.claim(`${variable}_raw`);
-  return [
-    { name, code: decoded },
-    { name: variable, code: restoreType(`local.${name}`, type) },
-  ];
+  readonly locals: readonly Decoded[];
 }
 
 /**
@@ -59,12 +19,8 @@ function decoding(variable: string, type: Type, names: Names): TypedInput['local
  * HCL, where `%{` starts a directive. So each input is a string: the value itself, or its JSON.
  */
 export function connectByInputs({ survey, wires }: DividedCode): Connections {
-  const {
-    code: { root },
-    holdings,
-  } = survey;
-  const types = new Types(root, { certain: false, instancesOf: factsOf(holdings).instancesOf });
-  const forEaches = forEachPlaces(root);
+  const { root } = survey.code;
+  const typeOf = wireTypes(survey);
   const names = new Names([
     ...namesUnder('var.', root.variables.keys()),
     ...namesUnder('local.', root.locals.keys()),
@@ -72,11 +28,12 @@ export function connectByInputs({ survey, wires }: DividedCode): Connections {
   ]);
   const inputs = new Map(
     wires.map((wire): [Wire, TypedInput] => {
-      const { producer: component, output, subject, shape } = wire;
-      const variable = names.claim(`${component}_${output}`.replace(/\W+/g, '_').replace(/^(?=\d)/, '_'));
-      const type = typeOfWire(wire, types, forEaches);
-      const json = type.kind !== 'string';
-      const locals = json ? decoding(variable, type, names) : [];
+      const { producer: component, subject, shape } = wire;
+      const { output, step } = outputRead(wire);
+      const variable = names.claim(`${component}_${wire.output}`.replace(/\W+/g, '_').replace(/^(?=\d)/, '_'));
+      const type = typeOf(wire);
+      const json = type.kind !== 'string' || shape.nullable;
+      const locals = json ? decoding(variable, `jsondecode(var.${variable})${step}`, type, names) : [];
       const description = `${subject} in ${component}${json ? ', as JSON' : ''}.`;
       return [wire, { variable, component, output, json, description, sensitive: shape.marked, locals }];
     }),

@@ -1,5 +1,5 @@
-import { printObject, printStep } from '../../../terraform/hcl/print.js';
-import { isCollection, memberOf, partsOf, SAMPLES, type Type } from '../../../terraform/types/type.js';
+import { printObject, printStep } from '../../terraform/hcl/print.js';
+import { isCollection, memberOf, partsOf, SAMPLES, type Type } from '../../terraform/types/type.js';
 
 function hasLosingParts(type: Type): boolean {
   return partsOf(type).some((part) => isCollection(part.kind) || part.typedNull !== undefined || hasLosingParts(part));

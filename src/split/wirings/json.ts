@@ -1,0 +1,58 @@
+// What the wirings that carry values as JSON have in common.
+
+import { required } from '../../base/collections.js';
+import type { CodeSurvey } from '../../estate/graph/from-code.js';
+import { factsOf } from '../../estate/graph/holdings.js';
+import { argumentOf } from '../../terraform/config/merge.js';
+import type { Module } from '../../terraform/config/model.js';
+import type { HclFile, Span } from '../../terraform/hcl/ast.js';
+import { parseHcl } from '../../terraform/hcl/parse.js';
+import { unwrap } from '../../terraform/hcl/query.js';
+import { Types } from '../../terraform/types/infer.js';
+import { isPrimitive, type Type } from '../../terraform/types/type.js';
+import type { Names } from '../layout/names.js';
+import type { Wire } from '../layout/wires.js';
+import { restoreType } from './restore-type.js';
+
+/** A local that gives a value back from its JSON, or leads up to one. */
+export interface Decoded {
+  readonly name: string;
+  readonly code: string;
+}
+
+function placeOf(file: HclFile, { start, end }: Span): string {
+  return `${start}-${end} ${file.path}`;
+}
+
+function forEachPlaces({ resources, calls, readers }: Module): Set<string> {
+  const found = [...resources.values(), ...calls.values(), ...readers.values()].flatMap(
+    (declaration) => argumentOf(declaration, 'for_each') ?? [],
+  );
+  return new Set(found.map(({ file, attribute }) => placeOf(file, unwrap(attribute.value))));
+}
+
+/** Gives the type that each wire's value has in the monolith, as far as its code and its states show it. */
+export function wireTypes({ code: { root }, holdings }: CodeSurvey): (wire: Wire) => Type {
+  const types = new Types(root, { certain: false, instancesOf: factsOf(holdings).instancesOf });
+  const forEaches = forEachPlaces(root);
+  return ({ code, uses, shape }) => {
+    const [written] = parseHcl('wire.tf', `value = ${code}\n`).body.attributes;
+    const type = types.of(required(written, 'value').value);
+    if (shape.nullable && isPrimitive(type.kind)) return { ...type, typedNull: type.kind };
+    // A state shows lists and sets alike, but `for_each` takes no list.
+    const isSet =
+      type.kind === 'list' && uses.some(({ reference, span }) => forEaches.has(placeOf(reference.file, span)));
+    return isSet ? { ...type, kind: 'set' } : type;
+  };
+}
+
+/** The locals that give the result of `decoded` its type back. The last is called `name`. */
+export function decoding(name: string, decoded: string, type: Type, names: Names): Decoded[] {
+  const code = restoreType(decoded, type);
+  if (code.indexOf(decoded) === code.lastIndexOf(decoded)) return [{ name, code }];
+  const raw = names.claim(`${name}_raw`);
+  return [
+    { name: raw, code: decoded },
+    { name, code: restoreType(`local.${raw}`, type) },
+  ];
+}
