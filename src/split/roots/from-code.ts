@@ -14,6 +14,12 @@ import type { BackendSplit } from '../backends/split.js';
 import type { Site } from '../layout/carrier.js';
 import { carryFiles } from '../layout/carry.js';
 import type { Contents } from '../layout/contents.js';
+import {
+  type CreatedFirst,
+  createdFirst,
+  keepCreatedFirst,
+  noticesOfApplyOrder,
+} from '../layout/create-before-destroy.js';
 import { dropCrossingOrder } from '../layout/depends-on.js';
 import { noticesOfLeftOut } from '../layout/left-out.js';
 import { namesUnder } from '../layout/names.js';
@@ -33,6 +39,7 @@ interface Context extends DividedCode {
   readonly backends: BackendSplit;
   readonly connections: Connections;
   readonly site: Site;
+  readonly createdFirst: CreatedFirst;
   readonly shares: readonly Share[];
   readonly fileNames: ReadonlyMap<HclFile, string>;
   /** The named workspace that becomes a directory of its own. */
@@ -47,6 +54,7 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
   const rewiring = rewire(survey.code, name, incoming, connections.read);
   const reads = connections.declareReads(incoming, name);
   const order = dropCrossingOrder(contents, context.distribution);
+  const lifecycle = keepCreatedFirst(context.createdFirst, contents);
   const carried = carryFiles(survey, config, context.site, contents);
   const backend = backendFiles(
     backends,
@@ -63,7 +71,7 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
   );
   const workspace = keepWorkspaceName(config.root, contents, fixedWorkspace ? hclString(fixedWorkspace) : renamed);
 
-  const edits = [rewiring, order, carried, backend, workspace].flatMap((part) => part.edits);
+  const edits = [rewiring, order, lifecycle, carried, backend, workspace].flatMap((part) => part.edits);
   const { users, generated } = withGenerated(
     [...codeFiles(context.fileNames, context.shares, share, edits), ...values.files, ...carried.files],
     [
@@ -102,7 +110,10 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
       .map((output) => ({ name: nameOf(output.address), sensitive: isSet(output, 'sensitive') })),
     rewrites: rewiring.rewrites,
   };
-  return { root, notices: [...order.notices, ...carried.notices, ...(fixedWorkspace ? [] : workspace.notices)] };
+  return {
+    root,
+    notices: [...order.notices, ...lifecycle.notices, ...carried.notices, ...(fixedWorkspace ? [] : workspace.notices)],
+  };
 }
 
 /** The blocks of the monolith's files that each root holds, in apply order. */
@@ -131,6 +142,7 @@ export function rootsFromCode(
       secretFiles: secretFilesIn(survey.holdings),
       runsInCopy: connector.runsInCopy,
     },
+    createdFirst: createdFirst(survey.code),
     shares: sharesOf(code),
     fileNames: namesInRoot(config.root.files),
     fixedWorkspace: workspaces === 'directory' && workspace !== DEFAULT_WORKSPACE ? workspace : undefined,
@@ -141,7 +153,11 @@ export function rootsFromCode(
   return {
     roots: built.map(({ root }) => root),
     wires,
-    notices: [...built.flatMap(({ notices }) => notices), ...noticesOfLeftOut(config, distribution)],
+    notices: [
+      ...built.flatMap(({ notices }) => notices),
+      ...noticesOfApplyOrder(context.createdFirst, wires),
+      ...noticesOfLeftOut(config, distribution),
+    ],
     problems: context.fixedWorkspace ? workspaceReadsInModules(config.root) : [],
   };
 }

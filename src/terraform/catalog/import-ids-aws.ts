@@ -52,7 +52,8 @@ export const AWS_IMPORTS: ImportCatalog = {
       glue_catalog_database glue_catalog_table glue_crawler glue_job athena_workgroup codepipeline codebuild_project
       ses_domain_identity ses_domain_dkim ses_domain_mail_from ses_email_identity ses_configuration_set
       guardduty_detector organizations_account organizations_policy organizations_organizational_unit`,
-    '{arn}': 'ecs_task_definition ecs_capacity_provider lambda_layer_version kinesis_firehose_delivery_stream cloudtrail',
+    '{arn}':
+      'ecs_task_definition ecs_capacity_provider lambda_layer_version kinesis_firehose_delivery_stream cloudtrail',
     '{name}': 'ecs_cluster kinesis_stream cloudfront_function',
     '{identifier}': 'db_instance',
     '{function_name}': 'lambda_function',

@@ -73,7 +73,8 @@ export function unreadArguments(unread: readonly string[], attributes: JsonObjec
   return unread.flatMap((entry) => {
     const [, name = '', always, usual] = /^([\w.]+)(?:(!)|=(.*))?$/.exec(entry) ?? [];
     const changes = (value: unknown): boolean =>
-      value !== null && (Boolean(always) || (usual === undefined ? !isEmpty(value) : ![usual, ''].includes(String(value))));
+      value !== null &&
+      (Boolean(always) || (usual === undefined ? !isEmpty(value) : ![usual, ''].includes(String(value))));
     return valuesInBlocks(attributes, name.split('.')).some(changes) ? [name] : [];
   });
 }
