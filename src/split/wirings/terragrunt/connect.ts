@@ -5,7 +5,7 @@ import type { Wire } from '../../layout/wires.js';
 import type { DividedCode } from '../../model.js';
 import type { Connections, Reads, WireInput } from '../../roots/connections.js';
 import { outputRead, renderOutputs } from '../../roots/connections.js';
-import { type Decoded, decoding, wireTypes } from '../json.js';
+import { type Decoded, decoding, wireTypes } from '../../roots/decode-json.js';
 
 interface TypedInput extends WireInput {
   readonly description: string;

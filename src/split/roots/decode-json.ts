@@ -11,8 +11,8 @@ import { unwrap } from '../../terraform/hcl/query.js';
 import { Types } from '../../terraform/types/infer.js';
 import { isPrimitive, type Type } from '../../terraform/types/type.js';
 import type { Names } from '../layout/names.js';
+import { restoreType } from '../layout/restore-type.js';
 import type { Wire } from '../layout/wires.js';
-import { restoreType } from './restore-type.js';
 
 /** A local that gives a value back from its JSON, or leads up to one. */
 export interface Decoded {
