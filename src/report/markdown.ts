@@ -2,6 +2,7 @@ import { groupBy, sum } from '../base/collections.js';
 import { counted, listed } from '../base/quote.js';
 import type { SplitPlan } from '../split/plan/model.js';
 import { type Concern, concernsOf, secretsVerdict } from './concerns.js';
+import { environmentsOf } from './environments.js';
 import { pairSentence, replaySentence } from './history.js';
 import { code, fenced, folded, paragraphs, prose, table } from './markdown-syntax.js';
 import { renderMermaid } from './mermaid.js';
@@ -47,6 +48,7 @@ export function renderMarkdown(plan: SplitPlan, { verbose, advice }: ReportOptio
       `**Blast radius.** ${prose(overview.blastRadius)}`,
       ...replayed(plan, limits),
       picture,
+      ...environments(plan, limits),
       '### What ties them',
       ...cutVerdict(plan).map(prose),
       ...ties(plan, pairs, limits),
@@ -100,6 +102,21 @@ function replayed(plan: SplitPlan, limits: Limits): string[] {
     `**History.** ${replaySentence(history)}`,
     folded('Changed together, but in different roots', pairs.join('\n')),
   ];
+}
+
+function environments(plan: SplitPlan, limits: Limits): string[] {
+  const blocks = environmentsOf(plan).flatMap(({ name, today, roots }) => [
+    `**${prose(name)}**: ${prose(today)}`,
+    roots.length === 0
+      ? ''
+      : cutTable(['Root', 'Instances:', 'State', 'Flags of init and plan'], roots, limits, (root) => [
+          code(root.name),
+          plan.monolith.state ? figure(root.instances) : '',
+          prose(root.location),
+          root.flags && code(root.flags),
+        ]),
+  ]);
+  return blocks.length > 0 ? ['### Environments', ...blocks] : [];
 }
 
 function ties(plan: SplitPlan, pairs: readonly Pair[], limits: Limits): string[] {

@@ -78,14 +78,23 @@ function environmentRow({ name, workspace, backend, state, instances, components
 
 function locationOf(plan: SplitPlan, { name, keep, backend }: PlanComponent): string {
   if (methods[plan.method].keepsOneState) return `module.${name} in the same state`;
+  if (plan.environments) return keep ? 'stays, in each environment' : 'one in each environment';
   return keep ? `${backend.location} (stays)` : backend.location;
 }
 
-function sourceOf({ monolith, by, opened, renames }: SplitPlan): string {
+function sourceOf({ monolith, environments, by, opened, renames }: SplitPlan): string {
   const { backend, engine, workspace, state, hasCode } = monolith;
   const facts = [engine, `workspace ${workspace}`, ...(state?.serial === undefined ? [] : [`serial ${state.serial}`])];
   return [
-    `From ${backend.location} (${facts.join(', ')}), cut by ${by}.`,
+    environments
+      ? `For ${counted(environments.length, 'environment')}, ${listed(
+          environments.map(({ name }) => name),
+          8,
+        )} (${engine}), cut by ${by}.`
+      : `From ${backend.location} (${facts.join(', ')}), cut by ${by}.`,
+    state && environments && environments.length > 1
+      ? 'A unit counts with the most instances that any of them has.'
+      : '',
     state ? '' : 'No state was read, so sizes are in units.',
     hasCode ? '' : 'No code was read, so edges come from the state.',
     opened.length > 0 ? `Opens ${listed(opened, 3)}.` : '',

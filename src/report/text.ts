@@ -4,6 +4,7 @@ import { methods } from '../split/methods/index.js';
 import type { Procedure } from '../split/methods/method.js';
 import type { SplitPlan } from '../split/plan/model.js';
 import { type Concern, type ConcernItem, concernsOf, secretsVerdict } from './concerns.js';
+import { environmentsOf } from './environments.js';
 import { pairSentence, replaySentence } from './history.js';
 import { type Overview, overviewOf } from './overview.js';
 import { procedureOf } from './procedure.js';
@@ -121,7 +122,8 @@ function writeComponents(page: TerminalPage, plan: SplitPlan, overview: Overview
   );
   page.table([{ tone: 'cyan' }, {}], descriptions);
   page.blank();
-  if (!methods[plan.method].keepsOneState) {
+  if (plan.environments) writeEnvironments(page, plan, limits);
+  else if (!methods[plan.method].keepsOneState) {
     // The other locations differ from the first by their name alone, so they are the first thing to go.
     const located = limits.described === ALL || (isDescribed && descriptions.length === 0) ? shown : shown.slice(0, 1);
     const others = located.length < shown.length ? ', and so on' : '';
@@ -142,6 +144,20 @@ function writeHistory(page: TerminalPage, plan: SplitPlan, limits: Limits): void
     `History. ${replaySentence(history)}${pairs.length > 0 ? ' Changed together, but in different roots:' : ''}`,
   );
   for (const pair of pairs) page.paragraph(pairSentence(pair, plan), { marker: '- ', markerTone: 'dim' });
+}
+
+function writeEnvironments(page: TerminalPage, plan: SplitPlan, limits: Limits): void {
+  for (const { name, today, roots } of environmentsOf(plan)) {
+    page.paragraph(today, { marker: `${name}: `, markerTone: 'cyan' });
+    const located = limits.described === ALL ? roots : roots.slice(0, 1);
+    const others = located.length < roots.length ? ', and so on' : '';
+    page.table(
+      [{ tone: 'dim' }, {}],
+      located.map((root) => [root.name, root.location + others]),
+      4,
+    );
+  }
+  page.blank();
 }
 
 function writeTies(page: TerminalPage, plan: SplitPlan, limits: Limits): void {

@@ -7,6 +7,7 @@ import type { EngineKind } from '../../terraform/config/engine.js';
 import { isCodeFile, readHcl } from '../../terraform/config/files.js';
 import { isSet } from '../../terraform/config/merge.js';
 import type { Configuration, Module, SourceTree } from '../../terraform/config/model.js';
+import { perEnvironment } from '../../terraform/config/values.js';
 import { literalOf } from '../../terraform/hcl/query.js';
 import { isIgnored } from '../roots/gitignore.js';
 import { cksum } from './cksum.js';
@@ -48,7 +49,13 @@ function filesWithoutSecrets({ root, valueFiles }: Configuration): string[] {
 /** `written` are the files of the split, some of which are copies of the monolith's. */
 export function codeTable(config: Configuration, engine: EngineKind, written: readonly OutputFile[]): OutputFile {
   const { tree } = config;
-  const code = new Set(codeIn(tree, localDirectories(config.root), engine));
+  const code = new Set(
+    codeIn(
+      tree,
+      perEnvironment(config).flatMap(({ root }) => localDirectories(root)),
+      engine,
+    ),
+  );
   const copied = written.flatMap((file) => ('copyOf' in file ? [file.copyOf] : []));
   const others = unique([...copied, ...filesWithoutSecrets(config)]).filter(
     (path) =>

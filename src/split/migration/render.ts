@@ -3,6 +3,7 @@ import type { OutputFile } from '../../base/output-file.js';
 import { counted } from '../../base/quote.js';
 import { readTemplate, renderTemplate } from '../../base/templates.js';
 import { commandByHand } from './by-hand.js';
+import { migrationsOf } from './environments.js';
 import { estimateMoves } from './estimate.js';
 import { digest, keptFence } from './fence.js';
 import type { Migration } from './model.js';
@@ -14,6 +15,7 @@ const EXECUTABLE = 0o755;
 /** The same for every split. */
 const SUPPORT_FILES = [
   'session.sh',
+  'environments.sh',
   'engine.sh',
   'hosted.sh',
   'variables.sh',
@@ -98,7 +100,8 @@ function viewOf(migration: Migration): object {
     keptFence: keptFence(components),
     planned: monolith.lineage !== undefined || instances > 0,
     lineage: monolith.lineage?.replace(/[^A-Za-z0-9-]/g, '') ?? '',
-    anyWorkspace: components.every(({ followsWorkspace }) => followsWorkspace),
+    envFlag: migration.environment && ` --env ${migration.environment}`,
+    anyWorkspace: !migration.environment && components.every(({ followsWorkspace }) => followsWorkspace),
     credentials,
     credentialVariables: unique(credentials.map(({ variable }) => variable).filter(Boolean)).join(' '),
     hosted: monolith.backendType === 'cloud' || monolith.backendType === 'remote',
@@ -130,9 +133,44 @@ function localReads({ components }: Migration): OutputFile[] {
     }));
 }
 
+/** The part of a runbook that lists each environment's states. */
+export function environmentsSection(migration: Migration, verb: 'plan' | 'apply'): string {
+  const all = migrationsOf(migration).map((one) => ({
+    ...one,
+    components: one.components.map((component) => ({ ...component, command: commandByHand(one, component, verb) })),
+  }));
+  const view = { all, first: migration.environment, count: counted(all.length, 'environment') };
+  return renderTemplate('split/migration/environments.md', view, HELPERS).trimEnd();
+}
+
+/** What the scripts know of each state. With environments, `support/split.sh` only chooses among their folders. */
+function tables(migration: Migration): OutputFile[] {
+  const all = migrationsOf(migration);
+  const inputsOf = ({ monolith }: Migration): string[] => [...monolith.varFiles, ...monolith.backendConfig];
+  const files = all.flatMap((one) => {
+    const folder = one.environment ? `support/environments/${one.environment}` : 'support';
+    const ofOthers = unique(all.flatMap(inputsOf)).filter((item) => !inputsOf(one).includes(item));
+    return [
+      { path: `${folder}/split.sh`, text: renderWithMigration('split/migration/support/split.sh', one, { ofOthers }) },
+      { path: `${folder}/units.tsv`, text: addressTable(one.components, 'units') },
+      { path: `${folder}/instances.tsv`, text: addressTable(one.components, 'instances') },
+    ];
+  });
+  if (!migration.environments) return files;
+  const view = { first: migration.environment, names: all.map(({ environment }) => environment).join(' ') };
+  return [
+    ...files,
+    { path: 'support/split.sh', text: renderTemplate('split/migration/support/choose-environment.sh', view, HELPERS) },
+  ];
+}
+
 /** The scripts that move the state, all that they need, and their runbook. */
 export function renderMigration(migration: Migration): OutputFile[] {
-  const view = viewOf(migration);
+  const view = {
+    ...viewOf(migration),
+    inEach: migration.environments && migrationsOf(migration).map(viewOf),
+    environmentsSection: migration.environments && environmentsSection(migration, 'plan'),
+  };
   const render = (name: string): string => renderTemplate(`split/migration/${name}`, view, HELPERS);
   const files = [
     { path: 'migrate.sh', text: render('migrate.sh'), mode: EXECUTABLE },
@@ -140,9 +178,7 @@ export function renderMigration(migration: Migration): OutputFile[] {
     { path: 'RUNBOOK.md', text: render('RUNBOOK.md') },
     { path: 'migration.json', text: `${JSON.stringify(migration, null, 2)}\n` },
     ...Object.entries(SETTINGS_FILES).map(([path, text]) => ({ path, text })),
-    { path: 'support/split.sh', text: render('support/split.sh') },
-    { path: 'support/units.tsv', text: addressTable(migration.components, 'units') },
-    { path: 'support/instances.tsv', text: addressTable(migration.components, 'instances') },
+    ...tables(migration),
     ...localReads(migration),
     ...SUPPORT_FILES.map((name) => ({
       path: `support/${name}`,

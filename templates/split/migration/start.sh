@@ -4,10 +4,13 @@ unset CDPATH
 CALLED_FROM=$(dirname "${BASH_SOURCE[0]}")
 HERE=$(cd -P "$CALLED_FROM" && pwd)
 SUPPORT=$HERE/support
+TABLES=$SUPPORT ENVIRONMENTS='' ENVIRONMENT=''
 # shellcheck source=support/split.sh
 . "$SUPPORT/split.sh"
 # shellcheck source=support/session.sh
 . "$SUPPORT/session.sh"
+# shellcheck source=support/environments.sh
+. "$SUPPORT/environments.sh"
 # shellcheck source=support/engine.sh
 . "$SUPPORT/engine.sh"
 # shellcheck source=support/hosted.sh

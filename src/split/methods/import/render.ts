@@ -5,7 +5,7 @@ import { counted, shellWord } from '../../../base/quote.js';
 import { renderTemplate } from '../../../base/templates.js';
 import { commandByHand } from '../../migration/by-hand.js';
 import type { Migration } from '../../migration/model.js';
-import { renderMigration, renderWithMigration } from '../../migration/render.js';
+import { environmentsSection, renderMigration, renderWithMigration } from '../../migration/render.js';
 import { HAND_OVER_LIST } from './hand-over.js';
 import type { Imports } from './model.js';
 import { printRetirement, RETIRED_CODE, RETIREMENT_FILE } from './retirement.js';
@@ -23,6 +23,7 @@ function runbook(migration: Migration, imports: Imports): string {
   const copied = sum(imports.counts, (count) => count.copied);
   const view = {
     ...imports,
+    environmentsSection: environmentsSection(migration, 'apply'),
     rows: components.map((component, at) => ({
       ...component,
       ...imports.counts[at],

@@ -4,7 +4,7 @@ import { estimateMoves, type MoveEstimate } from '../../migration/estimate.js';
 import type { SplitPlan } from '../../plan/model.js';
 import { wirings } from '../../wirings/index.js';
 import type { InOut, Procedure } from '../method.js';
-import { applyOrder, rootsWritten } from '../separate-roots.js';
+import { applyOrder, envFlag, oneAtATime, rootsWritten } from '../separate-roots.js';
 
 export function procedure(plan: SplitPlan, inOut: InOut): Procedure {
   return (plan.monolith.hasCode ? withCode : stateAlone)(plan, inOut);
@@ -29,11 +29,11 @@ function withCode(plan: SplitPlan, inOut: InOut): Procedure {
       { command: `${migrate} --dry-run`, effect: `Makes ${moveCount(plan)} and plans every root, on local copies.` },
       {
         command: migrate,
-        effect: `The first write to a backend. Asks, fences the monolith against applies, pushes the new states in order, requires clean plans, and ${ending}.`,
+        effect: `The first write to a backend. Asks, fences the monolith against applies, pushes the new states in order, requires clean plans, and ${ending}.${oneAtATime(plan)}`,
       },
     ],
     time: movingTime(plan),
-    rollback: `${inOut('migration/rollback.sh')} restores the monolith from any point, unless a new root has since gained or lost instances.`,
+    rollback: `${inOut('migration/rollback.sh')}${envFlag(plan)} restores the monolith from any point, unless a new root has since gained or lost instances.`,
     afterwards: wirings[plan.wiring].dailyUse(plan),
   };
 }
@@ -61,7 +61,7 @@ function estimateOf(plan: SplitPlan): MoveEstimate | undefined {
 }
 
 function migrateCommand(plan: SplitPlan, inOut: InOut): string {
-  return inOut('migration/migrate.sh') + (estimateOf(plan)?.recommended === 'fast' ? ' --fast' : '');
+  return inOut('migration/migrate.sh') + envFlag(plan) + (estimateOf(plan)?.recommended === 'fast' ? ' --fast' : '');
 }
 
 function moveCount(plan: SplitPlan): string {

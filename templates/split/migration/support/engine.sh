@@ -20,6 +20,7 @@ start_engine() {
   umask "$USER_UMASK"
   # Roots that shared a data directory would share a backend.
   [ "$root" -eq 0 ] || unset TF_DATA_DIR
+  use_data_directory "$root"
   # init fails in a workspace that does not exist yet. On HCP Terraform the block decides.
   case $BACKEND:$workspace:$1 in
     cloud:default:* | remote:default:* | *:workspace) unset TF_WORKSPACE ;;
@@ -84,7 +85,8 @@ by_hand() {
   [ "$(command -v "$engine")" = "$ENGINE" ] || engine=$ENGINE
   [ "${WORKSPACE[$1]}" = default ] || workspace="TF_WORKSPACE=$(quoted "${WORKSPACE[$1]}") "
   [ "$2" != plan ] || ! is_hosted || workspace="TF_FORCE_LOCAL_BACKEND=1 $workspace"
-  echo "$workspace$(quoted "$engine") -chdir=$(quoted "$(cd -P "$(directory_of "$1")" && pwd)") $2"
+  engine="$(quoted "$engine") -chdir=$(quoted "$(cd -P "$(directory_of "$1")" && pwd)")"
+  if [ -n "$ENVIRONMENT" ]; then by_hand_in_environment "$1" "$engine" "$2" "$workspace"; else echo "$workspace$engine $2"; fi
 }
 
 # A new root has no state of its own to plan against until it is published.
@@ -162,7 +164,7 @@ find_engine() {
 
 choose_workspace() {
   local root
-  if [ -z "$GIVEN_WORKSPACE" ] && [ -n "$TF_WORKSPACE" ] && [ "$TF_WORKSPACE" != "${WORKSPACE[0]}" ]; then
+  if [ -z "$GIVEN_WORKSPACE$ENVIRONMENT" ] && [ -n "$TF_WORKSPACE" ] && [ "$TF_WORKSPACE" != "${WORKSPACE[0]}" ]; then
     warn "TF_WORKSPACE is ignored: this split is of the workspace ${WORKSPACE[0]}. For another, pass --workspace."
   fi
   [ -n "$GIVEN_WORKSPACE" ] && [ "$GIVEN_WORKSPACE" != "${WORKSPACE[0]}" ] || return 0
@@ -219,6 +221,7 @@ init_root() {
   local root=$1 setting options=()
   [ -d "$(directory_of "$root")" ] ||
     stop "There is no directory $(directory_of "$root")." "Check out the whole split. If the monolith has moved, pass --monolith DIR."
+  prepare_data_directory "$root"
   variables_for "$root"
   share_location
   [ -z "$BORROWED" ] || warn "${NAME[root]} lacks a file of values, which git ignores. Going on with the monolith's and those given here."
@@ -261,7 +264,7 @@ workspace_exists() {
 
 # Leaves a new root in the workspace that holds its state. In any other, a plan would create everything again.
 select_workspace() {
-  [ "$BACKEND" != cloud ] || return 0
+  [ "$BACKEND" != cloud ] && [ -z "$ENVIRONMENT" ] || return 0
   [ "${WORKSPACE[$1]}" != default ] || [ -f "$(directory_of "$1")/.terraform/environment" ] || return 0
   early_variables_for "$1" workspace
   engine_in "$1" workspace select -no-color "${VARIABLES[@]}" "${WORKSPACE[$1]}" || engine_failed "$1"

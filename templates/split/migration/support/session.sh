@@ -62,6 +62,7 @@ bad_usage() {
 }
 
 shared_usage() {
+  [ -z "$ENVIRONMENTS" ] || echo "  --env NAME                The environment to take, one of: $ENVIRONMENTS"
   cat <<'TEXT'
   --yes                     Do not ask for confirmation
   --dry-run                 Check and rehearse on local copies, and write to no backend
@@ -132,7 +133,7 @@ read_options() {
     option=${1%%=*}
     # The engine's own spelling, with one dash, works too.
     case $option in -[a-z][a-z]*) option=-$option ;; esac
-    case " --help -h --yes --dry-run --lock-timeout --var --var-file --backend-config --workspace --monolith --accept $OWN_OPTIONS " in
+    case " --help -h --yes --dry-run --lock-timeout --var --var-file --backend-config --workspace --monolith --accept ${ENVIRONMENTS:+--env} $OWN_OPTIONS " in
       *" $option "*) ;;
       *) bad_usage "There is no option ${1%%=*}." ;;
     esac
@@ -160,6 +161,7 @@ read_options() {
     esac
     shift
   done
+  check_environment
 }
 
 is_accepted() { case $ACCEPTED in *" ${NAME[$1]} "*) ;; *) return 1 ;; esac }

@@ -16,11 +16,11 @@ PHASE=unread LINEAGES=- CHANGES=- PUSHING='' PUSHED=' '
 FENCES="terraform_data.this_state_was_split terraform_data.this_split_was_rolled_back terraform_data.$KEPT_FENCE"
 FENCES="$FENCES terraform_data.this_state_is_reserved"
 
-with_plan() { TABLES=$SUPPORT PLANNED=$PLANNED LC_ALL=C awk -f "$SUPPORT/units.awk" -f "$SUPPORT/$1.awk"; }
+with_plan() { TABLES=$TABLES PLANNED=$PLANNED LC_ALL=C awk -f "$SUPPORT/units.awk" -f "$SUPPORT/$1.awk"; }
 # with_json PROGRAM: reads JSON from standard input.
 with_json() {
   LC_ALL=C tr -d '\n' | LC_ALL=C fold -b -w 4096 |
-    TABLES=$SUPPORT PLANNED='' LC_ALL=C awk -f "$SUPPORT/json.awk" -f "$SUPPORT/units.awk" -f "$1"
+    TABLES=$TABLES PLANNED='' LC_ALL=C awk -f "$SUPPORT/json.awk" -f "$SUPPORT/units.awk" -f "$1"
 }
 rows_awk() { LC_ALL=C awk -F '\t' "$@"; }
 sorted() { LC_ALL=C TMPDIR=$TMP sort "$@"; }
@@ -85,7 +85,7 @@ read_record() {
 }
 
 # Tells the backups of this state from those of the others that the same code has.
-backup_name() { printf '%s' "${WORKSPACE[0]}"; }
+backup_name() { printf '%s' "${ENVIRONMENT:-${WORKSPACE[0]}}"; }
 
 # A local state is rewritten in place, so a crash or a full disk can leave it cut short.
 backup_hint() {

@@ -42,6 +42,10 @@ variables_for() {
   planned_files "$root" || { BORROWED=1 && { planned_files 0 || :; }; }
   for file in "${FILES[@]}"; do VARIABLES+=("-var-file=$file"); done
   settings_of "$root"
+  # The monolith's files do not name their environment.
+  for given in ${BORROWED:+$DECLARED}; do
+    case $ENVIRONMENT:$given in ?*:statesplit_environment*) VARIABLES+=("-var=$given=$ENVIRONMENT") ;; esac
+  done
   for given in "${GIVEN_VARIABLES[@]}"; do
     file=${given#-var=}
     case $root:$given in 0:* | *:-var-file=*) ;; *) case $DECLARED in *" ${file%%=*} "*) ;; *) continue ;; esac ;; esac
