@@ -66,7 +66,7 @@ const splitFlags = {
   }),
   by: Flags.string({
     ...cut,
-    helpValue: 'layer|module|file|tag:KEY|cluster',
+    helpValue: 'layer|service|module|file|tag:KEY|cluster',
     description: 'How to cut. Defaults to layer.',
   }),
   components: Flags.string({
@@ -75,7 +75,11 @@ const splitFlags = {
     helpValue: 'NAME,NAME',
     description: 'The categories that become components under --by layer.',
   }),
-  parts: Flags.string({ ...cut, helpValue: 'N', description: 'How many groups --by cluster makes.' }),
+  parts: Flags.string({
+    ...cut,
+    helpValue: 'N',
+    description: 'How many components --by cluster or --by service makes.',
+  }),
   open: Flags.string({
     ...cut,
     ...repeatable,

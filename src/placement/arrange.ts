@@ -2,6 +2,7 @@ import { at, reachable, required } from '../base/collections.js';
 import { byCluster } from './by-cluster.js';
 import { byFile, byModule, byTag } from './by-label.js';
 import { byLayer, homesOfCategories, withCategoryRules } from './by-layer.js';
+import { byService } from './by-service.js';
 import { type Constraints, SHARED } from './constraints.js';
 import { Namer } from './names.js';
 import {
@@ -21,6 +22,7 @@ import { problemOf } from './solver-problem.js';
 /** Every way to cut, by the word after `--by`. */
 const STRATEGIES: Readonly<Record<string, CutStrategy>> = {
   layer: byLayer,
+  service: byService,
   module: byModule,
   file: byFile,
   tag: byTag,

@@ -1,9 +1,8 @@
 import { at, compareText, filled, sum, unique } from '../base/collections.js';
 import { StatesplitError } from '../base/diagnostic.js';
 import { counted } from '../base/quote.js';
-import type { Unit } from '../estate/graph/model.js';
 import { wordsOf } from '../terraform/catalog/words.js';
-import { classifyUnit, nameOf } from './classify-unit.js';
+import { classifyUnit, nameOf, sizeOf } from './classify-unit.js';
 import type { Constraints } from './constraints.js';
 import type { Namer } from './names.js';
 import { linksOf, type Objective } from './objective.js';
@@ -17,11 +16,6 @@ const LARGEST = 1.2;
 const EMPTY_WORDS = new Set(
   'main this default primary module all the of to for from and with allow access policy role'.split(' '),
 );
-
-/** Without a state a unit has no instances, and its blocks stand in. */
-export function sizeOf(unit: Unit): number {
-  return Math.max(1, unit.instances || sum(unit.types.values(), (count) => count));
-}
 
 /** A group larger than an even share fills a cluster by itself, and counts as exactly that. */
 function capped(sizes: readonly number[], parts: number): { sizes: number[]; share: number } {
@@ -37,7 +31,7 @@ function capped(sizes: readonly number[], parts: number): { sizes: number[]; sha
 }
 
 /** For each cluster, the word that most sets it apart: from its units' names, or the category of its anchors. */
-function tellingWords({ graph, catalog }: Constraints, partOf: readonly number[], parts: number): string[] {
+function clusterNames({ graph, catalog }: Constraints, partOf: readonly number[], parts: number): string[] {
   const counts = filled(parts, () => new Map<string, number>());
   const overall = new Map<string, number>();
   graph.units.forEach((unit, index) => {
@@ -82,7 +76,7 @@ export async function byCluster(given: Constraints, namer: Namer): Promise<Objec
   const balance = { sizes, least: Math.max(1, Math.floor(share * SMALLEST)), most: Math.ceil(share * LARGEST) };
   const search = await solveBalanced(mergeLinks(linksOf(given), groupOf), balance, parts);
   const partOf = Array.from(groupOf, (group) => at(search.partOf, group));
-  const names = tellingWords(given, partOf, parts).map((word) => namer.fresh(word));
+  const names = clusterNames(given, partOf, parts).map((word) => namer.fresh(word));
   const reason = 'clustered with its neighbours';
   return { preferences: partOf.map((part) => ({ component: at(names, part), strength: 'anchor', reason })), search };
 }

@@ -1,6 +1,6 @@
 import { StatesplitError } from '../base/diagnostic.js';
 import { homesOfCategories, preferenceOf } from './by-layer.js';
-import { classifyUnit, nameOf } from './classify-unit.js';
+import { classifyUnit, fileStem, nameOf } from './classify-unit.js';
 import { type Constraints, SHARED } from './constraints.js';
 import { remedyForNoTag } from './matching.js';
 import type { Namer } from './names.js';
@@ -39,11 +39,12 @@ function labelled(
 }
 
 export function byFile(given: Constraints, namer: Namer): Objective {
-  const files = given.graph.units.map(({ place }) => place?.file);
+  const { units } = given.graph;
   const remedy = 'Run in the directory that holds the code, or cut another way.';
-  if (!files.some(Boolean)) refuse('A state does not record which file declared a resource.', remedy);
-  const nameFor = (file: string): string => namer.nameFor(file.replace(/^(\.\.\/)+|\.(tf|tofu)(\.json)?$/g, ''));
-  const labels = files.map((file) => (file ? { component: nameFor(file), reason: `declared in ${file}` } : undefined));
+  if (!units.some(({ place }) => place)) refuse('A state does not record which file declared a resource.', remedy);
+  const labels = units.map(
+    (unit) => unit.place && { component: namer.nameFor(fileStem(unit)), reason: `declared in ${unit.place.file}` },
+  );
   return { preferences: labelled(given, labels) };
 }
 

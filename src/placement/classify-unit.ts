@@ -1,3 +1,4 @@
+import { sum } from '../base/collections.js';
 import type { Unit } from '../estate/graph/model.js';
 import { unitIdOf } from '../terraform/address/subject.js';
 import type { Catalog } from '../terraform/catalog/catalog.js';
@@ -11,6 +12,16 @@ export function typeOf(unit: Unit): string | undefined {
 
 export function nameOf({ address }: Unit): string {
   return unitIdOf(address).subject.name;
+}
+
+/** `iam` for `iam.tf`. Empty for a unit that only the state knows. */
+export function fileStem({ place }: Unit): string {
+  return place?.file.replace(/^(\.\.\/)+|\.(tf|tofu)(\.json)?$/g, '') ?? '';
+}
+
+/** Without a state a unit has no instances, and its blocks stand in. */
+export function sizeOf(unit: Unit): number {
+  return Math.max(1, unit.instances || sum(unit.types.values(), (count) => count));
 }
 
 /** What kind of thing a unit is, and how that is known. */

@@ -89,7 +89,10 @@ function objectionsTo(decision: Decision, unit: number, moved: ReadonlySet<numbe
     const pin = given.pins[member];
     const subject = member === unit ? 'It' : given.graph.addressOf(member);
     if (pin) return `${subject} is pinned to ${pin.component} by ${pin.where}.`;
-    return isAnchoredThere(decision, member) ? `${subject} is anchored in ${components[member]}.` : [];
+    // Under a measure of the strategy's own, every unit is an anchor, and the cost says what a move loses.
+    return !decision.objective.cost && isAnchoredThere(decision, member)
+      ? `${subject} is anchored in ${components[member]}.`
+      : [];
   });
   const parent = given.parents[unit];
   const attached = parent !== undefined && !moved.has(parent) && components[parent] === components[unit];
@@ -111,7 +114,7 @@ function alternativesFor(decision: Decision, unit: number, targets: readonly str
       along: along.map((other) => other.unit),
       crossEdges: after.crossEdges - before.crossEdges,
       secrets: after.secrets - before.secrets,
-      cost: costOf({ ...decision, components: afterwards }) - cost,
+      cost: Math.round((costOf({ ...decision, components: afterwards }) - cost) * 10) / 10,
       objections: [...objectionsTo(decision, unit, moving), ...broken],
       cycle: cycle && { chain: cycle.chain, mustMove: cycle.mustMove },
     };

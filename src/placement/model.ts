@@ -14,6 +14,8 @@ export interface Placement {
   /** In apply order. */
   readonly components: readonly string[];
   readonly units: ReadonlyMap<string, PlacedUnit>;
+  /** A line on what each component is, for a cut by service. */
+  readonly descriptions?: ReadonlyMap<string, string> | undefined;
   readonly cost: number;
   readonly lowerBound: number;
   readonly optimal: boolean;

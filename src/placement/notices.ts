@@ -1,4 +1,4 @@
-import { at, groupBy } from '../base/collections.js';
+import { at, groupBy, unique } from '../base/collections.js';
 import { formatPlace } from '../base/diagnostic.js';
 import type { Notice } from '../base/notice.js';
 import { counted, listed } from '../base/quote.js';
@@ -6,6 +6,7 @@ import { didYouMean } from '../base/suggest.js';
 import { LARGE_ROOT, largestComponent } from './add-layers.js';
 import { findChains, formatStep } from './cycles.js';
 import { type Decision, isAnchoredThere, movedAnchors } from './objective.js';
+import { providerEdges, providersOn } from './provider-edges.js';
 import { drawnAwayBy } from './reasons.js';
 
 /** Up to this many get a notice each. More are counted by component. */
@@ -63,7 +64,11 @@ function partedAttachments(decision: Decision): Notice[] {
   const remedy = 'To have others give way instead, list the two under together in the rules.';
   if (parted.length > MOST_DETAILED) {
     const names = parted.map(({ unit, parent }) => `${graph.addressOf(unit)} (from ${graph.addressOf(parent)})`);
-    const message = `${counted(parted.length, 'attachment')} could not stay with a parent without a cycle or a broken rule: ${listed(names, 3)}.`;
+    const why =
+      given.rules.by === 'service'
+        ? 'went with what they serve, and not with their parent'
+        : 'could not stay with a parent without a cycle or a broken rule';
+    const message = `${counted(parted.length, 'attachment')} ${why}: ${listed(names, 3)}.`;
     return [{ kind: 'placement', level: 'info', message, remedy }];
   }
   return parted.map(({ unit, parent }) => {
@@ -71,6 +76,36 @@ function partedAttachments(decision: Decision): Notice[] {
     const message = `${graph.addressOf(unit)} is in ${components[unit]}, apart from ${graph.addressOf(parent)} in ${components[parent]}: ${why}.`;
     return { kind: 'placement', level: 'info', ...about(decision, unit), message, remedy };
   });
+}
+
+/** One for each cluster or database that shares a component with what is made inside it. */
+function providersBesideTheirSource(decision: Decision): Notice[] {
+  const [{ graph, rules }, components] = [decision.given, decision.components];
+  const inside = providerEdges(decision.given).filter(({ from, to }) => components[from] === components[to]);
+  return Array.from(
+    groupBy(inside, ({ to }) => to),
+    ([source, arcs]) => {
+      const providers = unique(arcs.flatMap(providersOn));
+      const users = listed(
+        arcs.map(({ edge }) => edge.from),
+        3,
+      );
+      const configures = `${graph.addressOf(source)} configures the provider${providers.length > 1 ? 's' : ''} ${listed(providers)}`;
+      const message = `${configures}, used in the same component by ${users}. A plan that creates or replaces it cannot reach it, and may fail.`;
+      const remedy = `Pin what uses the provider to a component of its own${rules.by === 'service' ? '' : ', or cut with --by service'}.`;
+      return warning(message, remedy, about(decision, source));
+    },
+  );
+}
+
+function otherNumberOfParts({ given: { rules }, objective: { preferences } }: Decision): Notice[] {
+  const found = unique(preferences.flatMap((preference) => preference?.component ?? [])).length;
+  if (rules.by !== 'service' || found === (rules.parts ?? found) || preferences.some((one) => !one)) return [];
+  const why =
+    found > (rules.parts ?? 0) ? 'foundations stay apart from what stands on them' : 'nothing more can be parted';
+  return [
+    { kind: 'placement', level: 'info', message: `The cut has ${counted(found, 'root')}, not ${rules.parts}: ${why}.` },
+  ];
 }
 
 function singleComponent({ given: { graph, rules, inseparable }, components }: Decision): Notice[] {
@@ -112,5 +147,13 @@ function idleRules({ given: { graph, rules }, components }: Decision): Notice[] 
 
 /** What the operator should know about a placement before accepting it. */
 export function noticesOf(decision: Decision): Notice[] {
-  return [singleComponent, lopsided, anchorNotices, partedAttachments, idleRules].flatMap((find) => find(decision));
+  return [
+    singleComponent,
+    lopsided,
+    otherNumberOfParts,
+    anchorNotices,
+    providersBesideTheirSource,
+    partedAttachments,
+    idleRules,
+  ].flatMap((find) => find(decision));
 }

@@ -30,7 +30,8 @@ export interface Preference {
   readonly component: string;
   /** An anchor leaves only to break a cycle. Any other unit leaves when that saves more than the price of this name. */
   readonly strength: 'anchor' | 'firmLeaning' | 'listedLeaning' | 'leaning' | 'hint';
-  readonly reason: string;
+  /** Without one, the unit's neighbours in that component are given as the reason. */
+  readonly reason: string | undefined;
   /** How many ordinary anchors this one counts for, when some must leave. */
   readonly countsFor?: number;
   /** An anchor that stays when as few others could leave instead. */
@@ -50,6 +51,10 @@ export interface Objective {
   readonly preferences: Preferences;
   /** The strategy's own search, when the preferences are its result. The proof of optimality is then that search's. */
   readonly search?: Pick<Solution, 'cost' | 'lowerBound' | 'optimal'> | undefined;
+  /** The strategy's own measure, when it searched by more than edges. Nothing is then proven of the result. */
+  readonly cost?: (components: Components) => number;
+  /** A line on what each component is. */
+  readonly describe?: (decision: Decision) => ReadonlyMap<string, string>;
 }
 
 /** A way to cut. `argument` is what follows the colon in `--by tag:team`. */
@@ -81,8 +86,9 @@ export function costOfCut({ arcs }: UnitGraph, components: Components): number {
   return sum(arcs, (arc) => (components[arc.from] === components[arc.to] ? 0 : cutPrice(arc))) / PRICE.edge;
 }
 
-/** The cross-edges, and the leanings that were not followed. */
+/** The objective's own measure, or else the cross-edges and the leanings that were not followed. */
 export function costOf(decision: Decision): number {
+  if (decision.objective.cost) return Math.round(decision.objective.cost(decision.components) * 10) / 10;
   const missed = sum(decision.objective.preferences.entries(), ([unit, preference]) =>
     !preference || preference.strength === 'anchor' || isWherePreferred(decision, unit)
       ? 0

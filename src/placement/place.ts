@@ -25,11 +25,13 @@ export async function propose(estate: Estate, rules: Rules): Promise<{ placement
   const dividing = costOfCut(given.graph, components) - costOfCut(given.graph, solved);
   const solvedCost = costOf(arrangement);
   const proof = objective.search ?? solution;
-  const covers = !objective.search || solved.every((_, unit) => isWherePreferred(arrangement, unit));
+  const covers =
+    !objective.cost && (!objective.search || solved.every((_, unit) => isWherePreferred(arrangement, unit)));
   const placement: Placement = {
     components: applyOrder(given.graph, components).flat(),
     units: placedUnits(decision),
-    cost: solvedCost + dividing,
+    descriptions: objective.describe?.(decision),
+    cost: costOf(decision),
     lowerBound: covers ? Math.max(0, solvedCost - (proof.cost - proof.lowerBound) / PRICE.edge) : 0,
     optimal: covers && proof.optimal && dividing === 0,
     byType: byTypeOf(given),

@@ -43,10 +43,10 @@ export function placedUnits(decision: Decision): Map<string, PlacedUnit> {
     const [pin, own, parent] = [given.pins[unit], objective.preferences[unit], given.parents[unit]];
     if (pin) return `pinned by ${pin.where}`;
     if (parent !== undefined && components[parent] === component) return `attached to ${given.graph.addressOf(parent)}`;
-    if (own && isAnchoredThere(decision, unit)) return own.reason;
+    if (own && isAnchoredThere(decision, unit)) return own.reason ?? neighboursReason(decision, unit);
     const leader = leaders[at(given.inseparable.groupOf, unit)];
     if (leader !== undefined) return `cannot be parted from ${given.graph.addressOf(leader)}`;
-    if (own && isWherePreferred(decision, unit)) return own.reason;
+    if (own && isWherePreferred(decision, unit)) return own.reason ?? neighboursReason(decision, unit);
     if (isAnchor(own)) return `left ${own.component} to break a cycle`;
     const drawn = parent === undefined ? undefined : drawnAwayBy(decision, unit, parent);
     return drawn ? `left its parent: ${drawn}` : neighboursReason(decision, unit);

@@ -12,7 +12,11 @@ import { applyOrder, byTypeOf, cutOf } from './summary.js';
 
 /** The part of a saved plan that says where things go. A `SplitPlan` is one. */
 export interface SavedPlacement {
-  readonly components: readonly { readonly name: string; readonly units: readonly string[] }[];
+  readonly components: readonly {
+    readonly name: string;
+    readonly description?: string | undefined;
+    readonly units: readonly string[];
+  }[];
   readonly units?: readonly (PlacedUnit & { readonly address: string })[] | undefined;
   readonly summary?: Partial<
     Pick<Placement, 'cost' | 'lowerBound' | 'optimal'> & { edges: number; crossEdges: number }
@@ -65,6 +69,9 @@ export function placementOf(estate: Estate, saved: SavedPlacement, where: string
   const crossing = cutOf(given.graph, components).crossEdges;
   const unchanged =
     cost !== undefined && asSaved.every(Boolean) && edges === estate.edges.length && crossEdges === crossing;
+  const lines = saved.components.flatMap(({ name, description }) =>
+    description ? [[name, description] as const] : [],
+  );
   const preferred = saved.components.filter(({ units }) => units.length > 0).map(({ name }) => name);
   return {
     components: applyOrder(given.graph, components, preferred).flat(),
@@ -75,7 +82,12 @@ export function placementOf(estate: Estate, saved: SavedPlacement, where: string
       }),
     ),
     ...(unchanged
-      ? { cost, lowerBound, optimal }
+      ? {
+          cost,
+          lowerBound,
+          optimal,
+          descriptions: lines.length > 0 ? new Map(lines) : undefined,
+        }
       : { cost: costOfCut(given.graph, components), lowerBound: 0, optimal: false }),
     byType: byTypeOf(given),
     notices: [],

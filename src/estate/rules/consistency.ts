@@ -6,6 +6,8 @@ import {
   isStrategy,
   moduleCallAddress,
   moduleCallFault,
+  oneOf,
+  TAKING,
 } from './names.js';
 import type { LineFault } from './syntax-faults.js';
 import { childOf, type Tree } from './tree.js';
@@ -18,12 +20,10 @@ export function consistencyFaults(root: Tree): LineFault[] {
   };
 
   const by = textOf(childOf(root, 'by')) ?? 'layer';
-  for (const [key, needed] of [
-    ['parts', 'cluster'],
-    ['layers', 'layer'],
-  ] as const) {
+  for (const [key, taking] of Object.entries(TAKING)) {
     const value = childOf(root, key);
-    if (!value || by === needed || !isStrategy(by)) continue;
+    if (!value || !isStrategy(by) || taking.includes(by)) continue;
+    const needed = oneOf(taking);
     add(value, {
       cause: `${key} applies only to by: ${needed}, and this cut is by ${by}.`,
       remedy: `Remove ${key}, or write by: ${needed}.`,

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isMap } from 'yaml';
 import { type ComponentRule, RULES_FILE_NAME, RULES_VERSION, type Rules } from './model.js';
+import { TAKING } from './names.js';
 import { parseRulesText } from './parse.js';
 import { parseYaml } from './tree.js';
 import { isFilled, isMapping, printFlow } from './yaml-print.js';
@@ -73,7 +74,7 @@ function written(rules: Rules): Record<string, unknown> {
     workspace,
     environments: writtenEnvironments(rules.environments),
     by,
-    parts: by === 'cluster' ? rules.parts : undefined,
+    parts: TAKING.parts.includes(by) ? rules.parts : undefined,
     layers: by === 'layer' ? rules.layers : undefined,
     method,
     wiring,

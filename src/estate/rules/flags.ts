@@ -8,8 +8,10 @@ import {
   isStrategy,
   moduleCallAddress,
   moduleCallFault,
+  oneOf,
   shown,
   strategyFault,
+  TAKING,
 } from './names.js';
 
 /** The flags that have a key in the rules, as typed. */
@@ -43,7 +45,7 @@ export function withFlags(rules: Rules, flags: RuleFlags): Rules {
   );
   const laid: Rules = {
     ...rules,
-    by: readStrategy(flags, reject) ?? rules.by,
+    by: readStrategy(flags, rules.by, reject) ?? rules.by,
     parts: readParts(flags.parts, reject) ?? rules.parts,
     layers: readLayers(flags.components, reject) ?? rules.layers,
     layersWhere: flags.components === undefined ? rules.layersWhere : '--components',
@@ -57,14 +59,16 @@ export function withFlags(rules: Rules, flags: RuleFlags): Rules {
   return laid;
 }
 
-/** `--parts` and `--components` each belong to one way to cut, and choose it when `--by` is not given. */
-function readStrategy({ by, parts, components }: RuleFlags, reject: Reject): Strategy | undefined {
+/** `--parts` and `--components` each belong to some ways to cut, and choose one when `--by` is not given. */
+function readStrategy({ by, parts, components }: RuleFlags, written: Strategy, reject: Reject): Strategy | undefined {
   if (by !== undefined && !isStrategy(by)) return reject('--by', strategyFault('The way to cut', by));
-  const needs: [flag: string, strategy: Strategy][] = [];
-  if (parts !== undefined) needs.push(['--parts', 'cluster']);
-  if (components !== undefined) needs.push(['--components', 'layer']);
-  const strategy = by ?? needs[0]?.[1];
-  for (const [flag, needed] of needs.filter(([, needed]) => needed !== strategy)) {
+  const needs: [flag: string, taking: readonly Strategy[]][] = [];
+  if (parts !== undefined) needs.push(['--parts', TAKING.parts]);
+  if (components !== undefined) needs.push(['--components', TAKING.layers]);
+  const [[, implied = []] = []] = needs;
+  const strategy = by ?? (implied.includes(written) ? written : implied[0]);
+  for (const [flag, taking] of needs.filter(([, taking]) => !strategy || !taking.includes(strategy))) {
+    const needed = oneOf(taking);
     reject(flag, {
       cause: `It applies only to --by ${needed}, and this cut is by ${strategy}.`,
       remedy: `Drop ${flag}, or cut with --by ${needed}.`,

@@ -9,7 +9,7 @@ export const WORKSPACE_MODES = ['keep', 'directory'] as const;
 
 export type MethodName = (typeof METHODS)[number];
 export type WiringName = (typeof WIRINGS)[number];
-export type Strategy = 'layer' | 'module' | 'file' | 'cluster' | `tag:${string}`;
+export type Strategy = 'layer' | 'service' | 'module' | 'file' | 'cluster' | `tag:${string}`;
 
 /** A glob over unit addresses, with where the user wrote it: `statesplit.yaml:12` or `--pin`. */
 export interface Glob {
@@ -59,7 +59,7 @@ export interface Rules {
   /** Empty when the code has one state, which the flags and the directory find. */
   readonly environments: readonly EnvironmentRule[];
   readonly by: Strategy;
-  /** For `by: cluster`. */
+  /** For `by: cluster` and `by: service`. */
   readonly parts?: number | undefined;
   /** The categories that become components under `by: layer` (`--components`). */
   readonly layers?: readonly string[] | undefined;

@@ -9,7 +9,7 @@ export interface Fault {
 }
 
 export const COMPONENT_NAME = /^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$/;
-export const STRATEGY = /^(layer|module|file|cluster|tag:\S(.*\S)?)$/;
+export const STRATEGY = /^(layer|service|module|file|cluster|tag:\S(.*\S)?)$/;
 
 /** Text as the user typed it, with control characters made visible. */
 export function shown(text: string): string {
@@ -28,9 +28,15 @@ export function isStrategy(text: string): text is Strategy {
   return STRATEGY.test(text);
 }
 
+/** The ways to cut that take a number of parts, and those that take layers. Either key alone chooses the first. */
+export const TAKING: Readonly<Record<'parts' | 'layers', readonly Strategy[]>> = {
+  parts: ['cluster', 'service'],
+  layers: ['layer'],
+};
+
 export function strategyFault(what: string, typed: string): Fault {
   const tag = /^tags?\b\W*(.*)$/i.exec(typed.trim());
-  const fault = choiceFault(what, typed, ['layer', 'module', 'file', 'cluster', 'tag:KEY']);
+  const fault = choiceFault(what, typed, ['layer', 'service', 'module', 'file', 'cluster', 'tag:KEY']);
   return tag ? { ...fault, remedy: `Write the tag's key right after a colon: tag:${tag[1] || 'team'}.` } : fault;
 }
 

@@ -51,8 +51,12 @@ export const rulesSchema = z
       .record(z.string().meta({ pattern: COMPONENT_NAME.source }), environment.nullable())
       .nullish()
       .describe('The states that this one code is applied to, by name. One set of roots then serves them all.'),
-    by: z.string().regex(STRATEGY).optional().describe('The way to cut: layer, module, file, cluster or tag:KEY.'),
-    parts: z.int().min(2).optional().describe('How many groups by: cluster finds.'),
+    by: z
+      .string()
+      .regex(STRATEGY)
+      .optional()
+      .describe('The way to cut: layer, service, module, file, cluster or tag:KEY.'),
+    parts: z.int().min(2).optional().describe('How many components by: cluster or by: service makes.'),
     layers: texts.describe('The categories that become components under by: layer.'),
     method: z.enum(METHODS).optional().describe('How resources reach their new roots.'),
     wiring: z.enum(WIRINGS).optional().describe('How a root reads values from another.'),

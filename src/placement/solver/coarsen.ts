@@ -18,7 +18,7 @@ export function seededRandom(seed: number): () => number {
   };
 }
 
-function shuffled(length: number, random: () => number): number[] {
+export function shuffled(length: number, random: () => number): number[] {
   const items = filled(length, (index) => index);
   for (let index = length - 1; index > 0; index--) {
     const other = Math.floor(random() * (index + 1));

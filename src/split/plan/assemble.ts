@@ -88,6 +88,7 @@ function componentsOf(
     const upstream = new Set([...after, ...(edges.get(name) ?? []).map(({ to }) => componentOf(to))]);
     return {
       name,
+      description: placement.descriptions?.get(name),
       units: (units.get(name) ?? []).map(({ address }) => address),
       instances: sum(units.get(name) ?? [], ({ instances }) => instances),
       dependsOn: placement.components.filter((other) => upstream.has(other)),

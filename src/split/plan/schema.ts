@@ -32,6 +32,7 @@ const monolith = z.object({
 
 const component = z.object({
   name: z.string().regex(COMPONENT_NAME).describe('Also the name of its directory.'),
+  description: z.string().optional().describe('A line on what it is, in a cut by service.'),
   units: texts.describe('Addresses of root-level resources and module calls. Each is in exactly one component.'),
   instances: count,
   dependsOn: texts.describe('The components that must be applied first.'),

@@ -1,0 +1,25 @@
+import { at, unique } from '../base/collections.js';
+import type { Arc } from '../estate/graph/unit-graph.js';
+import { isKind, providerName } from '../terraform/address/subject.js';
+import { classifyName, classifyUnit } from './classify-unit.js';
+import type { Constraints } from './constraints.js';
+
+/** The provider blocks through which an edge runs, as `kubernetes` or `postgresql.orders`. */
+export function providersOn({ edge }: Arc): string[] {
+  return unique(
+    edge.readings.flatMap(({ via }) => (via && isKind(via.address, 'provider') ? providerName(via.address) : [])),
+  );
+}
+
+/**
+ * The edges from a unit to the cluster or database that configures its provider. In one root with it, the provider
+ * has no address to plan against whenever that resource is new or is being replaced.
+ */
+export function providerEdges({ graph, catalog }: Constraints): Arc[] {
+  return graph.arcs.filter((arc) => {
+    if (providersOn(arc).length === 0) return false;
+    const unit = at(graph.units, arc.to);
+    const { role, category } = classifyUnit(unit, catalog) ?? classifyName(unit) ?? {};
+    return role === 'anchor' && (category === 'compute' || category === 'database');
+  });
+}
