@@ -37,7 +37,7 @@ function rewriteFinder(plan: SplitPlan): (edge: PlanCrossEdge, reading: PlanRead
 function edgesOf(plan: SplitPlan): PageEdge[] {
   const [rewritesOf, note] = [rewriteFinder(plan), noteOf(plan)];
   const instead = plan.monolith.hasCode
-    ? 'No value is read here, so no code is rewritten. The apply order of the components takes its place.'
+    ? 'This reads no value, so it is not rewritten. The apply order of the components takes its place.'
     : 'No code was read, so there is none to show.';
   return plan.crossEdges.map((edge) => {
     const { from, to, secret, orderOnly } = edge;

@@ -20,14 +20,14 @@ export function hueOf({ step }: ComponentRow): string {
   return `hue${(step - 1) % HUES}`;
 }
 
-/** What the template needs to draw the components: as a graph where that is readable, else as a matrix. */
+/** What the template needs to draw the components: as a matrix, and as a graph too where that is readable. */
 export async function drawingOf(plan: SplitPlan, { total }: Overview): Promise<object> {
   const picture = pictureOf(plan, { ...READABLE, pairs: Number.POSITIVE_INFINITY });
   const graph = picture.arrows.length <= GRAPH.arrows ? await graphOf(picture, total) : undefined;
   return {
     hasTies: picture.arrows.length > 0,
     graph,
-    matrix: graph ? undefined : matrixOf(picture),
+    matrix: matrixOf(picture),
     omitted: picture.omitted,
   };
 }

@@ -4,16 +4,21 @@ import { figure } from '../words.js';
 import { type Child, element } from './dom.js';
 import { components, linkedRuns, unitsByFile } from './model.js';
 
+const LONGEST_PART = 20;
+
 export function link(href: string, className: string, ...children: Child[]): HTMLAnchorElement {
   return element('a', { href, className }, children);
 }
 
-/** A long address breaks after a dot or a slash, and not in the middle of a word. */
+/** A long address breaks after a dot or a slash, or failing that an underscore, and not in the middle of a word. */
 export function code(text: string): HTMLElement {
+  const parts = text
+    .split(/(?<=\/)|(?<=\.)(?!tf|tofu)/)
+    .flatMap((part) => (part.length > LONGEST_PART ? part.split(/(?<=_)/) : part));
   return element(
     'code',
     '',
-    text.split(/(?<=\/)|(?<=\.)(?!tf|tofu)/).map((part, at) => [at > 0 && element('wbr', ''), part]),
+    parts.map((part, at) => [at > 0 && element('wbr', ''), part]),
   );
 }
 
