@@ -19,7 +19,11 @@ function placed(placement: Placement, unit: string): PlacedUnit {
 }
 
 function toCrossEdge({ from, to, secret, orderOnly, readings }: Edge): PlanCrossEdge {
-  const shown = readings.map(({ value, place }) => ({ value, where: place && formatPlace(place) }));
+  const shown = readings.map(({ value, place, via }) => ({
+    value,
+    where: place && formatPlace(place),
+    via: via && { address: via.address, where: formatPlace(via.place) },
+  }));
   return {
     from,
     to,
@@ -135,6 +139,7 @@ export function assemblePlan(split: Split, built: Roots, formerOutput: string): 
   const crossing = estate.edges.filter(
     ({ from, to }) => placed(placement, from).component !== placed(placement, to).component,
   );
+  const edgesFrom = groupBy(estate.edges, ({ from }) => from);
   const { cost, lowerBound, optimal, byType } = placement;
   return {
     formatVersion: 1,
@@ -156,7 +161,8 @@ export function assemblePlan(split: Split, built: Roots, formerOutput: string): 
     components: componentsOf(monolith, placement, built, crossing),
     units: estate.units.map(({ address, instances, place }) => {
       const { component, reason } = placed(placement, address);
-      return { address, component, instances, reason, where: place && formatPlace(place) };
+      const reads = (edgesFrom.get(address) ?? []).map(({ to }) => to);
+      return { address, component, instances, reason, where: place && formatPlace(place), reads };
     }),
     crossEdges: crossing.map(toCrossEdge),
     wires: built.wires.map(({ output, producer, uses, subject, secret }) => ({

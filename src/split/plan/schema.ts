@@ -59,14 +59,19 @@ const unit = z.object({
   instances: count,
   reason: z.string().describe('Why it is in that component.'),
   where,
+  reads: texts.optional().describe('The units that it reads, in any component.'),
 });
+
+const via = z
+  .object({ address: z.string(), where: z.string() })
+  .describe('The local or other block that the unit reads it through, and the file:line that names the value.');
 
 const crossEdge = z.object({
   from: z.string().describe('The unit that reads.'),
   to: z.string().describe('The unit that is read.'),
   secret: z.boolean(),
   orderOnly: z.boolean().describe('Only depends_on, which becomes apply order.'),
-  readings: z.array(z.object({ value: code, where })),
+  readings: z.array(z.object({ value: code, where, via: via.optional() })),
 });
 
 const wire = z.object({ output: z.string(), producer: z.string(), consumers: texts, value: code, secret: z.boolean() });
@@ -106,6 +111,18 @@ const findings = z.object({
   secretsByComponent: z.array(z.object({ component: z.string(), own: count, received: count })),
 });
 
+const share = z.number().min(0).max(1);
+
+const history = z.object({
+  changes: count.describe('The commits replayed.'),
+  oneRoot: share.describe('The share of them that touch one component.'),
+  underLock: share.describe('The mean share of the estate in the components that they touch.'),
+  components: z.array(z.object({ name: z.string(), changes: count })).describe('How many touch each, in apply order.'),
+  pairs: z
+    .array(z.object({ units: z.tuple([z.string(), z.string()]), changes: count }))
+    .describe('Units of different components that most often changed together.'),
+});
+
 const summary = z.object({
   instances: count,
   units: count,
@@ -113,10 +130,11 @@ const summary = z.object({
   crossEdges: count,
   cost: z.number().describe('What placement minimises: cross-edges, with secrets and moved units weighed in.'),
   lowerBound: z.number().describe('No split under the same rules costs less.'),
-  optimal: z.boolean().describe('The cost is proven minimal.'),
+  optimal: z.boolean().describe('The cost is proven minimal for this way to cut. Another way may give smaller roots.'),
   byType: z
     .object({ crossEdges: count, cycles: z.array(texts) })
     .describe('What plain grouping by resource type would give.'),
+  history: history.optional().describe('How recent commits would have fared. Only plan gives it, in a git repository.'),
 });
 
 export const planSchema: z.ZodType<SplitPlan> = z
