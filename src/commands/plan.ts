@@ -2,7 +2,10 @@ import { type Command, Flags } from '@oclif/core';
 import { directoryArgument, monolithFlags } from '../cli/inputs.js';
 import { SplitCommand } from '../cli/split-command.js';
 import { wantsColor } from '../report/color.js';
-import { REPORT_FORMATS, renderReport } from '../report/render.js';
+import { REPORT_FORMATS, type ReportFormat, renderReport } from '../report/render.js';
+
+/** The formats that people read. */
+const ADVISING: readonly ReportFormat[] = ['text', 'markdown', 'html'];
 
 export default class Plan extends SplitCommand {
   static override readonly summary: string = 'Propose a split and print the dry-run report.';
@@ -49,7 +52,12 @@ export default class Plan extends SplitCommand {
       const plan = await this.step('Working out the new roots', async () =>
         (await import('../workflows/plan.js')).planSplit(monolith, placement, changes),
       );
-      report = await this.step('Preparing the report', () => renderReport(plan, format, { verbose, color }));
+      const advice = ADVISING.includes(format)
+        ? await this.step('Trying a cut by service', async () =>
+            (await import('../workflows/compare.js')).adviceOn(monolith, placement, changes),
+          )
+        : undefined;
+      report = await this.step('Preparing the report', () => renderReport(plan, format, { verbose, color, advice }));
     }
     if (out === undefined) process.stdout.write(report);
     else {

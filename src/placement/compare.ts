@@ -38,6 +38,8 @@ export type Comparison = Proposal | (Way & { readonly unavailable: string });
 
 const USUAL_TAGS = ['environment', 'env', 'stage', 'team', 'owner', 'service', 'app', 'application', 'component'];
 const MOST_TAGS = 3;
+/** Beside the number of roots that a cut by service chooses, these multiples of it are tried. */
+const OTHER_SIZES = [0.5, 1.5];
 /** Fewer changes say little of those to come, and an estate of fewer units is quick to plan however it is cut. */
 const ENOUGH = { changes: 10, units: 30 };
 const MUCH_BETTER = { ratio: 0.7, difference: 0.1 };
@@ -101,9 +103,13 @@ export async function compareStrategies(
   throwIfAny(contradictionsIn(constraintsOf(estate, rules)));
   const tags = tellingTags(estate).filter((by) => by.toLowerCase() !== rules.by.toLowerCase());
   const comparisons: Comparison[] = [];
-  for (const by of unique<Strategy>(['layer', 'module', 'file', ...tags, 'cluster', rules.by])) {
+  for (const by of unique<Strategy>(['layer', 'service', 'module', 'file', ...tags, 'cluster', rules.by])) {
     const comparison = await tryWay(estate, rules, { by }, changes);
     comparisons.push(comparison);
+    const count = by === 'service' && 'components' in comparison ? comparison.components.length : 0;
+    for (const parts of OTHER_SIZES.map((multiple) => Math.round(multiple * count)).filter((parts) => parts > 2)) {
+      comparisons.push(await tryWay(estate, rules, { by, parts }, changes));
+    }
   }
   return comparisons;
 }

@@ -87,14 +87,14 @@ test('the comparison sets every way side by side, and says why one does not appl
     'x.b': { tags: { Team: 'blue' } },
   });
   const comparisons = await compareStrategies(estate, pins());
-  expect(comparisons.map(({ by }) => by)).toEqual(['layer', 'module', 'file', 'tag:Team', 'cluster']);
+  expect(comparisons.map(({ by }) => by)).toEqual(['layer', 'service', 'module', 'file', 'tag:Team', 'cluster']);
   expect(comparisons[0]).toMatchObject({
     crossEdges: 5,
     secrets: 0,
     largest: { name: 'database', units: 3, instances: 6 },
   });
-  expect(comparisons[1]).toEqual({ by: 'module', unavailable: 'This root calls no module.' });
-  expect(JSON.parse(renderComparisonJson(comparisons)).strategies[2]).toMatchObject({
+  expect(comparisons[2]).toEqual({ by: 'module', unavailable: 'This root calls no module.' });
+  expect(JSON.parse(renderComparisonJson(comparisons)).strategies[3]).toMatchObject({
     by: 'file',
     crossEdges: 0,
     largest: 'main',

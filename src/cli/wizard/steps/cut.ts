@@ -1,7 +1,7 @@
 import { counted, listed } from '../../../base/quote.js';
 import type { Rules } from '../../../estate/rules/model.js';
 import { loadChanges } from '../../../io/history.js';
-import { compareStrategies, type Proposal, worthShowing } from '../../../placement/compare.js';
+import { compareStrategies, isMuchBetter, type Proposal, worthShowing } from '../../../placement/compare.js';
 import { categoriesOf, SHARED } from '../../../placement/constraints.js';
 import type { Placement } from '../../../placement/model.js';
 import { place } from '../../../placement/place.js';
@@ -66,6 +66,13 @@ function choiceOf(proposal: Proposal): Choice<Proposal> {
   return { value: proposal, label: wayLabel(proposal), cells, detail };
 }
 
+/** In place of the default, a cut by service is offered first where it is much better. */
+function inOrderOfOffer(ways: readonly Proposal[], current: Proposal | undefined): readonly Proposal[] {
+  const services = ways.filter(({ by }) => by === 'service');
+  const isBetter = current?.by === 'layer' && services[0] && isMuchBetter(services[0], current);
+  return isBetter ? [...services, ...ways.filter(({ by }) => by !== 'service')] : ways;
+}
+
 function adopt(sitting: Sitting, rules: Rules, placement: Placement): void {
   const { by } = rules;
   sitting.recut(sitting.session.adopt(`cut by ${by}`, rules, placement), `Cut by ${by}`);
@@ -80,7 +87,7 @@ export async function chooseCut(sitting: Sitting): Promise<void> {
   );
   const useful = worthShowing(comparisons ?? [], rules.by);
   const current = useful.find(({ by }) => by === rules.by);
-  const ways = useful;
+  const ways = inOrderOfOffer(useful, current);
   const above = terminal.page((page) => {
     stepTitle(page, 'Choose how to cut');
     page.paragraph(
