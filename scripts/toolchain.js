@@ -38,6 +38,9 @@ export const TOOLS = {
   tmux: ['tmux'],
   git: ['git'],
   bash: ['bash'],
+  mawk: ['mawk'],
+  gawk: ['gawk'],
+  busybox: ['busybox'],
 };
 
 // A developer's own settings must not point a test at a real account, or change what an engine does.
@@ -125,6 +128,14 @@ function installEngines() {
 function installAzurite() {
   const args = ['install', '--prefix', AZURITE, '--ignore-scripts', '--no-audit', '--no-fund', 'azurite@3.33.0'];
   spawnSync('npm', args, { stdio: ['ignore', 2, 2] });
+}
+
+/** An old engine from conda-forge, such as `terraform=1.3.9`. Only the slow suite needs one, so it is installed on first use. */
+export function oldEngine(release) {
+  const prefix = path.join(HOME, release.replace('=', '-'));
+  const find = () => findProgram(['terraform', 'tofu'], [path.join(prefix, 'bin')]);
+  if (!find() && !createPrefix(prefix, [release])) throw new Error(`${release} could not be installed.`);
+  return find();
 }
 
 /** Installs what is missing, where micromamba exists. Returns the tools that are still missing. */

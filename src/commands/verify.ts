@@ -27,6 +27,9 @@ export default class Verify extends StatesplitCommand {
     'allow-existing-changes': Flags.boolean({
       summary: 'Accept the changes that the monolith already plans, and no others',
     }),
+    'allow-changed-code': Flags.boolean({
+      summary: "Go on although the monolith's code has changed since the split was generated",
+    }),
   };
 
   async run(): Promise<void> {
@@ -43,6 +46,7 @@ export default class Verify extends StatesplitCommand {
         assignments: assignmentsOf({ raw }),
         backendConfig: flags['backend-config'],
         allowExistingChanges: flags['allow-existing-changes'],
+        allowChangedCode: flags['allow-changed-code'],
         onProgress: (message) => this.note(message),
       }),
     );

@@ -6,6 +6,7 @@ import type { Placement } from '../placement/model.js';
 import { place } from '../placement/place.js';
 import { methods } from '../split/methods/index.js';
 import type { Layout } from '../split/methods/method.js';
+import { codeTable } from '../split/migration/code-table.js';
 import type { Split } from '../split/model.js';
 import { assemblePlan } from '../split/plan/assemble.js';
 import { planIn } from '../split/plan/environments.js';
@@ -17,11 +18,19 @@ export function splitOf(monolith: Monolith, placement: Placement): Split {
   return { monolith, placement, code: config && survey && methods[rules.method].divide(config, survey, placement) };
 }
 
+function withCodeTable(layout: Layout, { config, engine }: Monolith): Layout {
+  const files: Layout['files'] = (migration) => {
+    const own = layout.files(migration);
+    return config ? [...own, codeTable(config, engine.kind, own)] : own;
+  };
+  return { ...layout, files };
+}
+
 /** `out` is absolute. Only paths in the roots, and the notices about them, depend on it. */
 export async function layOut(split: Split, out: string): Promise<{ layout: Layout; plan: SplitPlan }> {
   const { environments, config, rules } = split.monolith;
   const method = methods[rules.method];
-  const layout = await method.layOut(split, wirings[rules.wiring], out);
+  const layout = withCodeTable(await method.layOut(split, wirings[rules.wiring], out), split.monolith);
   const plan = assemblePlan(split, layout, method.formerOutput);
   const findings = environments.map(({ name, state, backend }) => ({
     name,

@@ -5,6 +5,7 @@ import { counted, shellWord } from '../../base/quote.js';
 import { withoutSecretKeys } from '../../base/secret-shapes.js';
 import { printable } from '../../report/printable.js';
 import { methods } from '../../split/methods/index.js';
+import { CODE_CHANGED } from './changed-code.js';
 import type { Difference, RootVerdict, Verdict } from './model.js';
 
 /** The verdicts as text. It names addresses and attributes, and never a value. */
@@ -120,7 +121,8 @@ function refusal(verdict: Verdict): string[] {
     differences.length > 0 &&
       `${counted(verdict.allowsExisting ? caused : differences.length, 'address', 'addresses')} would change`,
     unplanned.length > 0 && `${counted(unplanned.length, 'root')} could not be planned`,
-    verdict.mismatches.length > 0 && 'the state no longer matches the split',
+    verdict.mismatches.some(({ code }) => code !== CODE_CHANGED) && 'the state no longer matches the split',
+    verdict.mismatches.some(({ code }) => code === CODE_CHANGED) && "the monolith's code has changed",
   ].filter((reason) => reason && !reason.startsWith('0 '));
   const failures = [verdict.baselineFailure, ...unplanned.map(({ failure }) => failure)];
   const advice = [

@@ -12,6 +12,7 @@ export interface VerifyOptions {
   readonly assignments?: readonly Assignment[] | undefined;
   readonly backendConfig?: readonly string[] | undefined;
   readonly allowExistingChanges?: boolean | undefined;
+  readonly allowChangedCode?: boolean | undefined;
   readonly onProgress?: ((message: string) => void) | undefined;
 }
 
@@ -52,7 +53,7 @@ export interface Verdict {
   readonly roots: readonly RootVerdict[];
   /** Absent when some root has no plan, so that its outputs are unknown. */
   readonly outputs: { readonly checked: number; readonly differences: readonly Difference[] } | undefined;
-  /** Where the state no longer matches the split. */
+  /** Where the monolith's state or code no longer matches the split. */
   readonly mismatches: readonly Diagnostic[];
   /** Why the monolith could not be planned for comparison. */
   readonly baselineFailure?: string | undefined;

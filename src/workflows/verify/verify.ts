@@ -17,6 +17,7 @@ import type { Engine } from '../../terraform/config/engine.js';
 import { secretsOfState } from '../../terraform/secrets/values.js';
 import { countInstances } from '../../terraform/state/values.js';
 import { planMonolith } from './baseline.js';
+import { codeChangedSince } from './changed-code.js';
 import { outputDifferences, resourceDifferences } from './compare.js';
 import { checkValues, currentState, withAbsolutePaths, withCode } from './inputs.js';
 import type { RootVerdict, Verdict, VerifyOptions } from './model.js';
@@ -106,7 +107,10 @@ async function verifyOne(
   });
 
   const allowsExisting = options.allowExistingChanges === true;
-  const mismatches = method.keepsOneState ? [] : carving.mismatches;
+  const mismatches = [
+    ...(method.keepsOneState ? [] : carving.mismatches),
+    ...(options.allowChangedCode ? [] : codeChangedSince(split)),
+  ];
   const differences = [...findings.roots.flatMap((root) => root.differences), ...(findings.outputs?.differences ?? [])];
   const passed =
     mismatches.length === 0 &&

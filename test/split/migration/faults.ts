@@ -1,4 +1,4 @@
-// Interrupts one engine call of a script, checks the guarantee, and then goes both forward and back.
+// Interrupts or falsifies one engine call of a script, checks the guarantee, and then goes both forward and back.
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
@@ -28,6 +28,21 @@ export const FAULTS = {
   'is killed before': KILL,
 };
 
+const BLIND = 'mv "$ACCOUNT" "$ACCOUNT.hidden"; real "$@"; status=$?; mv "$ACCOUNT.hidden" "$ACCOUNT"';
+const HIDE_2 = 'case $status in 0 | 2) exit 0 ;; *) exit 1 ;; esac';
+
+/** `$at` is the number of the call. These need the monolith of `splitWithAccount`. */
+export const LIES = {
+  'turns exit 2 into 0': `if [ $n = $at ]; then real "$@"; status=$?; ${HIDE_2}; fi`,
+  'prints nothing': 'if [ $n = $at ]; then real "$@" >/dev/null; exit; fi',
+  'is cut short':
+    'if [ $n = $at ]; then text=$(real "$@"); status=$?; printf %s "${text:0:${#text}/2}"; exit $status; fi',
+  'does nothing': '[ $n != $at ] || exit 0',
+  'sees no objects': `if [ $n = $at ]; then ${BLIND}; exit $status; fi`,
+  'sees no objects from then on, and hides exit 2': `if [ $n -ge $at ]; then ${BLIND}; ${HIDE_2}; fi`,
+};
+
+export type Lie = keyof typeof LIES;
 export type Fault = keyof typeof FAULTS;
 export type Script = 'migrate.sh' | 'rollback.sh';
 
@@ -101,10 +116,33 @@ export async function survive(
     expect([result.status, result.stderr]).toEqual([0, expect.stringContaining('reported failure, but it landed')]);
   } else expect([result.status, result.stderr]).toEqual([1, expect.stringMatching(/^Next.*: bash .*\.sh'/m)]);
   await expectGuarantee(split);
-  const situation = situationOf(split);
-  if (seen?.has(situation) && fault !== 'is killed after') return;
-  seen?.add(situation);
+  if (isNew(split, seen) || fault === 'is killed after') await goBackAndOn(split, script);
+}
 
+/** The script may stop or finish. Either way nothing is lost. */
+export async function surviveLie(
+  from: Split & { account: string },
+  script: Script,
+  call: number,
+  lie: Lie,
+  seen?: Set<string>,
+): Promise<void> {
+  const split = copyOf(from);
+  const { env } = wrapEngine(split, `at=${call}; ${LIES[lie]}`);
+  const { status } = await runScript(split, script, ['--yes'], { ...env, ACCOUNT: from.account });
+  expect([0, 1, 2]).toContain(status);
+  // The guarantee depends on the files alone.
+  if (!isNew(split, seen)) return;
+  await expectGuarantee(split);
+  await goBackAndOn(split, script);
+}
+
+function isNew(split: Split, seen = new Set<string>()): boolean {
+  const size = seen.size;
+  return seen.add(situationOf(split)).size > size;
+}
+
+async function goBackAndOn(split: Split, script: Script): Promise<void> {
   // The work folder is lost with the runner.
   fs.rmSync(path.join(split.out, 'migration', 'work'), { recursive: true });
   const back = copyOf(split);

@@ -9,7 +9,6 @@ import {
   migrate,
   needs,
   REPO,
-  readFiles,
   rollback,
   run,
   runScript,
@@ -18,23 +17,12 @@ import {
   writeFiles,
 } from '../../support/index.js';
 import { expectGuarantee, expectMigrated } from './faults.js';
-import { copyOf, edit, failingAt, monolithOf, rootOf, splitSmall, wrapEngine } from './scenario.js';
+import { copyOf, edit, failingAt, monolithOf, refuses, rootOf, splitSmall, states, wrapEngine } from './scenario.js';
 
 const EXTRA = { 'extra.tf': 'resource "terraform_data" "extra" {}\n' };
 
 let fresh: Split;
 let migrated: Split;
-
-const states = (split: Split) =>
-  Object.entries(readFiles(split.monolith.work)).filter(([name]) => name.endsWith('/terraform.tfstate'));
-
-/** The script stops with this code and leaves every state as it was. Resolves to what it said. */
-async function refuses(split: Split, script: string, code: number, args = ['--yes'], env?: NodeJS.ProcessEnv) {
-  const before = states(split);
-  const { stderr } = await exits(code, runScript(split, script, args, env));
-  expect(states(split)).toEqual(before);
-  return stderr;
-}
 
 describe.runIf(needs(...ENGINES, 'shellcheck'))('the scripts', () => {
   beforeAll(async () => {
@@ -86,12 +74,34 @@ describe.runIf(needs(...ENGINES, 'shellcheck'))('the scripts', () => {
     expect(await refuses(copyOf(fresh), 'migrate.sh', 1, ['--yes', ...args], env)).toContain(message);
   });
 
+  it.each([
+    ['Terraform v1.15.5', 'planned for OpenTofu, but'],
+    ['OpenTofu v1.5.9', 'needs OpenTofu 1.6 or later'],
+    ['', 'does not say which version'],
+  ])('refuse an engine that says %j, before any init', async (version, message) => {
+    const split = copyOf(fresh);
+    const { env, calls } = wrapEngine(split, `echo '${version}'; exit`);
+    expect(await refuses(split, 'migrate.sh', 1, ['--dry-run'], env)).toContain(message);
+    expect(calls()).toEqual(['empty version']);
+  });
+
+  it('offer no backup of another workspace', async () => {
+    const split = copyOf(migrated);
+    const backups = path.join(split.out, 'migration/work/backups');
+    writeFiles(backups, { '29990101T000000Z-abcdef-not-default/the-monolith.tfstate': '{}' });
+    fs.writeFileSync(path.join(split.monolith.directory, 'terraform.tfstate'), '');
+    expect(await refuses(split, 'rollback.sh', 1)).toMatch(/An older copy is .*Z-[\da-f]{6}-default\/the-monolith/);
+  });
+
   it('refuse code that is not applied, resources added since the plan, and another lineage', async () => {
     const split = copyOf(fresh);
     writeFiles(split.monolith.directory, EXTRA);
-    expect(await refuses(split, 'migrate.sh', 2)).toContain('terraform_data.extra will be created');
+    const flags = ['--yes', '--allow-changed-code'];
+    expect(await refuses(split, 'migrate.sh', 2, flags)).toContain('terraform_data.extra will be created');
     await monolithOf(split).apply();
-    expect(await refuses(split, 'migrate.sh', 2)).toMatch(/added: +terraform_data.extra.*Next: statesplit generate/s);
+    expect(await refuses(split, 'migrate.sh', 2, flags)).toMatch(
+      /added: +terraform_data.extra.*Next: statesplit generate/s,
+    );
     edit(path.join(split.monolith.directory, 'terraform.tfstate'), split.monolith.state.lineage, 'other');
     expect(await refuses(split, 'migrate.sh', 2)).toContain('its lineage is other');
   });
@@ -100,7 +110,9 @@ describe.runIf(needs(...ENGINES, 'shellcheck'))('the scripts', () => {
     const early = copyOf(fresh);
     await rootOf(early, 'network').init();
     await rootOf(early, 'network').apply();
-    expect(await refuses(early, 'migrate.sh', 2)).toContain('already holds a state (1 instance)');
+    expect(await refuses(early, 'migrate.sh', 2)).toMatch(
+      /already holds a state \(1 instance\).*duplicates.*net_vpc: a second object/s,
+    );
 
     const late = copyOf(fresh);
     const intrude = '[ "$call" != "network state push" ] || real apply -auto-approve';
@@ -110,19 +122,6 @@ describe.runIf(needs(...ENGINES, 'shellcheck'))('the scripts', () => {
     expect((await rollback(late)).stderr).toContain('is left as it is');
     expect(instanceContents(await monolithOf(late).pull())).toEqual(instanceContents(late.monolith.state));
     expect(await rootOf(late, 'network').pull()).toEqual(duplicates);
-  });
-
-  it('stop before the fence when a new root would change something', async () => {
-    const split = copyOf(fresh);
-    edit(path.join(split.out, 'network/main.tf'), '10.0.0.0/16', 'SECRET-value');
-    for (const option of ['--dry-run', '--yes']) {
-      const said = await refuses(split, 'migrate.sh', 2, [option]);
-      expect(said).toMatch(/network does not plan clean.\n +terraform_data.net_vpc will be updated in-place/);
-      expect(said).not.toContain('SECRET');
-    }
-    edit(path.join(split.out, 'network/main.tf'), 'SECRET-value', '10.0.0.0/16');
-    await migrate(split);
-    await expectMigrated(split);
   });
 
   it.each([

@@ -1,12 +1,16 @@
 // The smallest monolith that needs every step, and an engine that can be made to misbehave.
 import fs from 'node:fs';
 import path from 'node:path';
+import { expect } from 'vitest';
 import {
   applyMonolith,
   engineIn,
+  exits,
   type Files,
   generate,
   type JudgeOptions,
+  readFiles,
+  runScript,
   type Split,
   tempDir,
   toolPath,
@@ -40,6 +44,24 @@ export const keeping = (name: string): Files => ({
 
 export async function splitSmall(more: Files = {}, options: JudgeOptions = {}): Promise<Split> {
   return generate(await applyMonolith({ ...SMALL, ...more }, options), options);
+}
+
+/** Its `local_file` stands for an object in a cloud account: with that folder gone, the provider does not see it. */
+export async function splitWithAccount(options: JudgeOptions = {}) {
+  const account = path.join(tempDir(), 'account');
+  const object = `resource "local_file" "net_object" {\n  filename = "${account}/object"\n  content  = "x"\n}\n`;
+  return { ...(await splitSmall({ 'object.tf': object }, options)), account };
+}
+
+export const states = (split: Split) =>
+  Object.entries(readFiles(split.monolith.work)).filter(([name]) => name.endsWith('/terraform.tfstate'));
+
+/** The script stops with this code and leaves every state as it was. Resolves to what it said. */
+export async function refuses(split: Split, script: string, code: number, args = ['--yes'], env?: NodeJS.ProcessEnv) {
+  const before = states(split);
+  const { stderr } = await exits(code, runScript(split, script, args, env));
+  expect(states(split)).toEqual(before);
+  return stderr;
 }
 
 /** The monolith and its split, checked out somewhere else. Local states come along. */

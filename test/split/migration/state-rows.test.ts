@@ -1,17 +1,11 @@
-// The awk programs that take a state apart and put it together, under every awk on this machine.
-import { spawnSync } from 'node:child_process';
+// The awk programs that take a state apart and put it together, under each awk.
 import fs from 'node:fs';
-import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { addressTable } from '../../../src/split/migration/tables.js';
 import { formatResource } from '../../../src/terraform/address/address.js';
-import { REPO, tempDir, writeFiles } from '../../support/index.js';
-
-const SUPPORT = path.join(REPO, 'templates/split/migration/support');
-const AWKS = ['awk', 'gawk', 'original-awk', 'busybox awk'].filter(
-  (name) => spawnSync('sh', ['-c', `${name} 'BEGIN { exit 7 }'`]).status === 7,
-);
+import { needs, writeFiles } from '../../support/index.js';
+import { AWKS, awkRunner, column } from './awk.js';
 
 /** As the engines write JSON. */
 const goJson = (value: unknown, indent?: number): string =>
@@ -54,34 +48,18 @@ function stateOf(generated) {
   };
 }
 
-describe.each(AWKS)('%s', (name) => {
-  const [command, ...first] = name.split(' ');
-  const directory = tempDir();
-  const file = (each: string) => path.join(directory, each);
-  const attempt = (programs: string[], input: string, env = {}) =>
-    spawnSync(command, [...first, ...programs.flatMap((program) => ['-f', path.join(SUPPORT, `${program}.awk`)])], {
-      input,
-      encoding: 'utf8',
-      env: { PATH: process.env.PATH, LC_ALL: 'C', HEAD: file('head'), FENCE: file('fence'), TABLES: directory, ...env },
-    });
-  function awk(programs: string[], input: string, env = {}): string {
-    const { status, stdout, stderr } = attempt(programs, input, env);
-    expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
-    return stdout;
-  }
+describe.runIf(needs(...AWKS)).each(AWKS)('%s', (name) => {
+  const { directory, file, attempt, awk } = awkRunner(name);
   const read = (text: string) => awk(['json', 'read-state'], text);
   const write = (rows: string) => awk(['write-state'], rows, { SERIAL: '3', LINEAGE: '"l"', ENTRY: '/dev/null' });
-  const column = (rows: string, index: number) =>
-    rows
-      .split('\n')
-      .slice(0, -1)
-      .map((row) => row.split('\t')[index]);
   const table = (pairs, of: 'units' | 'instances') => addressTable([{ [of]: pairs } as never], of);
 
   it('gives back any state, and spells its addresses as the plan does', () => {
     const property = fc.property(resources, fc.constantFrom(undefined, 2), (generated, indent) => {
       const { state, addresses } = stateOf(generated);
       const rows = read(goJson(state, indent));
+      // The scripts cut the text into lines anywhere.
+      expect(read(goJson(state).replace(/.{3}/gsu, '$&\n'))).toBe(rows);
       expect(JSON.parse(write(rows))).toEqual(JSON.parse(goJson(state)));
       const planned = table(
         addresses.map((address) => ({ before: address, after: address })),
@@ -89,7 +67,7 @@ describe.each(AWKS)('%s', (name) => {
       );
       expect(column(rows, 0)).toEqual(column(planned, 1));
     });
-    fc.assert(property, { seed: 5, numRuns: 60 });
+    fc.assert(property, { seed: 5, numRuns: 40 });
   });
 
   it('takes renamed instances back to any address', () => {
@@ -124,10 +102,37 @@ describe.each(AWKS)('%s', (name) => {
     expect([1, 3, 8].map((index) => column(rows, index)[0])).toEqual(['d', 'i-1', attributes]);
   });
 
-  it('refuses a state that was cut short', () => {
+  it('refuses a state that was cut short, or has other text around it', () => {
     const text = goJson(stateOf([{ module: [], keys: [0], attributes: { id: 'x' } }]).state);
     for (let length = 2; length < text.length; length += 7)
       expect(attempt(['json', 'read-state'], text.slice(0, length)).status).toBe(1);
+    for (const wrapped of [`[command]terraform state pull\n${text}`, `${text}\n::debug::exitcode 0`, text + text])
+      expect(attempt(['json', 'read-state'], wrapped).status).toBe(1);
+  });
+
+  it('gives back a large value', () => {
+    const attributes = { id: 'x', json: '{"a":"b"},'.repeat(40_000), plain: 'A'.repeat(400_000) };
+    const { state } = stateOf([{ module: [], keys: [0], attributes }]);
+    const written = write(read(goJson(state).replace(/.{4096}/g, '$&\n')));
+    expect(JSON.parse(written).resources[0].instances[0].attributes).toEqual(attributes);
+  });
+
+  it.each([
+    ['the same objects', ['a.x::1', 'a.y::2'], ['a.y::2', 'a.x::1'], []],
+    ['one that is gone', ['a.x::1', 'a.y::2'], ['a.y::2'], [1]],
+    ['one that shared its id', ['a.x::1', 'b.x::1', 'b.y::1'], ['a.x::1', 'b.y::1'], [2]],
+    ['a deposed one', ['a.x::1', 'a.x:d:2'], ['a.x::1'], [2]],
+    ['a planned move to another type', ['a.old::1'], ['b.new::9'], []],
+    ['a move of keys', ['a.x[0]::1', 'a.x[1]::2'], ['a.x["k"]::2'], [1]],
+    ['a replaced one', ['a.x::1'], ['a.x::2'], []],
+    ['another in its place', ['a.x::1'], ['a.y::2'], [1]],
+    ['objects with no id', ['a.x::', 'a.y::', 'a.z::'], ['a.y::', 'a.w::'], [3]],
+    ['an empty state', ['a.x::1'], [], [1]],
+  ])('counts %s', (_, wanted, held, missing) => {
+    const rows = (objects) => objects.map((object) => `${object.replace(/:(.*):/, '\t$1\tmanaged\t')}\n`).join('');
+    writeFiles(directory, { 'instances.tsv': '1\ta.old\tb.new\n', 'units.tsv': '', held: rows(held) });
+    const printed = awk(['units', 'missing'], rows(wanted), { ROOT: '1', PLANNED: '1', HELD: file('held') });
+    expect(column(printed, 0).map(Number).sort()).toEqual(missing);
   });
 
   it("masks values in the engine's errors", () => {

@@ -1,18 +1,42 @@
 # shellcheck shell=bash disable=SC2034
-# Planning a root. The verdict comes from the plan's JSON alone: wrappers change exit codes, and prose changes.
+# Planning a root. Only JSON can show that a plan is clean: wrappers change exit codes, and prose changes.
 
 # plan_root ROOT [OPTION]: writes to $TMP/changes what read-plan.awk finds.
 plan_root() {
-  local root=$1
+  local root=$1 status=0
   shift
   variables_for "$root"
-  engine_in "$root" plan -input=false -no-color "-lock-timeout=$LOCK_TIMEOUT" "-out=$TMP/plan" "$@" "${VARIABLES[@]}" &&
-    [ -s "$TMP/plan" ] || engine_failed "$root"
+  rm -f "$TMP/plan"
+  engine_in "$root" plan -input=false -no-color -json -detailed-exitcode "-lock-timeout=$LOCK_TIMEOUT" "-out=$TMP/plan" \
+    "$@" "${VARIABLES[@]}" || status=$?
+  case $status in 0 | 2) ;; *) plan_failed "$root" "$@" ;; esac
+  [ -s "$TMP/plan" ] || plan_failed "$root" "$@"
+  : >"$TMP/changes"
+  # `show` starts every provider again and prints every value, so it is spared where it can only agree.
+  [ "$status" -ne 0 ] || ! log_is_clean <"$TMP/output" || return 0
   early_variables_for "$root" show
   engine_in "$root" show -json -no-color "${VARIABLES[@]}" "$TMP/plan" || engine_failed "$root"
-  rm "$TMP/plan"
   ROOT=$root OUTPUTS=$TMP/planned.head with_json "$SUPPORT/read-plan.awk" <"$TMP/output" >"$TMP/changes" ||
     unreadable "The plan of ${NAME[root]}"
+}
+
+# True if what `plan -json` printed is whole, and names no change and no error. It has one message a line.
+log_is_clean() {
+  LC_ALL=C awk '{ sub(/\r$/, "") }
+    /"type":"change_summary"/ { summed = /"add":0,/ && /"change":0,/ && /"remove":0,/ }
+    /"type":"outputs"/ { gsub(/"action":"noop"/, ""); if (/"action":/) doubt = 1 }
+    /"type":"planned_change"|"@level":"error"/ || !/^[{].*"type":"[a-z_]+"[^{}]*[}]$/ { doubt = 1 }
+    END { exit doubt || !summed }'
+}
+
+# Plans once more, for the errors as the other commands word them. Those of the first plan stay if this one passes.
+plan_failed() {
+  local root=$1
+  shift
+  { sed -n 's/^{"@level":"error","@message":"\([^"\\]*\).*/\1/p' "$TMP/output" && cat "$TMP/errors"; } >"$TMP/plan.errors"
+  ! engine_in "$root" plan -input=false -no-color -lock-timeout=0s "$@" "${VARIABLES[@]}" || [ -s "$TMP/errors" ] ||
+    mv "$TMP/plan.errors" "$TMP/errors"
+  engine_failed "$root"
 }
 
 describe_changes() {

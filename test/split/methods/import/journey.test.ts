@@ -214,7 +214,7 @@ resource "tls_private_key" "key" {
   const pending = (text: string): string => text.replace('= random_uuid.net_id.result', '= "other"');
   writeFiles(split.monolith.directory, { 'main.tf': pending(code['main.tf']) });
   writeFiles(split.out, { 'network/main.tf': pending(split.written['network/main.tf']) });
-  const { stdout } = await exits(0, runCli(['verify', split.out, '--allow-existing-changes']));
+  const { stdout } = await exits(0, runCli(['verify', split.out, '--allow-existing-changes', '--allow-changed-code']));
   expect(stdout).toMatch(/the monolith .* 1 to forget.*output\.id \(value\), as in the monolith/s);
   expect(split.written['migration/RUNBOOK.md']).toContain('tofu state rm module.app_old');
   expect(fs.statSync(path.join(split.out, 'migration/monolith/main.tf')).mode & 0o077).toBe(0);

@@ -1,0 +1,26 @@
+import type { Diagnostic } from '../../base/diagnostic.js';
+import { decodeText } from '../../base/text.js';
+import { diskTree } from '../../io/source-tree.js';
+import type { GeneratedSplit } from '../../io/split.js';
+import { CODE_TABLE, changedCode } from '../../split/migration/code-table.js';
+
+export const CODE_CHANGED = 'code-changed';
+
+/** What was merged into the monolith after `generate`. No plan need show it. A split of the first release has no table. */
+export function codeChangedSince({ out, monolithDirectory, migration }: GeneratedSplit): Diagnostic[] {
+  const [split, monolith] = [diskTree(out), diskTree(monolithDirectory ?? out)];
+  if (monolithDirectory === undefined || !monolith.kind('.') || !split.kind(CODE_TABLE)) return [];
+  const changes = changedCode(decodeText(split.read(CODE_TABLE), CODE_TABLE), monolith, migration.engine.kind);
+  if (changes.length === 0) return [];
+  const cause =
+    "The monolith's code has changed since the split was generated, and the new roots do not have the change:";
+  return [
+    {
+      code: CODE_CHANGED,
+      where: monolithDirectory,
+      cause: [cause, ...changes.map((change) => `    ${change}`)].join('\n'),
+      remedy:
+        'Run `statesplit generate` again. If you have made the same change in the roots, pass --allow-changed-code.',
+    },
+  ];
+}
