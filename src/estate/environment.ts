@@ -5,6 +5,7 @@ import { sameSetting } from '../terraform/backend/settings.js';
 import type { HclFile } from '../terraform/hcl/ast.js';
 import type { State } from '../terraform/state/model.js';
 import type { Holdings } from './graph/holdings.js';
+import type { TerragruntUnit } from './terragrunt-unit.js';
 
 /** One use of the monolith's code: a backend and a workspace, the state that lies there, and its values. */
 export interface Environment {
@@ -22,6 +23,8 @@ export interface Environment {
   /** Absolute. Present when `--state` named a file. */
   readonly stateFile?: string | undefined;
   readonly stateEncrypted: boolean;
+  /** Present when Terragrunt gives it its values and its backend. */
+  readonly unit?: TerragruntUnit | undefined;
   /** The objects of this state alone. */
   readonly holdings: Holdings;
 }

@@ -85,9 +85,9 @@ function written(rules: Rules): Record<string, unknown> {
 }
 
 function writtenEnvironments(environments: Rules['environments']): object | undefined {
-  const entries = environments.map(({ name, varFiles, backendConfig, workspace }) => [
+  const entries = environments.map(({ name, varFiles, backendConfig, workspace, unit }) => [
     name,
-    present({ varFiles: filled(varFiles), backendConfig: filled(backendConfig), workspace }),
+    present({ varFiles: filled(varFiles), backendConfig: filled(backendConfig), workspace, unit }),
   ]);
   return filled(Object.fromEntries(entries));
 }

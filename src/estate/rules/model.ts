@@ -41,6 +41,8 @@ export interface EnvironmentRule {
   /** Files, or `NAME=VALUE`. */
   readonly backendConfig: readonly string[];
   readonly workspace?: string | undefined;
+  /** The directory of a Terragrunt unit, which then gives all of these. */
+  readonly unit?: string | undefined;
   /** `statesplit.yaml:12`, when it comes from a file. */
   readonly where?: string | undefined;
 }

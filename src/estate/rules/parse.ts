@@ -63,6 +63,7 @@ function toRules(data: RulesData, tree: Tree, fileName: string): Rules {
       varFiles: rule?.varFiles?.map(portablePath) ?? [],
       backendConfig: rule?.backendConfig?.map((item) => (item.includes('=') ? item : portablePath(item))) ?? [],
       workspace: rule?.workspace,
+      unit: rule?.unit && portablePath(rule.unit),
       where: where(['environments', name]),
     })),
     by: (data.by as Strategy | undefined) ?? NO_RULES.by,

@@ -25,6 +25,7 @@ const environment = z.strictObject({
   varFiles: texts.describe('What plan gets as -var-file, in order. Paths start at the root module.'),
   backendConfig: texts.describe('What init gets as -backend-config, in order: files, or NAME=VALUE. No credentials.'),
   workspace: text.optional().describe('The workspace that holds its state. Absent means default.'),
+  unit: text.optional().describe('The directory of its Terragrunt unit, in place of the other keys.'),
 });
 
 const catalogEntry = z.strictObject({

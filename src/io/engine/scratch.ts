@@ -1,5 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
-import { chmodSync, copyFileSync, mkdtempSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, copyFileSync, lstatSync, mkdtempSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { StatesplitError } from '../../base/diagnostic.js';
@@ -35,6 +35,29 @@ export async function withScratch<T>(
     });
   } finally {
     if (directory !== undefined) remove(directory);
+    watchSignals();
+  }
+}
+
+/** Removes these paths after `use`, which makes them. */
+export async function withPaths<T>(paths: readonly string[], use: () => Promise<T>): Promise<T> {
+  for (const path of paths) directories.add(path);
+  watchSignals();
+  try {
+    return await use();
+  } catch (error) {
+    const { code, syscall, path = '' } = error as NodeJS.ErrnoException;
+    if (syscall === undefined) throw error;
+    const cause = `A temporary file cannot be made here (${code} on ${syscall}).`;
+    throw new StatesplitError({
+      code: 'temporary-files',
+      where: path,
+      cause,
+      remedy: 'Check that you may write there.',
+    });
+  } finally {
+    for (const path of paths) if (lstatSync(path, { throwIfNoEntry: false })) remove(path);
+    for (const path of paths) directories.delete(path);
     watchSignals();
   }
 }

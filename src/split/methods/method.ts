@@ -52,6 +52,8 @@ export interface RootToPlan
   /** Top-level names that stay out of its temporary copy. */
   readonly leftOut: readonly string[];
   readonly inputs?: readonly WireInput[];
+  /** What Terragrunt adds to the engine's environment. */
+  readonly env?: Readonly<Record<string, string>> | undefined;
 }
 
 export interface Step {

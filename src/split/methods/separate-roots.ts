@@ -35,7 +35,7 @@ export function rootsToPlan({ out, tree, migration, carving }: SplitToVerify): R
   return rootsIn(out, migration).map((root) => ({
     ...root,
     resources: carving.parts.get(root.name) ?? [],
-    inputs: wirings[migration.wiring].inputsOf(out, tree, root.name),
+    inputs: root.unit ? [] : wirings[migration.wiring].inputsOf(out, tree, root.name),
     // It fails every plan until the migration has run.
     leftOut: [KEPT_FENCE_FILE],
   }));

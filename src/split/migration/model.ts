@@ -7,6 +7,8 @@ export interface RootInvocation {
   readonly varFiles: readonly string[];
   /** For `init -backend-config`, in order: files, or `key=value` with no credential. */
   readonly backendConfig: readonly string[];
+  /** Relative to `OUT/migration`: the Terragrunt unit that gives it its values and its backend, if it is one. */
+  readonly unit?: string | undefined;
 }
 
 export interface MigrationComponent extends RootInvocation {

@@ -8,7 +8,12 @@ const FORMAT_VERSION = 2;
 
 const strings = z.array(z.string());
 const renames = z.array(z.object({ before: z.string(), after: z.string() }));
-const invocation = z.object({ workspace: z.string(), varFiles: strings, backendConfig: strings });
+const invocation = z.object({
+  workspace: z.string(),
+  varFiles: strings,
+  backendConfig: strings,
+  unit: z.string().optional(),
+});
 
 const states = z.object({
   monolith: invocation.extend({

@@ -22,6 +22,8 @@ export interface ConfigurationInputs {
   readonly environment?: ReadonlyMap<string, string> | undefined;
   /** Each named environment's files of values. They rank below `assignments`. */
   readonly varFilesByEnvironment?: ReadonlyMap<string, readonly string[]> | undefined;
+  /** Or each one's own `environment`, where Terragrunt gives the values. */
+  readonly valuesByEnvironment?: ReadonlyMap<string, ReadonlyMap<string, string>> | undefined;
 }
 
 interface Loader {
@@ -115,7 +117,7 @@ export function loadConfiguration(
   inputs: ConfigurationInputs,
   rootFiles?: readonly HclFile[],
 ): Configuration | undefined {
-  const { tree, engine, assignments = [], environment = new Map() } = inputs;
+  const { tree, engine, assignments = [] } = inputs;
   const problems: Diagnostic[] = [];
   const loader: Loader = {
     tree,
@@ -129,7 +131,10 @@ export function loadConfiguration(
   // A file that did not parse may declare any variable.
   const isParsed = problems.length === 0;
   const bare = indexModule('.', files, problems);
-  const loadWith = (own: readonly string[]): Configuration => {
+  const loadWith = (
+    own: readonly string[],
+    environment = inputs.environment ?? new Map<string, string>(),
+  ): Configuration => {
     const given = isParsed ? [...own.map((file) => ({ file })), ...assignments] : [];
     const valueFiles = loadValueFiles(tree, bare.variables, given, problems).map(
       (values): ValueFile =>
@@ -139,8 +144,11 @@ export function loadConfiguration(
     throwIfAny(problems);
     return { root, tree, valueFiles, environment };
   };
-  if (!inputs.varFilesByEnvironment?.size) return loadWith([]);
-  const byEnvironment = new Map(Array.from(inputs.varFilesByEnvironment, ([name, own]) => [name, loadWith(own)]));
+  const byEnvironment = new Map([
+    ...Array.from(inputs.varFilesByEnvironment ?? [], ([name, own]) => [name, loadWith(own)] as const),
+    ...Array.from(inputs.valuesByEnvironment ?? [], ([name, values]) => [name, loadWith([], values)] as const),
+  ]);
+  if (byEnvironment.size === 0) return loadWith([]);
   const configs = [...byEnvironment.values()];
   return { ...required(configs[0], 'an environment'), valueFiles: valueFilesOfAll(configs), byEnvironment };
 }
