@@ -1,5 +1,6 @@
 import { at, reachable, required } from '../base/collections.js';
 import { byCluster } from './by-cluster.js';
+import { byKey } from './by-key.js';
 import { byFile, byModule, byTag } from './by-label.js';
 import { byLayer, homesOfCategories, withCategoryRules } from './by-layer.js';
 import { byService } from './by-service.js';
@@ -26,6 +27,7 @@ const STRATEGIES: Readonly<Record<string, CutStrategy>> = {
   module: byModule,
   file: byFile,
   tag: byTag,
+  key: byKey,
   cluster: byCluster,
 };
 

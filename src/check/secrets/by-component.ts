@@ -1,7 +1,7 @@
 import { getOrCreate, sum } from '../../base/collections.js';
 import type { Findings } from '../../base/findings.js';
 import type { SplitPlan } from '../../split/plan/model.js';
-import { formatKeyless, formatModule, formatResource } from '../../terraform/address/address.js';
+import { formatKeyless, formatModule, formatResource, type InstanceKey } from '../../terraform/address/address.js';
 import type { State, StateResource } from '../../terraform/state/model.js';
 import { abridged } from '../finding-list.js';
 import { isRemoteState, type StateSecrets } from './in-state.js';
@@ -15,8 +15,8 @@ export function plannedSecrets(
   const homesOf = homeFinder(state, secrets, plan);
   const own = new Map<string, number>();
   const unplaced = new Set<string>();
-  for (const { resource } of secrets.instances) {
-    const homes = homesOf(resource);
+  for (const { resource, instance } of secrets.instances) {
+    const homes = homesOf(resource, instance.key);
     if (homes.length === 0 && resource.address.mode !== 'managed') unplaced.add(formatKeyless(resource.address));
     for (const home of homes) own.set(home, (own.get(home) ?? 0) + 1);
   }
@@ -42,10 +42,14 @@ function homeFinder(
   state: State,
   secrets: StateSecrets,
   plan: Pick<SplitPlan, 'components'>,
-): (resource: StateResource) => readonly string[] {
+): (resource: StateResource, key: InstanceKey) => readonly string[] {
   const moves = new Map(plan.components.flatMap(({ name, moves }) => moves.map((move) => [move, name])));
-  const movedTo = ({ address }: StateResource): string | undefined =>
-    [formatResource(address), ...address.module.map((_, depth) => formatModule(address.module.slice(0, depth + 1)))]
+  const movedTo = ({ address }: StateResource, key: InstanceKey): string | undefined =>
+    [
+      formatResource(address, key),
+      formatResource(address),
+      ...address.module.map((_, depth) => formatModule(address.module.slice(0, depth + 1))),
+    ]
       .map((name) => moves.get(name))
       .find((component) => component !== undefined);
 
@@ -54,12 +58,12 @@ function homeFinder(
   const readers = new Map<string, Set<string>>();
   for (const resource of wanted.size > 0 ? state.resources : []) {
     for (const source of resource.dependencies.filter((address) => wanted.has(address))) {
-      const home = movedTo(resource);
-      if (home) getOrCreate(readers, source, () => new Set<string>()).add(home);
+      for (const home of resource.instances.flatMap(({ key }) => movedTo(resource, key) ?? []))
+        getOrCreate(readers, source, () => new Set<string>()).add(home);
     }
   }
-  return (resource) => {
-    const home = movedTo(resource);
+  return (resource, key) => {
+    const home = movedTo(resource, key);
     return home ? [home] : [...(readers.get(formatKeyless(resource.address)) ?? [])];
   };
 }

@@ -1,14 +1,15 @@
-import { unique } from '../../base/collections.js';
+import { required, unique } from '../../base/collections.js';
 import { StatesplitError, throwIfAny } from '../../base/diagnostic.js';
 import { hclString } from '../../base/quote.js';
 import { didYouMean } from '../../base/suggest.js';
 import { isKind } from '../../terraform/address/subject.js';
 import { argumentOf, repetitionOf } from '../../terraform/config/merge.js';
-import type { Configuration, Module, ModuleCall } from '../../terraform/config/model.js';
+import type { Configuration, ModuleCall } from '../../terraform/config/model.js';
 import { perEnvironment } from '../../terraform/config/values.js';
 import { type Edit, replaceCode } from '../../terraform/hcl/edit.js';
 import { whereIs } from '../../terraform/hcl/position.js';
 import type { Reference } from '../../terraform/references/references.js';
+import { adopt, modulePaths, notByDefault } from './adopt.js';
 import { Editor } from './editor.js';
 import { dropMovesOfCall, liftMoves, readdress, removedUnits } from './history.js';
 import { allReferences, nameIn, redirect, scopedReaders } from './mentions.js';
@@ -38,7 +39,7 @@ function findCall({ config, former, opened }: Draft, original: string): ModuleCa
   });
 }
 
-function openable(config: Configuration, call: ModuleCall, original: string): Module {
+function requireOpenable(config: Configuration, call: ModuleCall, original: string): void {
   const { file, block } = call.parts[0];
   const where = whereIs(file, block);
   if (perEnvironment(config).some(({ root }) => root.calls.get(call.address)?.source !== call.source)) {
@@ -46,20 +47,16 @@ function openable(config: Configuration, call: ModuleCall, original: string): Mo
     throw new StatesplitError({ code: 'open-unsupported', where, cause, remedy: 'Leave it whole.' });
   }
   const repetition = repetitionOf(call);
-  if (repetition === 'single' && call.local && call.module) return call.module;
-  if (repetition === 'single') {
-    // The source itself is not shown: a URL may hold a token.
-    const cause = `${original} cannot be opened: its source is not a local directory, so its code is not yours to edit.`;
-    const copy = call.module ? ` (init put it in ${call.module.directory})` : '';
-    const remedy = `Leave it whole, or copy its code into your repository${copy}, point source at the copy, and check that the plan is empty.`;
-    throw new StatesplitError({ code: 'open-remote', where, cause, remedy });
-  }
+  if (repetition === 'single') return;
   const cause = `${original} cannot be opened: it has ${repetition}, so how often its contents exist is up to the call.`;
   const example =
-    repetition === 'enabled'
-      ? ''
-      : `, each with a block such as moved { from = ${call.address}[${repetition === 'count' ? 0 : '"a"'}], to = ${call.address}_a }`;
-  const remedy = `Leave it whole, or first give each of its instances a plain call of its own${example}, and apply that.`;
+    repetition === 'count'
+      ? `, each with a block such as moved { from = ${call.address}[0], to = ${call.address}_a }`
+      : '';
+  const remedy =
+    repetition === 'for_each'
+      ? `Give each key a root with --by key:${original}, or place single keys with --pin '${original}["KEY"]=NAME'.`
+      : `Leave it whole, or first give each of its instances a plain call of its own${example}, and apply that.`;
   throw new StatesplitError({ code: 'open-keyed', where, cause, remedy });
 }
 
@@ -76,7 +73,9 @@ function pathWrittenOut({ file, span }: Reference, directory: string): Edit {
   return isBare ? { ...around, text: directory } : replaceCode(file, span, hclString(directory));
 }
 
-function renameMembers({ module, members, inner, editor }: Opening): void {
+function renameMembers(opening: Opening, draft: Draft): void {
+  const { module, members, inner, editor } = opening;
+  const pathAt = modulePaths(draft, module);
   const checks = module.checks.map((part) => ({ address: `check.${part.block.labels[0]}`, parts: [part] }));
   const blocks = [
     ...module.resources.values(),
@@ -98,7 +97,7 @@ function renameMembers({ module, members, inner, editor }: Opening): void {
     const { file, address } = reference;
     const renamed = members.get(address) ?? address;
     if (renamed !== address) editor.edit(file, redirect(reference, renamed));
-    else if (address === 'path.module') editor.edit(file, pathWrittenOut(reference, module.directory));
+    else if (address === 'path.module') editor.edit(file, pathWrittenOut(reference, pathAt(opening, reference)));
   }
 }
 
@@ -125,11 +124,14 @@ function rebaseSources(opening: Opening): void {
 }
 
 /** Inlines a call of the root. `original` is its address in the monolith, and any call around it is open already. */
-export function openCall(draft: Draft, original: string): Draft {
+export function openCall(draft: Draft, original: string, isAsked: boolean): Draft {
   const { config } = draft;
   const { root } = config;
   const call = findCall(draft, original);
-  const module = openable(config, call, original);
+  requireOpenable(config, call, original);
+  if (!call.local && !isAsked) throw notByDefault(call, original);
+  if (!call.local) return openCall(adopt(draft, call, original), original, isAsked);
+  const module = required(call.module, 'local module');
   const prefix = nameIn(original);
   const names = new Names(root, [...draft.occupied, ...draft.opened, ...variablesWithValues(config)]);
   const declared = new Set(declaredIn(module).filter((address) => !isKind(address, 'var', 'provider')));
@@ -155,7 +157,7 @@ export function openCall(draft: Draft, original: string): Draft {
     problems: [],
   };
 
-  renameMembers(opening);
+  renameMembers(opening, draft);
   rebaseSources(opening);
   const { blocks, adopted } = inlineProviders(opening);
   const inputs = bindInputs(opening);

@@ -37,7 +37,7 @@ function openAll(start: Draft, calls: readonly string[]): Draft {
   let draft = start;
   for (const call of withHolders(calls)) {
     if (callsTo(call).some((holder) => refused.includes(holder))) continue;
-    const next = collecting(problems, () => openCall(draft, call));
+    const next = collecting(problems, () => openCall(draft, call, true));
     if (next) draft = next;
     else refused.push(call);
   }
@@ -49,7 +49,7 @@ function openByDefault(start: Draft, rules: Rules): Draft {
   const stored = unique(start.states.flatMap(blocksInState));
   let draft = start;
   const open = (call: string): void => {
-    const next = openCall(draft, call);
+    const next = openCall(draft, call, false);
     // A fault in the module's own code must not stop a split that nobody asked to look inside it.
     throwIfAny(undeclaredReferences(new Code(next.config, factsOf(new Map()))));
     draft = next;

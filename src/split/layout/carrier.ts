@@ -3,6 +3,7 @@ import type { Notice, NoticeKind } from '../../base/notice.js';
 import type { OutputFile } from '../../base/output-file.js';
 import { levelsUp, pathBetween } from '../../base/paths.js';
 import { counted } from '../../base/quote.js';
+import { onDisk } from '../../terraform/config/adopted.js';
 import { isCodeFile, isValueFile } from '../../terraform/config/files.js';
 import type { SourceTree } from '../../terraform/config/model.js';
 import { filesMatching, showPattern } from './path-pattern.js';
@@ -86,7 +87,7 @@ export class Carrier {
     const copies = [...this.copies];
     const empty = [...this.directories].filter((directory) => !copies.some((path) => path.startsWith(`${directory}/`)));
     return [
-      ...copies.map((path) => ({ path, copyOf: path })),
+      ...copies.map((path) => ({ path, copyOf: onDisk(this.site.tree, path) })),
       ...empty.map((directory) => ({
         path: `${directory}/KEEP`,
         text: 'A path in the code leads through this directory.\n',

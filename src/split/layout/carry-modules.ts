@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { getOrCreate } from '../../base/collections.js';
 import { levelsUp, pathBetween } from '../../base/paths.js';
+import { adoptedAround } from '../../terraform/config/adopted.js';
 import { argumentOf } from '../../terraform/config/merge.js';
 import type { Module, ModuleCall } from '../../terraform/config/model.js';
 import { type FileEdit, replaceWithString } from '../../terraform/hcl/edit.js';
@@ -73,6 +74,7 @@ function carryCode(site: Site, carrier: Carrier, calls: readonly ModuleCall[]): 
   const isLeftBehind = site.takesModules === true && trees.some(({ directory }) => levelsUp(directory) === 0);
   const wanted =
     stored !== undefined ||
+    trees.some(({ directory }) => adoptedAround(site.tree, directory)) ||
     (!inPlace && (site.childDirectory !== undefined || site.runsInCopy === true || isLeftBehind));
   const copied = wanted && trees.every(({ directory }) => carrier.canCarry(directory));
   for (const { directory } of copied ? trees : []) carrier.carryModule(directory, stored);

@@ -1,8 +1,11 @@
+import { unique } from '../../base/collections.js';
 import type { Notice } from '../../base/notice.js';
 import type { OutputFile } from '../../base/output-file.js';
 import { pathBetween } from '../../base/paths.js';
 import type { CodeSurvey } from '../../estate/graph/from-code.js';
 import { attributeRead } from '../../estate/graph/from-code-edges.js';
+import { NOT_PARTED, unitsOfBlock, unitsRead } from '../../estate/graph/parted.js';
+import { licencesOf } from '../../terraform/config/adopted.js';
 import { argumentOf, effectiveBody } from '../../terraform/config/merge.js';
 import type { Configuration } from '../../terraform/config/model.js';
 import { perEnvironment, rootResolver } from '../../terraform/config/values.js';
@@ -71,11 +74,17 @@ function readBesides({ code }: CodeSurvey, { held, blocks }: Contents, readers: 
 }
 
 /** A path that comes over a wire is relative to the reader, which so needs the file as well. */
-function carryFilesOfOthers({ holdings }: CodeSurvey, carrier: Carrier, { held, references }: Contents): void {
+function carryFilesOfOthers(
+  { holdings, estate }: CodeSurvey,
+  carrier: Carrier,
+  { held, keyed, references }: Contents,
+): void {
   for (const reference of references) {
     const { address, file, span, kind } = reference;
-    if (kind !== 'value' || held.has(address) || !/file|path/.test(attributeRead(reference) ?? 'path')) continue;
-    for (const { path } of filesWrittenBy(holdings.get(address) ?? [])) {
+    if (kind !== 'value' || !/file|path/.test(attributeRead(reference) ?? 'path')) continue;
+    const own = keyed?.get(address) ?? (held.has(address) ? unitsOfBlock(estate.parted ?? NOT_PARTED, address) : []);
+    const others = unitsRead(estate.parted ?? NOT_PARTED, reference).filter((unit) => !own.includes(unit));
+    for (const { path } of filesWrittenBy(others.flatMap((unit) => holdings.get(unit) ?? []))) {
       carrier.carry(path, whereIs(file, span));
       const message = `${path} is written by ${address} in another root. This root has a copy, which no apply updates.`;
       carrier.warn(whereIs(file, span), message, `Read the content from ${address} instead, or pin the two together.`);
@@ -105,10 +114,17 @@ export function carryFiles(survey: CodeSurvey, config: Configuration, site: Site
       feedsOnly,
     ),
   ];
-  for (const address of addresses) {
+  for (const address of addresses.flatMap(
+    (block) => contents.keyed?.get(block) ?? unitsOfBlock(survey.estate.parted ?? NOT_PARTED, block),
+  )) {
     for (const { path } of filesWrittenBy(survey.holdings.get(address) ?? [])) carrier.carry(path, address);
   }
   carryFilesOfOthers(survey, carrier, contents);
+  const { root } = survey.code;
+  const declaredIn = addresses.flatMap(
+    (address) => (survey.code.declarationOf(address) ?? root.locals.get(address))?.parts[0].file.path ?? [],
+  );
+  for (const path of unique(declaredIn).flatMap((file) => licencesOf(site.tree, file))) carrier.carry(path, undefined);
   const versions = VERSION_FILES.filter((path) => site.tree.kind(path) === 'file');
   const files = [...carrier.files(), ...versions.map((path) => ({ path, copyOf: path }))];
   return { edits, files, secretFiles: [...carrier.secretFiles], notices: carrier.notices };

@@ -1,13 +1,17 @@
-import { getOrCreate, required } from '../../base/collections.js';
-import { referencesOfUnit } from '../../estate/graph/companions.js';
+import { getOrCreate, groupBy, required, unique } from '../../base/collections.js';
+import { referencesOfUnits } from '../../estate/graph/companions.js';
 import type { CodeSurvey } from '../../estate/graph/from-code.js';
 import { readsSecret } from '../../estate/graph/from-code-edges.js';
+import { NOT_PARTED, type Parted, referencesOfKeys, unitsRead } from '../../estate/graph/parted.js';
 import type { Placement } from '../../placement/model.js';
+import { unitIdOf } from '../../terraform/address/subject.js';
 import { effectiveBody } from '../../terraform/config/merge.js';
 import type { FileBlock } from '../../terraform/hcl/ast.js';
+import type { FileEdit } from '../../terraform/hcl/edit.js';
 import type { Code } from '../../terraform/references/code.js';
 import { ALL, type Demand, signatureOf, uniteAll } from '../../terraform/references/demand.js';
 import type { Reference } from '../../terraform/references/references.js';
+import { keyFilters } from './key-filters.js';
 
 /** The part of the monolith's code that one root holds. */
 export interface Contents {
@@ -18,6 +22,10 @@ export interface Contents {
   readonly blocks: FileBlock[];
   /** Every reference in that code. */
   readonly references: Reference[];
+  /** For each block that is parted by key, the units of it that this root holds. */
+  readonly keyed?: ReadonlyMap<string, readonly string[]> | undefined;
+  /** These limit such blocks to the root's own keys. */
+  readonly keyFilters?: readonly FileEdit[] | undefined;
 }
 
 export interface Distribution {
@@ -25,6 +33,9 @@ export interface Distribution {
   readonly roots: readonly Contents[];
   /** The one root of a unit, an output, or a data source that is read only once. Other blocks may be in many. */
   readonly homes: ReadonlyMap<string, string>;
+  readonly parted: Parted;
+  /** The roots that hold what a reference reads. Only a block that is parted by key has several. */
+  readonly homesOf: (reference: Reference) => string[];
   /** The last of `roots`, when the others are its child modules. */
   readonly parent: string | undefined;
 }
@@ -48,7 +59,11 @@ function takesSecret(code: Code, address: string): boolean {
  * Sends every block to the roots that need it. With a `parent`, the components are its child modules: it
  * comes last, and keeps whatever only a root module may hold.
  */
-export function distribute({ code, companions }: CodeSurvey, placement: Destinations, parent?: string): Distribution {
+export function distribute(
+  { code, companions, estate }: CodeSurvey,
+  placement: Destinations,
+  parent?: string,
+): Distribution {
   const { root } = code;
   const names = parent === undefined ? placement.components : [...placement.components, parent];
   const roots = names.map((name): Contents => ({ name, held: new Map(), blocks: [], references: [] }));
@@ -56,10 +71,17 @@ export function distribute({ code, companions }: CodeSurvey, placement: Destinat
   const homes = new Map(Array.from(placement.units, ([unit, { component }]) => [unit, component]));
   const fallback = positions.get(placement.fallback ?? '') ?? 0;
   const positionOf = (unit: string): number => positions.get(homes.get(unit) ?? '') ?? fallback;
+  const { parted = NOT_PARTED } = estate;
+  const homesOf = (reference: Reference): string[] =>
+    unique(unitsRead(parted, reference).flatMap((unit) => homes.get(unit) ?? []));
   const rootAt = (position: number): Contents => required(roots[position], 'root');
   // The last root that a block reads from comes after all the others, so it can read them without a cycle.
   const lastRead = (references: readonly Reference[]): Contents => {
-    const read = Array.from(code.unitsReachedFrom(references), positionOf);
+    const read: number[] = [];
+    code.walk(references, (reference) => {
+      if (code.isUnit(reference.address)) read.push(...unitsRead(parted, reference).map(positionOf));
+      return true;
+    });
     return rootAt(read.reduce((last, position) => Math.max(last, position), read[0] ?? fallback));
   };
 
@@ -93,14 +115,20 @@ export function distribute({ code, companions }: CodeSurvey, placement: Destinat
   const housed = outermost ? [...root.variables.keys(), ...root.providers.keys()] : readOnce;
   for (const address of [...housed, ...root.outputs.keys()])
     homes.set(address, (outermost ?? lastRead(code.referencesOf(address))).name);
-  for (const address of homes.keys()) {
-    const contents = rootAt(positionOf(address));
-    contents.held.set(address, ALL);
-    take(contents, outermost ? code.referencesOf(address) : referencesOfUnit(code, companions, address));
+  const keyed = new Map(roots.map((contents) => [contents, new Map<string, string[]>()]));
+  for (const units of groupBy(homes.keys(), (unit) => `${homes.get(unit)} ${unitIdOf(unit).block}`).values()) {
+    const first = required(units[0], 'unit');
+    const [{ block }, contents] = [unitIdOf(first), rootAt(positionOf(first))];
+    contents.held.set(block, ALL);
+    if (parted.has(block)) keyed.get(contents)?.set(block, units);
+    const inChild = parted.has(block)
+      ? referencesOfKeys(code, parted, block, units.map(unitIdOf))
+      : code.referencesOf(block);
+    take(contents, outermost ? inChild : referencesOfUnits(code, companions, parted, units));
   }
   for (const [unit, blocks] of companions) {
     const contents = outermost ?? rootAt(positionOf(unit));
-    for (const block of blocks) contents.blocks.push(block);
+    for (const block of blocks) if (!parted.size || !contents.blocks.includes(block)) contents.blocks.push(block);
     if (outermost || !homes.has(unit))
       take(
         contents,
@@ -130,6 +158,11 @@ export function distribute({ code, companions }: CodeSurvey, placement: Destinat
         for (const reference of code.referencesOf(address, demand)) contents.references.push(reference);
     }
   }
-  const distinct = roots.map((contents) => ({ ...contents, references: [...new Set(contents.references)] }));
-  return { roots: distinct, homes, parent };
+  const distinct = roots.map((contents) => ({
+    ...contents,
+    references: [...new Set(contents.references)],
+    keyed: keyed.get(contents),
+    keyFilters: keyFilters(code, parted, homes, contents.name),
+  }));
+  return { roots: distinct, homes, parted, homesOf, parent };
 }

@@ -36,22 +36,22 @@ function editList(file: HclFile, list: Attribute, dropped: readonly OrderReferen
 }
 
 /** `depends_on` cannot name a block in another state. The order of applies takes its place. */
-export function dropCrossingOrder({ name, references }: Contents, { homes }: Distribution): DroppedOrder {
-  const homeOf = ({ address }: { address: string }): string => homes.get(address) ?? name;
-  const crossing = references.filter(
-    (reference): reference is OrderReference => reference.kind === 'order' && homeOf(reference) !== name,
-  );
+export function dropCrossingOrder({ name, references }: Contents, { homesOf }: Distribution): DroppedOrder {
+  const elsewhere = (reference: OrderReference): string[] => homesOf(reference).filter((home) => home !== name);
+  const waits = references.filter((reference) => reference.kind === 'order');
+  // A block that is parted by key stays in the list as long as this root has some of the keys.
+  const crossing = waits.filter((wait) => elsewhere(wait).length > 0 && !homesOf(wait).includes(name));
   const edits: FileEdit[] = [];
   const notices: Notice[] = [];
   for (const [list, dropped] of groupBy(crossing, (reference) => reference.list)) {
     const file = dropped[0]?.file;
     if (!file) continue;
-    const [addresses, roots] = [unique(dropped.map(({ address }) => address)), unique(dropped.map(homeOf))];
+    const [addresses, roots] = [unique(dropped.map(({ address }) => address)), unique(dropped.flatMap(elsewhere))];
     const [targets, first] = [addresses.join(', '), roots.join(' and ')];
     const note = orderNote({ roots, targets: addresses });
     for (const edit of editList(file, list, dropped, note)) edits.push({ file, edit });
     const message = `depends_on ${targets} is dropped. Apply ${first} before ${name}.`;
     notices.push({ kind: 'depends-on-dropped', level: 'info', where: whereIs(file, list), component: name, message });
   }
-  return { edits, notices, after: unique(crossing.map(homeOf)) };
+  return { edits, notices, after: unique(waits.flatMap(elsewhere)) };
 }

@@ -6,6 +6,7 @@ import { literalArgument } from '../../terraform/config/merge.js';
 import type { Configuration, ModuleCall } from '../../terraform/config/model.js';
 import { whereIs } from '../../terraform/hcl/position.js';
 import type { Distribution } from './contents.js';
+import { noticesOfKeys } from './key-filters.js';
 
 function unusedBlocks({ root }: Configuration, { roots }: Distribution): Notice[] {
   return [...root.variables.values(), ...root.locals.values(), ...root.providers.values()]
@@ -95,6 +96,7 @@ export function noticesOfLeftOut(config: Configuration, distribution: Distributi
     ...remote.flatMap((call) => ofRemoteModule(call, installed.get(call.address.slice('module.'.length))?.version)),
     ...fromEnvironment(config, distribution),
     ...unusedBlocks(config, distribution),
+    ...noticesOfKeys(config.root, distribution.parted, distribution.homes),
     ...unloadedFiles(config),
     ...ungivenValues(config),
   ];

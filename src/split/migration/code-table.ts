@@ -3,6 +3,7 @@ import { compareText, unique } from '../../base/collections.js';
 import { collecting } from '../../base/diagnostic.js';
 import type { OutputFile } from '../../base/output-file.js';
 import { soundsSecret } from '../../base/secret-names.js';
+import { adoptedAround } from '../../terraform/config/adopted.js';
 import type { EngineKind } from '../../terraform/config/engine.js';
 import { isCodeFile, readHcl } from '../../terraform/config/files.js';
 import { isSet } from '../../terraform/config/merge.js';
@@ -52,7 +53,9 @@ export function codeTable(config: Configuration, engine: EngineKind, written: re
   const code = new Set(
     codeIn(
       tree,
-      perEnvironment(config).flatMap(({ root }) => localDirectories(root)),
+      perEnvironment(config)
+        .flatMap(({ root }) => localDirectories(root))
+        .filter((directory) => !adoptedAround(tree, directory)),
       engine,
     ),
   );

@@ -37,10 +37,14 @@ function withoutUnread({ file, attribute }: FileAttribute, demand: Demand): File
 }
 
 /** A child module has no `needs`, and gets no `terraform` block. */
-export function shareOf(code: Code, { held, blocks: unnamed }: Contents, needs: NeedsProvider | undefined): Share {
+export function shareOf(
+  code: Code,
+  { held, blocks: unnamed, keyFilters = [] }: Contents,
+  needs: NeedsProvider | undefined,
+): Share {
   const { root } = code;
   const blocks = new Set<Span>(unnamed.map(({ block }) => block));
-  const edits: FileEdit[] = [];
+  const edits = [...keyFilters];
   for (const [address, demand] of held) {
     for (const { block } of code.declarationOf(address)?.parts ?? []) blocks.add(block);
     for (const part of root.locals.get(address)?.parts ?? [])

@@ -6,6 +6,8 @@ export interface SourceTree {
   /** Sorted names; empty when the directory is missing. */
   list(directory: string): readonly string[];
   read(path: string): Uint8Array;
+  /** For each downloaded package that is seen as a directory of the monolith, where it really lies. */
+  readonly adopted?: ReadonlyMap<string, string> | undefined;
 }
 
 /** A block with the override blocks that amend it, in the order they apply. */

@@ -96,6 +96,7 @@ export function readsByOwnKey(code: Code, block: string): ReadonlySet<Reference>
     const forEach = forEachOf(code, block);
     if (!forEach) return new Set();
     const source = sourceOfKeys(forEach.attribute.value);
+    const branches = source.kind === 'conditional' ? [source.whenTrue, source.whenFalse].map(sourceOfKeys) : [];
     const names = isSet(code, forEach.attribute.value) ? ['key', 'value'] : ['key'];
     const isOwnKey = (step: Step | undefined): boolean => {
       const key = step?.kind === 'index' ? unwrap(step.key) : undefined;
@@ -106,7 +107,10 @@ export function readsByOwnKey(code: Code, block: string): ReadonlySet<Reference>
       const { file, span } = reference;
       if (reference.kind === 'order') return code.isUnit(reference.address);
       if (reference.kind !== 'value') return (span as { steps?: readonly Step[] }).steps?.some(isOwnKey) ?? false;
-      if (file === forEach.file && span.start === source.start && span.end === source.end) return true;
+      const isAt = ({ start, end }: Expression): boolean =>
+        file === forEach.file && span.start === start && span.end === end;
+      // A conditional gives all elements one type, so a local would change with the entries that are left out.
+      if (isAt(source) || (code.isUnit(reference.address) && branches.some(isAt))) return true;
       return isOwnKey(reference.rest[0]) && bindingOf(reference.scope, 'each')?.outer === undefined;
     };
     return new Set(references.filter(byOwnKey));

@@ -63,9 +63,10 @@ export function betweenModules(
   return { wires: plain, types, names };
 }
 
-export function crossingOrder({ homes }: Distribution, name: string, references: readonly Reference[]): Reference[] {
+export function crossingOrder({ homesOf }: Distribution, name: string, references: readonly Reference[]): Reference[] {
   return references.filter(
-    ({ kind, address }) => kind === 'order' && !isKind(address, 'var') && (homes.get(address) ?? name) !== name,
+    (one) =>
+      one.kind === 'order' && !isKind(one.address, 'var') && homesOf(one).length > 0 && !homesOf(one).includes(name),
   );
 }
 
