@@ -67,7 +67,14 @@ describe.runIf(needs('terraform', 'tofu'))('after the migration', () => {
     const split = await generate(await applyMonolith(MONOLITH, { engine }));
     await expectFaithfulCode(split);
     await migrate(split);
-    await expectRootsClean(split);
+    const states = await expectRootsClean(split);
+    const dependencies = states.map(({ resources }) =>
+      [
+        ...new Set(resources.flatMap(({ instances }) => instances.flatMap((instance) => instance.dependencies ?? []))),
+      ].sort(),
+    );
+    const [ofNetwork, ofDatabase] = ['network', 'database'].map((name) => `data.terraform_remote_state.${name}`);
+    expect(dependencies, 'what the new states depend on').toEqual([[], [ofNetwork], [ofDatabase, ofNetwork]]);
     const [network, database, compute] = split.roots.map((root) => engineIn(engine, root));
 
     const replacing = ['net_vpc', 'net_spare', 'net_json'].map((name) => `-replace=terraform_data.${name}`);

@@ -35,6 +35,7 @@ const SUPPORT_FILES = [
   'place.awk',
   'missing.awk',
   'duplicates.awk',
+  'dependencies.awk',
   'take-back.awk',
 ];
 

@@ -41,7 +41,8 @@ split_state_alone() {
   mkdir -p "$states"
   bare_head
   for root in $ROOTS; do
-    write_state "$TMP/moved.$root.rows" "$TMP/bare.head" "$(new_lineage)" 1 "$states/${NAME[root]}.tfstate"
+    own_dependencies "$TMP/moved.$root.rows"
+    write_state "$TMP/own.rows" "$TMP/bare.head" "$(new_lineage)" 1 "$states/${NAME[root]}.tfstate"
   done
   fence_for moving
   write_state "$TMP/0.rows" "$TMP/0.head" "$(member "$TMP/0" lineage)" $(($(member "$TMP/0" serial) + 1)) "$states/monolith.fenced.tfstate"

@@ -49,6 +49,9 @@ missing_from() {
   [ ! -s "$TMP/numbers" ] || rows_awk '!rows { missing[$1] } rows && FNR in missing' "$TMP/numbers" rows=1 "$3"
 }
 
+# own_dependencies ROWS: writes them to $TMP/own.rows, without their dependencies on what is in another state.
+own_dependencies() { rows_awk -f "$SUPPORT/dependencies.awk" "$1" second=1 "$1" >"$TMP/own.rows"; }
+
 # True when two files of rows hold the same instances, with the same attributes.
 same_instances() {
   { contents_of "$1" >"$TMP/left" && contents_of "$2" >"$TMP/right"; } || stop "Could not write to $TMP. Is the disk full?"
