@@ -62,7 +62,8 @@ const KINDS = {
   module: { strings: ['id', 'echo', 'login.user', 'login.password'], values: ['login', 'nothing'] },
 };
 
-export function randomMonolith(seed) {
+/** One that is `changeable` also has counts and nulls that follow variables, shared lists, and create_before_destroy. */
+export function randomMonolith(seed, { changeable = false } = {}) {
   const draws = fc.sample(fc.noBias(fc.nat(1_000_000)), { seed, numRuns: 3000 });
   const below = (limit) => draws.pop() % limit;
   const pick = (items) => items[below(items.length)];
@@ -101,6 +102,11 @@ export function randomMonolith(seed) {
   }
 
   function addLocal(name) {
+    if (changeable && below(2) === 0) {
+      code['locals.tf'].push(`locals {\n  ${name} = [${text()}, ${text()}, ${text()}]\n}\n`);
+      locals.push(`element(local.${name}, ${below(6)})`, `local.${name}[${below(3)}]`);
+      return;
+    }
     const isObject = below(2) === 0;
     const written = isObject ? `{\n    one = ${text()}\n    two = { deep = ${text()} }\n  }` : text();
     code['locals.tf'].push(`locals {\n  ${name} = ${written}\n}\n`);
@@ -116,7 +122,7 @@ export function randomMonolith(seed) {
     let own = text();
     if (repetition === 0) {
       block.count = 1 + below(2);
-      lines.push(`count = ${block.count}`);
+      lines.push(`count = ${block.count}${changeable ? ' + var.extra' : ''}`);
     } else if (repetition === 1) {
       block.keys = [...new Set([pick(KEYS), pick(KEYS)])];
       lines.push(`for_each = toset([${block.keys.map(quote).join(', ')}])`);
@@ -135,6 +141,10 @@ export function randomMonolith(seed) {
         ...(kind === 'random_password' ? ['length = 16', 'special = false'] : []),
       );
     if (blocks.length > 0 && below(5) === 0) lines.push(`depends_on = [${pick(blocks).address}]`);
+    if (changeable && kind === 'random_pet') lines.push('prefix = var.on ? "x" : null');
+    if (changeable && kind === 'terraform_data' && below(2) === 0)
+      lines.push('triggers_replace = var.on ? ["x"] : null');
+    if (changeable && kind !== 'module' && below(5) === 0) lines.push('lifecycle { create_before_destroy = true }');
     const header = kind === 'module' ? `module "${name}"` : `resource "${kind}" "${name}"`;
     code[pick(['main.tf', 'more.tf'])].push(`# KEEP: ${name}.\n${header} {\n  ${lines.join('\n  ')}\n}\n`);
     blocks.push(block);
@@ -147,6 +157,8 @@ export function randomMonolith(seed) {
   }
   code['more.tf'].push(`output "result" {\n  value     = [${value()}]\n  sensitive = true\n}\n`);
   code['main.tf'].push('variable "name" {}\n', 'variable "token" {\n  sensitive = true\n}\n');
+  if (changeable)
+    code['main.tf'].push('variable "on" {\n  type = bool\n}\n', 'variable "extra" {\n  type = number\n}\n');
 
   // A block reads only earlier ones, so any cut of that order into runs is free of cycles.
   const names = [...COMPONENTS];
@@ -155,5 +167,9 @@ export function randomMonolith(seed) {
   const files = Object.fromEntries(Object.entries(code).map(([name, parts]) => [name, parts.join('\n')]));
   files['modules/part/main.tf'] = MODULE;
   files['terraform.tfvars'] = 'name  = "estate"\ntoken = "SECRET-not-a-real-token"\n';
-  return { files, pins };
+  if (!changeable) return { files, pins };
+  const [on, extra] = [below(4) > 0, below(2)];
+  files['terraform.tfvars'] += `on    = ${on}\nextra = ${extra}\n`;
+  const changes = [`on = ${!on}`, `extra = ${1 - extra}`, 'name = "renamed"', 'token = "SECRET-another-token"'];
+  return { files, pins, change: { values: changes.filter(() => below(2) === 0), replace: below(1000) } };
 }
