@@ -12,6 +12,7 @@ import type { Placement } from './model.js';
 import { Mover } from './moves.js';
 import { costOf, type Decision, isAnchoredThere } from './objective.js';
 import { propose } from './place.js';
+import { withoutWireParameters } from './wire-parameters.js';
 
 export interface Neighbour {
   readonly address: string;
@@ -128,8 +129,11 @@ function targetsFor({ components }: Placement, own: string, near: readonly Neigh
 }
 
 /** Why the unit at `typed` is where `plan` puts it, and what each other component would cost. */
-export async function explain(estate: Estate, rules: Rules, typed: string): Promise<Explanation> {
-  const unit = findUnit(estate, typed);
+export async function explain(whole: Estate, rules: Rules, typed: string): Promise<Explanation> {
+  const estate = withoutWireParameters(whole);
+  // A wire's parameter lies wherever its value does.
+  const isParameter = estate !== whole && !estate.units.some(({ address }) => address === typed);
+  const unit = findUnit(estate, (isParameter && whole.edges.find(({ from }) => from === typed)?.to) || typed);
   const { placement, decision } = await propose(estate, rules);
   const { address, place, instances } = at(estate.units, unit);
   const component = at(decision.components, unit);

@@ -1,6 +1,7 @@
 import { throwIfAny } from '../base/diagnostic.js';
 import type { Estate } from '../estate/graph/model.js';
 import type { Rules } from '../estate/rules/model.js';
+import { isWireParameter } from '../terraform/state/wire-parameter.js';
 import { addLayers } from './add-layers.js';
 import { arrange } from './arrange.js';
 import { constraintsOf } from './constraints.js';
@@ -11,10 +12,12 @@ import { noticesOf } from './notices.js';
 import { costOf, costOfCut, type Decision, isWherePreferred, PRICE } from './objective.js';
 import { placedUnits } from './reasons.js';
 import { applyOrder, byTypeOf } from './summary.js';
+import { withoutWireParameters, withWireParameters } from './wire-parameters.js';
 
 /** A placement together with what led to it, for `explain`. */
 export async function propose(estate: Estate, rules: Rules): Promise<{ placement: Placement; decision: Decision }> {
-  const asked = constraintsOf(estate, rules);
+  const pins = rules.pins.filter(({ glob }) => !isWireParameter(glob.pattern));
+  const asked = constraintsOf(withoutWireParameters(estate), { ...rules, pins });
   throwIfAny(contradictionsIn(asked));
   const { arrangement, added } = await addLayers(await arrange(asked));
   const { given, objective, solution, components: solved } = arrangement;
@@ -38,7 +41,7 @@ export async function propose(estate: Estate, rules: Rules): Promise<{ placement
     chosenLayers: added && given.rules.layers,
     notices: [...noticesOf(decision), ...(added ? [added] : []), ...notices],
   };
-  return { placement, decision };
+  return { placement: withWireParameters(estate, placement), decision };
 }
 
 /** Puts every unit into a component, so that the rules hold, no cycle forms and the cut is least. */

@@ -4,11 +4,13 @@ import { listed } from '../base/quote.js';
 import type { Estate } from '../estate/graph/model.js';
 import { NO_RULES } from '../estate/rules/model.js';
 import { componentNameProblem } from '../estate/rules/names.js';
+import { isWireParameter } from '../terraform/state/wire-parameter.js';
 import { constraintsOf } from './constraints.js';
 import { forcedCycles } from './contradictions.js';
 import type { PlacedUnit, Placement } from './model.js';
 import { costOfCut } from './objective.js';
 import { applyOrder, byTypeOf, cutOf } from './summary.js';
+import { withoutWireParameters, withWireParameters } from './wire-parameters.js';
 
 /** The part of a saved plan that says where things go. A `SplitPlan` is one. */
 export interface SavedPlacement {
@@ -54,7 +56,18 @@ function mismatches(estate: Estate, saved: SavedPlacement, where: string): Diagn
  * The placement in a saved plan, checked against the monolith as it is now. `where` names the plan's file.
  * The plan's proof is kept only if nothing shows that the plan or the graph has changed since.
  */
-export function placementOf(estate: Estate, saved: SavedPlacement, where: string): Placement {
+export function placementOf(whole: Estate, saved: SavedPlacement, where: string): Placement {
+  // A plan may date from before the parameters of its wires were added.
+  const estate = withoutWireParameters(whole);
+  const present = new Set(estate.units.map(({ address }) => address));
+  const components = saved.components.map((component) => ({
+    ...component,
+    units: component.units.filter((unit) => present.has(unit) || !isWireParameter(unit)),
+  }));
+  return withWireParameters(whole, restored(estate, { ...saved, components }, where));
+}
+
+function restored(estate: Estate, saved: SavedPlacement, where: string): Placement {
   throwIfAny(mismatches(estate, saved, where));
   const given = constraintsOf(estate, NO_RULES);
   const componentOf = new Map(

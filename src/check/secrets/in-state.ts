@@ -3,6 +3,7 @@ import { SecretScanner, type SecretSpot } from '../../terraform/secrets/scanner.
 import type { State, StateInstance, StateResource } from '../../terraform/state/model.js';
 import { isBlank } from '../../terraform/state/value-path.js';
 import { type JsonObject, objectOrEmpty, unwrapDynamic, valueAt } from '../../terraform/state/values.js';
+import { secretPaths } from '../../terraform/state/wire-parameter.js';
 
 export interface InstanceSecrets {
   readonly resource: StateResource;
@@ -38,7 +39,7 @@ export function secretsInState(state: State, producers: readonly State[] = []): 
       const attributes = instance.attributes();
       const spots = isRemoteState(resource)
         ? remoteStateSpots(attributes, producers, scanner)
-        : instanceSpots(resource.address.type, instance, attributes, scanner);
+        : instanceSpots(resource, instance, attributes, scanner);
       if (spots.length > 0) instances.push({ resource, instance, spots: outermost(spots) });
     }
   }
@@ -51,19 +52,19 @@ export function secretsInState(state: State, producers: readonly State[] = []): 
 }
 
 function instanceSpots(
-  type: string,
+  resource: StateResource,
   instance: StateInstance,
   attributes: JsonObject,
   scanner: SecretScanner,
 ): SecretSpot[] {
   const spots: SecretSpot[] = [];
-  for (const steps of instance.sensitivePaths) {
+  for (const steps of secretPaths(resource, instance, attributes)) {
     // Engines also mark every attribute that the provider calls sensitive, set or not.
     if (isBlank(valueAt(attributes, steps))) continue;
     spots.push({ path: steps.map((step) => ('attribute' in step ? step.attribute : step.index)), why: MARKED });
   }
   const found = scanner.scan(attributes);
-  for (const name of secretAttributes(type, attributes)) {
+  for (const name of secretAttributes(resource.address.type, attributes)) {
     if (isBlank(attributes[name])) continue;
     spots.push({ path: [name], why: 'a known secret attribute' });
     scanner.remember(attributes[name]);

@@ -7,6 +7,7 @@ import { RULES_FILE_NAME } from '../../estate/rules/model.js';
 import { parseRulesText } from '../../estate/rules/parse.js';
 import { type LoadOptions, loadMonolith } from '../../io/monolith.js';
 import { place } from '../../placement/place.js';
+import { withoutWireParameters } from '../../placement/wire-parameters.js';
 import { type RulesFile, readRulesFile } from './rules-file.js';
 import { Session } from './session.js';
 
@@ -46,8 +47,8 @@ export async function loadSource(options: WizardOptions): Promise<Source> {
     engine: options.engine === undefined ? stored.engine : monolith.engine.kind,
     workspace: options.workspace ?? stored.workspace,
   };
-  const placement = await place(monolith.estate, rules);
-  const session = Session.start(monolith.estate, rules, placement, heldUnits(file.text));
+  const estate = withoutWireParameters(monolith.estate);
+  const session = Session.start(estate, rules, await place(estate, rules), heldUnits(file.text));
   return { options, monolith, file, session, differsFromFile: JSON.stringify(rules) !== JSON.stringify(stored) };
 }
 

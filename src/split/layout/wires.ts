@@ -33,13 +33,15 @@ export interface Wire {
   readonly secret: boolean;
   /** Declared sensitive: it is a secret, or may hold one that we cannot see. */
   readonly sensitive: boolean;
-  /** The monolith already had this very output. */
+  /** No output is written for it: the monolith already had this very one, or a parameter takes its place. */
   readonly existing: boolean;
   /**
    * For a value that is not null today, but can be: a second output, which the roots read. It holds the value inside an
    * object, since a null output is not stored.
    */
   readonly wrapper?: string | undefined;
+  /** The name of the Parameter Store entry that carries it in place of an output. */
+  readonly parameter?: string | undefined;
   readonly uses: readonly WireUse[];
 }
 
@@ -87,6 +89,28 @@ function narrow(code: Code, subject: string, { address, attribute, uses }: Cross
   return narrowBlock(address, shape, demand, repetitionOf(required(code.declarationOf(address), address)), complete);
 }
 
+function carried(
+  code: Code,
+  subject: string,
+  crossing: Crossing,
+): Pick<Wire, 'code' | 'shape' | 'secret' | 'sensitive'> {
+  const { address } = crossing;
+  const { code: value, shape, whole } = narrow(code, subject, crossing);
+  // A data source crosses only because it takes a secret, which its result may repeat unmarked.
+  const secret = hasSecrets(shape) || (address.startsWith('data.') && !givesPublicData(address));
+  const isUnread = code.root.calls.has(address) && !code.shapes.isComplete(address);
+  const sensitive = secret || isUnread || (whole && !code.root.calls.has(address));
+  return { code: value, shape, secret, sensitive };
+}
+
+/** A wire cut down to what some of its uses read. */
+export function narrowedTo(code: Code, wire: Wire, uses: readonly WireUse[]): Wire {
+  const { reference } = required(uses[0], 'use');
+  const crossing = { address: reference.address, attribute: attributeCrossing(code, reference), uses: [...uses] };
+  const narrowed = carried(code, wire.subject, crossing);
+  return narrowed.code === wire.code ? { ...wire, uses } : { ...wire, ...narrowed, uses };
+}
+
 /** `aws_vpc.main.id` gives `aws_vpc_main_id`, and `module.vpc.vpc_id` gives `vpc_id`. */
 function nameFor({ address, attribute }: Crossing): string {
   const block = address.replace(/^(module|data)\./, '').replaceAll('.', '_');
@@ -120,11 +144,7 @@ export function wiresOf(code: Code, distribution: Distribution): Wire[] {
   const found = crossings.map(([subject, crossing]) => {
     const { address, attribute, uses } = crossing;
     const producer = required(distribution.homes.get(address), `home of ${address}`);
-    const { code: value, shape, whole } = narrow(code, subject, crossing);
-    // A data source crosses only because it takes a secret, which its result may repeat unmarked.
-    const secret = hasSecrets(shape) || (address.startsWith('data.') && !givesPublicData(address));
-    const isUnread = code.root.calls.has(address) && !code.shapes.isComplete(address);
-    const sensitive = secret || isUnread || (whole && !code.root.calls.has(address));
+    const { code: value, shape, secret, sensitive } = carried(code, subject, crossing);
     const reused = shape.nullable ? undefined : existing.get(`${producer} ${sensitive} ${value}`);
     const output = reused ?? names.claim(nameFor(crossing));
     const wire = {

@@ -27,7 +27,10 @@ export function backendsOf(monolith: Monolith, components: readonly string[], ou
 export function buildRoots({ monolith, placement, code }: Split, connector: Connector, out: string): Roots {
   const backends = backendsOf(monolith, placement.components, out);
   const built = code
-    ? rootsFromCode(code, backends, connector, { directory: monolith.directory, out })
+    ? rootsFromCode(connector.prepare?.(code, monolith) ?? code, backends, connector, {
+        directory: monolith.directory,
+        out,
+      })
     : rootsFromState(monolith.holdings, placement, backends);
   return {
     ...built,

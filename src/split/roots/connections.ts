@@ -1,5 +1,6 @@
 import { unique } from '../../base/collections.js';
 import { renderTemplate } from '../../base/templates.js';
+import type { Monolith } from '../../estate/monolith.js';
 import { formatHcl } from '../../terraform/hcl/format.js';
 import type { BackendSplit } from '../backends/split.js';
 import type { Rewiring } from '../layout/rewire.js';
@@ -37,6 +38,8 @@ export interface Connections {
 export interface Connector {
   /** A tool runs the engine in a copy of each root, where some paths lead elsewhere. */
   readonly runsInCopy: boolean;
+  /** Changes the wires, or what the roots hold, to suit this way of carrying values. */
+  prepare?(code: DividedCode, monolith: Monolith): DividedCode;
   connect(code: DividedCode, backends: BackendSplit): Connections;
 }
 

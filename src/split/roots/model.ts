@@ -34,6 +34,14 @@ export interface Root {
   readonly rewrites: readonly Rewrite[];
 }
 
+/** A change that the team must apply to the monolith before its roots can be written. */
+export interface Prerequisite {
+  /** For the monolith's directory. */
+  readonly file: OutputFile;
+  readonly message: string;
+  readonly remedy: string;
+}
+
 export interface Roots {
   /** In apply order. */
   readonly roots: readonly Root[];
@@ -41,4 +49,5 @@ export interface Roots {
   readonly notices: readonly Notice[];
   /** A proposal can be shown in spite of these, but no root may be written. */
   readonly problems: readonly Diagnostic[];
+  readonly prerequisite?: Prerequisite | undefined;
 }

@@ -6,6 +6,7 @@ import { checkOut, realOut, writeSplit } from '../../../io/write-split.js';
 import { concernsOf } from '../../../report/concerns.js';
 import { figure } from '../../../report/words.js';
 import type { SplitPlan } from '../../../split/plan/model.js';
+import { isWireParameter } from '../../../terraform/state/wire-parameter.js';
 import { generateSplit } from '../../../workflows/generate.js';
 import { formatVerdicts } from '../../../workflows/verify/format.js';
 import { verifySplit } from '../../../workflows/verify/verify.js';
@@ -30,8 +31,11 @@ async function generate({ source, file, session }: Sitting, out: string): Promis
   const monolith = await loadMonolith(inputsOf(source, file));
   const { plan, files } = await generateSplit(monolith, realOut(out));
   const { assignment } = session.draft;
-  const differs = plan.units.some(({ address, component }) => assignment.get(address) !== component);
-  if (differs || plan.units.length !== assignment.size) {
+  const units = plan.units.filter(({ address }) => assignment.has(address) || !isWireParameter(address));
+  if (
+    units.length !== assignment.size ||
+    units.some(({ address, component }) => assignment.get(address) !== component)
+  ) {
     throw new StatesplitError({
       code: 'monolith-changed',
       cause: 'The code, the state or the rules have changed since you reviewed the split, so nothing was written.',

@@ -1,0 +1,9 @@
+import { StatesplitError } from '../base/diagnostic.js';
+import type { Prerequisite } from '../split/roots/model.js';
+
+/** No root can be written until the team has applied a change to the monolith. */
+export class PrerequisiteNeeded extends StatesplitError {
+  constructor(readonly prerequisite: Prerequisite) {
+    super({ code: 'prerequisite', cause: prerequisite.message, remedy: prerequisite.remedy });
+  }
+}
