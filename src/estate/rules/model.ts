@@ -9,7 +9,7 @@ export const WORKSPACE_MODES = ['keep', 'directory'] as const;
 
 export type MethodName = (typeof METHODS)[number];
 export type WiringName = (typeof WIRINGS)[number];
-export type Strategy = 'layer' | 'service' | 'module' | 'file' | 'cluster' | `tag:${string}`;
+export type Strategy = 'layer' | 'service' | 'module' | 'file' | 'cluster' | `tag:${string}` | `key:${string}`;
 
 /** A glob over unit addresses, with where the user wrote it: `statesplit.yaml:12` or `--pin`. */
 export interface Glob {
@@ -74,6 +74,8 @@ export interface Rules {
   /** Module calls to open. Absent lets statesplit open a call that holds nearly everything. */
   readonly open?: readonly string[] | undefined;
   readonly renames: readonly { readonly from: string; readonly to: string; readonly where: string }[];
+  /** The units of a stored plan. They, and not the pins, then say which blocks are parted by key. */
+  readonly plannedUnits?: readonly string[] | undefined;
   readonly components: readonly ComponentRule[];
   /** `--pin`, which beats the file. */
   readonly pins: readonly { readonly glob: Glob; readonly component: string }[];
