@@ -32,9 +32,10 @@ describe.runIf(needs('terraform', 'tofu', 'moto'))('one set of roots for two env
     await repo.plansClean(repo.directory, 'prod');
     await exits(0, repo.script('migrate.sh', '--yes', '--fast', '--env=prod'));
 
+    const listing = await (await fetch(`${moto.url}/${bucket}`)).text();
     for (const name of ['dev', 'prod']) {
       for (const root of ['network', 'compute']) {
-        expect((await fetch(`${moto.url}/${bucket}/${name}/${root}/terraform.tfstate`)).status).toBe(200);
+        expect(listing).toContain(`<Key>${name}/${root}/terraform.tfstate</Key>`);
         await repo.plansClean(path.join(repo.out, root), name);
       }
     }
