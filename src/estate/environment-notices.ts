@@ -1,9 +1,10 @@
 // What the operator should know about which environments a split serves, and about the values that they lack.
 
-import { collecting } from '../base/diagnostic.js';
+import { collecting, type Diagnostic } from '../base/diagnostic.js';
 import { type Notice, noticesOfAll } from '../base/notice.js';
 import { listed } from '../base/quote.js';
 import { describeLocation } from '../terraform/backend/location.js';
+import type { Backend } from '../terraform/backend/model.js';
 import { readBackend } from '../terraform/backend/read.js';
 import { readHcl } from '../terraform/config/files.js';
 import { argumentOf } from '../terraform/config/merge.js';
@@ -38,6 +39,18 @@ function entryFor(rules: readonly EnvironmentRule[]): string {
   return `environments: { ${entries.join(', ')} }`;
 }
 
+function offer(found: readonly EnvironmentRule[]): string {
+  return `For one set of roots that serves them all, run the wizard, or check this and put it in statesplit.yaml: \`${entryFor(found)}\``;
+}
+
+/** Where no state could be found, the reason is often that there are several. */
+export function unlistedEnvironments(config: Configuration, backend: Backend): Diagnostic[] {
+  const found = findEnvironments(config, backend);
+  if (found.length === 0) return [];
+  const cause = `The code seems to have several environments: ${namesOf(found)}.`;
+  return [{ code: 'environments-unlisted', cause, remedy: offer(found) }];
+}
+
 function holdsState(
   { root, tree }: Configuration,
   rule: EnvironmentRule,
@@ -68,10 +81,9 @@ function ofUnnamed(config: Configuration, only: Environment): Notice[] {
   const location = describeLocation(only.backend, only.workspace);
   const serves = `The new roots serve one environment, that of ${location}`;
   if (found.length > 0) {
-    const remedy = `For one set of roots that serves them all, run the wizard, or check this and put it in statesplit.yaml: \`${entryFor(found)}\``;
     return [
       ...apparentMix(config, found, only),
-      warning(`${serves}, but the code seems to have several: ${namesOf(found)}.`, remedy),
+      warning(`${serves}, but the code seems to have several: ${namesOf(found)}.`, offer(found)),
     ];
   }
   if (only.backendConfig.length === 0 && only.varFiles.every((path) => path === COMMAND_LINE_VALUES)) return [];

@@ -16,6 +16,7 @@ const MAY_BE_BACKEND = /\.(tfbackend|tfvars|hcl|conf|config|cfg|backend)$/;
 const FILLER =
   /^(terraform|tofu|tf|tfvars|tfbackend|json|hcl|conf|configs?|cfg|backends?|state|remote|vars?|variables|values|inputs|envs?|environments?|workspaces?|s3|gcs|azurerm|local|consul|http|pg|kubernetes)$/i;
 const SHARED = /^(common|shared|global|globals|defaults|base|all|secrets?)$/i;
+const PRODUCTION = /^(prod|prd|live)/i;
 const NOT_REAL = /(^|[/._-])(examples?|samples?|template|tests|fixtures?|migration)([/._-]|$)/i;
 
 /** The files in and below the root. A directory with code of its own is another root, and so are its files. */
@@ -69,7 +70,8 @@ export function findEnvironments(config: Configuration, backend: Backend): Envir
   const workspaces = backend.type === 'local' ? tree.list('terraform.tfstate.d') : [];
   const names = unique([...files.filter((file) => !isShared(file)).map(({ name }) => name), ...workspaces])
     .filter((name) => COMPONENT_NAME.test(name))
-    .sort(compareText);
+    // They are migrated in this order.
+    .sort((a, b) => Number(PRODUCTION.test(a)) - Number(PRODUCTION.test(b)) || compareText(a, b));
   if (names.length < 2) return [];
   const followsVariables = Object.keys(backend.expressions ?? {}).length > 0;
   return names.map((name) => {

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { required } from '../base/collections.js';
 import { type Diagnostic, StatesplitError, throwIfAny } from '../base/diagnostic.js';
 import { type Environment, sharedStates } from '../estate/environment.js';
-import { environmentNotices } from '../estate/environment-notices.js';
+import { environmentNotices, unlistedEnvironments } from '../estate/environment-notices.js';
 import type { Monolith } from '../estate/monolith.js';
 import { type EnvironmentInputs, inEnvironment } from '../estate/rules/environments.js';
 import { type RuleFlags, withFlags } from '../estate/rules/flags.js';
@@ -243,12 +243,20 @@ export function monolithOf(
   return { directory, name, rules, environments, engine, ...surveyed, estate: { ...surveyed.estate, notices } };
 }
 
+function stateIn(root: LoadedRoot, stateFlag: string | undefined): Promise<FoundState> {
+  const { environment, config, backend } = root;
+  return inEnvironment(environment, () => findStateOf(root, stateFlag)).catch((error: unknown) => {
+    if (environment !== undefined || stateFlag !== undefined || !config || !(error instanceof StatesplitError))
+      throw error;
+    throw new StatesplitError([...error.diagnostics, ...unlistedEnvironments(config, backend)]);
+  });
+}
+
 /** Reads a root module, its states and its rules, and works out its units and edges. Changes nothing. */
 export async function loadMonolith(given: LoadOptions = {}): Promise<Monolith> {
   const { options, roots } = await openMonolith(given);
   const { state } = options;
   const found: (FoundState | undefined)[] = [];
-  for (const root of roots)
-    found.push(state === false ? undefined : await inEnvironment(root.environment, () => findStateOf(root, state)));
+  for (const root of roots) found.push(state === false ? undefined : await stateIn(root, state));
   return monolithOf(roots, found, options);
 }

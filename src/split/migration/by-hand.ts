@@ -13,16 +13,21 @@ export function commandByHand(
   // A `cloud` block names its workspace itself.
   const isAmongNamed = environments.some((other) => other.monolith.workspace !== 'default');
   const selects = (workspace !== 'default' || isAmongNamed) && monolith.backendType !== 'cloud';
+  const values = varFiles.map((file) => `-var-file=${file}`);
+  // OpenTofu's backend may read variables.
+  const early = environment && engine.kind === 'tofu' ? values : [];
+  // The root may be initialised for another environment.
+  const switches = backendConfig.length > 0 || (early.length > 0 && workspace === 'default');
   const commands = [
-    // The root may be initialised for another environment.
     [
       'init',
-      ...(backendConfig.length > 0 ? ['-reconfigure'] : []),
+      ...(switches ? ['-reconfigure'] : []),
       ...backendConfig.map((file) => `-backend-config=${file}`),
+      ...early,
     ],
     // Only the first apply may create it: a plan in a workspace that is missing would propose everything anew.
     ...(selects ? [['workspace', 'select', ...(verb === 'apply' ? ['-or-create'] : []), workspace]] : []),
-    [verb, ...varFiles.map((file) => `-var-file=${file}`)],
+    [verb, ...values],
   ];
   return commands.map((words) => [engine.kind, ...words].map(shellWord).join(' ')).join(' && ');
 }

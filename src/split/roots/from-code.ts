@@ -72,8 +72,9 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
   const workspace = keepWorkspaceName(config.root, contents, fixedWorkspace ? hclString(fixedWorkspace) : renamed);
 
   const edits = [rewiring, order, lifecycle, carried, backend, workspace].flatMap((part) => part.edits);
+  // Of two files at one path the later is written: a copy of the monolith's backend file must never win.
   const { users, generated } = withGenerated(
-    [...codeFiles(context.fileNames, context.shares, share, edits), ...values.files, ...carried.files],
+    [...codeFiles(context.fileNames, context.shares, share, edits), ...carried.files, ...values.files],
     [
       ...backend.files,
       ...values.generated,

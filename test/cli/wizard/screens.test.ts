@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
+import { parse } from 'yaml';
 import { Sitting } from '../../../src/cli/wizard/sitting.js';
 import { loadSource, type Source, type WizardOptions } from '../../../src/cli/wizard/source.js';
 import { chooseCut } from '../../../src/cli/wizard/steps/cut.js';
@@ -9,6 +10,7 @@ import { planMigration } from '../../../src/cli/wizard/steps/migration.js';
 import { review } from '../../../src/cli/wizard/steps/review.js';
 import { confirmRoot } from '../../../src/cli/wizard/steps/root.js';
 import { type Question, Terminal, type TextQuestion } from '../../../src/cli/wizard/terminal.js';
+import { BY_FILES, LOCAL_FILES } from '../../split/environments/repository.js';
 import { REPO, writeFiles, writeRoot } from '../../support/index.js';
 
 /** Answers each list with the label that starts so, and keeps all that the list could show, scrolled or not. */
@@ -96,4 +98,17 @@ it('leaves no Terragrunt wiring with one root, which generate would refuse', asy
 it('says what stands against the import method as soon as it is chosen', async () => {
   const { shown } = await migrationStep({}, 'Locations', 'network', 'Keep', 'Method', 'import');
   expect(shown).toMatch(/import ids come from the state.*network is marked keep/s);
+});
+
+it('offers the environments that the files suggest, and saves them', async () => {
+  const directory = writeRoot(LOCAL_FILES);
+  const terminal = new Script(['Yes, with one set', 'Yes']);
+  const assignments = [{ file: 'envs/dev.tfvars' }];
+  const sitting = new Sitting(
+    terminal,
+    (await confirmRoot(terminal, { directory, state: false, assignments })) as Source,
+  );
+  expect(terminal.shown).toMatch(/Environments +dev: states\/dev.tfstate\n +prod: states\/prod.tfstate/);
+  await sitting.save();
+  expect(parse(fs.readFileSync(path.join(directory, 'statesplit.yaml'), 'utf8')).environments).toEqual(BY_FILES);
 });

@@ -108,6 +108,12 @@ describe("each root's files", () => {
     expect((await generated(S3, BY_FILES)).files['network/environment.tf']).not.toMatch(/default += "(dev|prod)"/);
   });
 
+  it("are not replaced by copies of the monolith's when the code reads their directory", async () => {
+    const listing = 'resource "terraform_data" "app_list" {\n  input = fileset("envs", "*")\n}\n';
+    const { files } = await generated({ ...S3, 'list.tf': listing }, BY_FILES);
+    expect(files['compute/envs/dev.tfbackend']).toContain('dev/compute/app.tfstate');
+  });
+
   it('name a workspace of the remote backend', async () => {
     const remote = (name: string) => `workspaces {\n  name = "app-${name}"\n}\n`;
     const code = { ...S3, 'backend.tf': backend('backend "remote"', 'organization = "acme"') };
@@ -214,6 +220,12 @@ describe('noticing environments', () => {
     fs.writeFileSync(path.join(directory, 'statesplit.yaml'), offer?.remedy?.split('`')[1] ?? '');
     const { environments } = await loadMonolith({ directory, state: false, engine: 'tofu' });
     expect(environments.map(({ backend }) => backend.settings.bucket)).toEqual(['sandbox', 'live']);
+  });
+
+  it('offers the entry when no state can be found', async () => {
+    await expect(load({ ...VALUES, 'main.tf': CODE }, undefined, { state: undefined })).rejects.toThrow(
+      /There is no state here[\s\S]*dev: \{ varFiles: \[envs\/dev.tfvars\], workspace: dev \}/,
+    );
   });
 
   it('says which environment lacks a value, and which --env leaves out', async () => {

@@ -62,7 +62,7 @@ export function repository(files: Files, environments: Record<string, Named>, en
   async function enter(root: string, name: string, own: Named = environments[name] ?? {}) {
     const values = (own.varFiles ?? []).map((file) => `-var-file=${file}`);
     const settings = (own.backendConfig ?? []).map((item) => `-backend-config=${item}`);
-    await engineIn(engine, root).init('-reconfigure', ...settings, ...values);
+    await engineIn(engine, root).init(...(own.workspace ? [] : ['-reconfigure']), ...settings, ...values);
     return { ...engineIn(engine, root, { TF_WORKSPACE: own.workspace }), values };
   }
 

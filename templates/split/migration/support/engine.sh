@@ -159,7 +159,7 @@ find_engine() {
   # Newer engines evaluate variables early, for a backend, a module's source or an encryption key.
   EARLY_COMMANDS=''
   if [ "$kind" = OpenTofu ] && ((major > 1 || minor >= 8)); then EARLY_COMMANDS='init show state workspace'; fi
-  if [ "$kind" = Terraform ] && ((major > 1 || minor >= 15)); then EARLY_COMMANDS='init state'; fi
+  if [ "$kind" = Terraform ] && ((major > 1 || minor >= 15)); then EARLY_COMMANDS='init show state'; fi
 }
 
 choose_workspace() {

@@ -25,6 +25,8 @@ prepare_data_directory() {
   local root=$1 shared=.terraform data setting
   [ -n "$ENVIRONMENT" ] || return 0
   settings_of "$root"
+  # With no settings there is nothing to switch, and a new data directory would ask to migrate the local workspaces.
+  [ "$BACKEND:${#BACKEND_CONFIG[@]}" != local:0 ] || return 0
   for setting in "${BACKEND_CONFIG[@]}"; do
     case $setting in *=*) continue ;; esac
     (cd -P "$(directory_of "$root")" && [ -f "$setting" ]) ||
@@ -55,7 +57,8 @@ by_hand_in_environment() {
   settings_of "$root"
   for item in "${BACKEND_CONFIG[@]}"; do init="$init $(quoted "-backend-config=$item")"; done
   for item in "${VAR_FILES[@]}"; do values="$values $(quoted "-var-file=$item")"; done
-  [ "$ENGINE_KIND" != tofu ] || init=$init$values
+  [ "$BACKEND:$init" = local: ] || init=" -reconfigure$init"
+  [ -z "$EARLY_COMMANDS" ] || init=$init$values
   [ "$command" != plan ] || command=$command$values
-  echo "$engine init -reconfigure$init && $4$engine $command"
+  echo "$engine init$init && $4$engine $command"
 }
