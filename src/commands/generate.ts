@@ -1,21 +1,25 @@
 import { join } from 'node:path';
 import { type Command, Flags } from '@oclif/core';
 import { counted } from '../base/quote.js';
+import { NEGATIVE_VERDICT } from '../cli/command.js';
 import { directoryArgument, loadOptionsOf, monolithFlags, type Parsed } from '../cli/inputs.js';
 import { READING, SplitCommand } from '../cli/split-command.js';
 import type { Monolith } from '../estate/monolith.js';
 import type { Placement } from '../placement/model.js';
 import { wantsColor } from '../report/color.js';
+import type { ReportOptions } from '../report/render.js';
 import { renderReport } from '../report/render.js';
 
 export default class Generate extends SplitCommand {
   static override readonly summary: string = 'Write the new roots and the scripts that move the state.';
   static override readonly description: string =
-    "Changes neither the monolith's files nor any state. OUT may be new, empty, or an earlier split that was neither edited nor migrated.";
+    "Changes neither the monolith's files nor any state. OUT may be new, empty, or an earlier split that was neither edited nor migrated. " +
+    'With --update it may have been edited, and a conflict exits 2.';
   static override readonly usage: string = 'generate [DIR] --out OUT [FLAGS]';
   static override readonly examples: Command.Example[] = [
     '<%= config.bin %> generate infra --out split',
     '<%= config.bin %> generate infra --out split --dry-run',
+    '<%= config.bin %> generate infra --out split --update',
     '<%= config.bin %> generate infra --out split --plan plan.json',
     '<%= config.bin %> generate infra --out split --open module.stack --method import',
   ];
@@ -28,6 +32,11 @@ export default class Generate extends SplitCommand {
       exclusive: ['pin', 'by', 'components', 'parts', 'open'],
       description: 'Place the units as this output of `plan --format json` does.',
     }),
+    update: Flags.boolean({
+      exclusive: ['plan', 'by', 'components', 'parts'],
+      description:
+        "Bring OUT up to date with the monolith, and keep its placement, its options, its wires' names and its edits.",
+    }),
     'dry-run': Flags.boolean({ description: 'Show the files and their diffs, and write nothing.' }),
     verbose: Flags.boolean({ description: 'Leave nothing out of the report.' }),
   };
@@ -36,6 +45,7 @@ export default class Generate extends SplitCommand {
     const parsed = await this.parse(Generate);
     const { out, verbose, plan: saved } = parsed.flags;
     const style = { verbose, color: wantsColor(process.stdout.isTTY, process.env) };
+    if (parsed.flags.update) return this.update(parsed, out, { ...style, dryRun: parsed.flags['dry-run'] });
     const { monolith, placement } = await this.decide(parsed, saved);
     const { realOut, writeSplit } = await import('../io/write-split.js');
     const { plan, files } = await this.step('Working out the new roots', async () =>
@@ -49,10 +59,21 @@ export default class Generate extends SplitCommand {
       );
       return;
     }
-    await this.step(`Writing ${counted(files.length, 'file')}`, () => writeSplit(files, out, monolith.directory));
+    await this.step(`Writing ${counted(files.length, 'file')}`, () =>
+      writeSplit(files, out, monolith.directory, parsed.flags.rules),
+    );
     const options = { ...style, writtenTo: out };
     process.stdout.write(await this.step('Preparing the report', () => renderReport(plan, 'text', options)));
     this.log(`\nWrote ${counted(files.length, 'file')} to ${out}. Start with ${join(out, 'migration', 'RUNBOOK.md')}`);
+  }
+
+  private async update(parsed: Parsed, out: string, style: ReportOptions & { dryRun: boolean }): Promise<void> {
+    const { update, changeSet } = await this.step('Comparing the split with the monolith', async () =>
+      (await import('../workflows/update.js')).planUpdate(out, { ...loadOptionsOf(parsed), rules: parsed.flags.rules }),
+    );
+    if (update.conflicts.length > 0) process.exitCode = NEGATIVE_VERDICT;
+    else if (!style.dryRun) (await import('../io/apply-changes.js')).applyChanges(changeSet, `--out ${out}`);
+    process.stdout.write((await import('../report/update.js')).renderUpdate(update, out, style));
   }
 
   private async decide(

@@ -68,8 +68,7 @@ function swap({ directory, writes, deletes, expected }: ChangeSet, scratch: stri
   if (writes.length > 0) moveIn(join(scratch, 'new'), directory);
 }
 
-/** Makes all of the changes or none. A failure of the file system is thrown as it came, once all is as it was. */
-export function applyChanges(changes: ChangeSet): void {
+function stageAndSwap(changes: ChangeSet): void {
   const { directory, writes, deletes } = changes;
   mkdirSync(dirname(directory), { recursive: true });
   // An existing directory stays, since it may be a mount or someone's current directory.
@@ -91,4 +90,21 @@ export function applyChanges(changes: ChangeSet): void {
   }
   rmSync(scratch, { recursive: true });
   for (const path of deletes) prune(directory, dirname(path));
+}
+
+/** Makes all of the changes or none. `where` names the directory in an error. */
+export function applyChanges(changes: ChangeSet, where: string = changes.directory): void {
+  try {
+    stageAndSwap(changes);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === undefined) throw error;
+    const remedy = 'Check the free space and your permissions, then run it again.';
+    throw new StatesplitError({
+      code: 'cannot-write',
+      where,
+      cause: `The files could not be written (${code}).`,
+      remedy,
+    });
+  }
 }

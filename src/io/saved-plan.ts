@@ -2,22 +2,27 @@ import { StatesplitError } from '../base/diagnostic.js';
 import type { Monolith } from '../estate/monolith.js';
 import type { Placement } from '../placement/model.js';
 import { placementOf } from '../placement/restore.js';
+import type { SplitPlan } from '../split/plan/model.js';
 import { parsePlan } from '../split/plan/parse.js';
 import { type LoadOptions, loadMonolith } from './monolith.js';
 import { diskTree } from './source-tree.js';
 
-/** Loads a monolith as a stored plan saw it, and places its units as that plan did. Flags still win. */
-export async function loadWithPlan(
+/** Loads a monolith with the options that a stored plan was made with. Flags still win. */
+export async function loadAsPlanned(
   path: string,
   options: LoadOptions,
-): Promise<{ monolith: Monolith; placement: Placement }> {
+): Promise<{ monolith: Monolith; saved: SplitPlan }> {
   const saved = parsePlan(diskTree('.').read(path), path);
   const { workspace } = saved.monolith;
+  const { pins = [], parts, layers } = saved.options ?? {};
   const monolith = await loadMonolith({
     ...options,
     workspace: options.workspace ?? (saved.environments || workspace === 'default' ? undefined : workspace),
     overrides: {
       by: saved.by,
+      ...(parts !== undefined && { parts }),
+      ...(layers && { layers, layersWhere: path }),
+      pins: pins.map(({ pattern, component }) => ({ glob: { pattern, where: path }, component })),
       method: saved.method,
       wiring: saved.wiring,
       workspaces: saved.workspaces,
@@ -36,5 +41,14 @@ export async function loadWithPlan(
       remedy: 'Check the directory and the workspace, or run plan again.',
     });
   }
+  return { monolith, saved };
+}
+
+/** The same, with its units placed as that plan did. */
+export async function loadWithPlan(
+  path: string,
+  options: LoadOptions,
+): Promise<{ monolith: Monolith; placement: Placement }> {
+  const { monolith, saved } = await loadAsPlanned(path, options);
   return { monolith, placement: placementOf(monolith.estate, saved, path) };
 }

@@ -6,7 +6,8 @@ import type { Placement } from '../placement/model.js';
 import { place } from '../placement/place.js';
 import { renderReport } from '../report/render.js';
 import { migrationOf, monolithValues } from '../split/migration/describe.js';
-import type { SplitPlan } from '../split/plan/model.js';
+import type { PlanWire, SplitPlan } from '../split/plan/model.js';
+import { withWireNames } from '../split/update/wire-names.js';
 import { layOut, splitOf } from './plan.js';
 
 export interface Generated {
@@ -26,11 +27,19 @@ function refuseUncarvable({ environments }: Monolith): void {
   });
 }
 
-/** Every file of a split, in memory. `out` is absolute, with symbolic links resolved. */
-export async function generateSplit(monolith: Monolith, out: string, placement?: Placement): Promise<Generated> {
+/**
+ * Every file of a split, in memory. `out` is absolute, with symbolic links resolved. The values that crossed in
+ * `earlierWires` keep their names.
+ */
+export async function generateSplit(
+  monolith: Monolith,
+  out: string,
+  placement?: Placement,
+  earlierWires: readonly PlanWire[] = [],
+): Promise<Generated> {
   refuseUncarvable(monolith);
   const split = splitOf(monolith, placement ?? (await place(monolith.estate, monolith.rules)));
-  const { layout, plan } = await layOut(split, out);
+  const { layout, plan } = await layOut(withWireNames(split, earlierWires), out);
   throwIfAny(layout.problems);
   const files: OutputFile[] = [
     ...layout.files(migrationOf(monolith, plan, layout, out)),

@@ -59,7 +59,7 @@ it('puts everything back when any step fails', () => {
   for (let failAt = 0; failAt < steps; failAt++) {
     const directory = writeFiles(tempDir(), BEFORE);
     Object.assign(renames, { made: 0, failAt });
-    expect(() => applyChanges(changesIn(directory))).toThrow('no room');
+    expect(() => applyChanges(changesIn(directory))).toThrow('could not be written (ENOSPC)');
     expect(readFiles(directory)).toEqual(BEFORE);
     expect(fs.readdirSync(directory)).toEqual(['a', 'gone']);
   }

@@ -6,6 +6,7 @@ import { isManaged } from '../../estate/graph/holdings.js';
 import type { Edge } from '../../estate/graph/model.js';
 import { unitsInOrder } from '../../estate/graph/unit-graph.js';
 import type { Monolith } from '../../estate/monolith.js';
+import type { Rules } from '../../estate/rules/model.js';
 import type { PlacedUnit, Placement } from '../../placement/model.js';
 import { describeLocation } from '../../terraform/backend/location.js';
 import type { Split } from '../model.js';
@@ -127,6 +128,11 @@ function noticesOf(
   return [...new Map(all.map((notice) => [JSON.stringify(notice), notice])).values()];
 }
 
+function optionsOf({ pins, parts, layers }: Rules): Pick<SplitPlan, 'options'> {
+  const given = pins.length > 0 ? pins.map(({ glob: { pattern }, component }) => ({ pattern, component })) : undefined;
+  return (given ?? parts ?? layers) ? { options: { pins: given, parts, layers } } : {};
+}
+
 /** Describes a split as plain data. `formerOutput` is the method's. */
 export function assemblePlan(split: Split, built: Roots, formerOutput: string): SplitPlan {
   const { monolith, placement } = split;
@@ -156,6 +162,7 @@ export function assemblePlan(split: Split, built: Roots, formerOutput: string): 
     method: rules.method,
     wiring: rules.wiring,
     workspaces: rules.workspaces,
+    ...optionsOf(rules),
     opened: monolith.opened,
     renames: rules.renames.map(({ from, to }) => ({ from, to })),
     components: componentsOf(monolith, placement, built, crossing),

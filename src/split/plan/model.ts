@@ -90,6 +90,26 @@ export interface PlanEnvironment extends Pick<SplitPlan['monolith'], 'workspace'
   })[];
 }
 
+/** The rules that `generate --update` needs beside the placement, since they place what is new. */
+export interface PlanOptions {
+  /** Those of `--pin`. */
+  readonly pins?: readonly { readonly pattern: string; readonly component: string }[] | undefined;
+  readonly parts?: number | undefined;
+  readonly layers?: readonly string[] | undefined;
+}
+
+/** What else in the git repository has to do with the monolith. Places start at the top of the repository. */
+export interface PlanRepository {
+  readonly readers: readonly {
+    readonly root: string;
+    readonly where: string;
+    readonly kind: 'remote-state' | 'terragrunt';
+    readonly outputs: readonly string[];
+  }[];
+  /** The other lines that name its folder. */
+  readonly mentions: readonly { readonly where: string }[];
+}
+
 /** `plan --format json` and `plan.json`. Plain data, with no attribute value. */
 export interface SplitPlan {
   readonly formatVersion: 1;
@@ -114,6 +134,7 @@ export interface SplitPlan {
   readonly method: MethodName;
   readonly wiring: WiringName;
   readonly workspaces: 'keep' | 'directory';
+  readonly options?: PlanOptions | undefined;
   readonly opened: readonly string[];
   readonly renames: readonly { readonly from: string; readonly to: string }[];
   /** In apply order. */
@@ -124,6 +145,7 @@ export interface SplitPlan {
   readonly rewrites: readonly PlanRewrite[];
   readonly secrets: readonly PlanSecret[];
   readonly notices: readonly Notice[];
+  readonly repository?: PlanRepository | undefined;
   /** What `check` finds without running the engine. */
   readonly findings?: Findings | undefined;
   readonly summary: {

@@ -123,6 +123,21 @@ const history = z.object({
     .describe('Units of different components that most often changed together.'),
 });
 
+const options = z.object({
+  pins: z.array(z.object({ pattern: z.string(), component: z.string().regex(COMPONENT_NAME) })).optional(),
+  parts: z.int().min(1).optional(),
+  layers: texts.optional(),
+});
+
+const fromTop = z.string().describe('file:line, from the top of the git repository.');
+
+const repository = z.object({
+  readers: z
+    .array(z.object({ root: z.string(), where: fromTop, kind: z.enum(['remote-state', 'terragrunt']), outputs: texts }))
+    .describe("The blocks in other roots that read the monolith's state."),
+  mentions: z.array(z.object({ where: fromTop })).describe("The other lines that name the monolith's folder."),
+});
+
 const summary = z.object({
   instances: count,
   units: count,
@@ -151,6 +166,9 @@ export const planSchema: z.ZodType<SplitPlan> = z
     method: z.enum(METHODS),
     wiring: z.enum(WIRINGS),
     workspaces: z.enum(WORKSPACE_MODES),
+    options: options
+      .optional()
+      .describe('What --pin, --parts and --components gave. They place new units in an update.'),
     opened: texts.describe('Module calls whose contents were placed one by one.'),
     renames: z.array(z.object({ from: z.string(), to: z.string() })),
     components: z.array(component).describe('In apply order.'),
@@ -160,6 +178,9 @@ export const planSchema: z.ZodType<SplitPlan> = z
     rewrites: z.array(rewrite),
     secrets: z.array(secret).describe('The sensitive outputs that cross.'),
     notices: z.array(notice),
+    repository: repository
+      .optional()
+      .describe('Absent when nothing else in the repository reads or names the monolith.'),
     findings: findings.optional().describe('What statesplit check finds without running the engine.'),
     summary,
   })

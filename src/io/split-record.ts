@@ -1,0 +1,130 @@
+// What `generate` wrote, so that a later run can tell its own files from people's work, and merge the two.
+
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { isAbsolute, join, posix, resolve } from 'node:path';
+import { checksumOf } from '../base/change-set.js';
+import { StatesplitError } from '../base/diagnostic.js';
+import { isPrivate, type OutputFile } from '../base/output-file.js';
+import { pathBetween } from '../base/paths.js';
+import { decodeText } from '../base/text.js';
+import { isIgnored } from '../split/roots/gitignore.js';
+import { type Versions, withUnixLineEnds } from '../split/update/merge.js';
+import type { SourceTree } from '../terraform/config/model.js';
+import { type JsonObject, objectOrEmpty } from '../terraform/state/values.js';
+import { diskTree } from './source-tree.js';
+
+const CHECKSUMS = 'migration/checksums.json';
+const TEXTS = 'migration/generated.json';
+/** A checksum of a short secret would give it away, so those of files that stay out of git stay out too. */
+const PRIVATE_CHECKSUMS = 'migration/private/checksums.json';
+const PRIVATE_IGNORE = 'migration/private/.gitignore';
+
+export const RECORD_FILES: readonly string[] = [CHECKSUMS, TEXTS, PRIVATE_CHECKSUMS, PRIVATE_IGNORE];
+
+export interface SplitRecord {
+  /** The file that `--rules` named, absolute. */
+  readonly rules: string | undefined;
+  readonly files: ReadonlyMap<string, NonNullable<Versions['earlier']>>;
+}
+
+export function contentOf(file: OutputFile, monolithDirectory: string): Buffer {
+  return 'copyOf' in file ? readFileSync(resolve(monolithDirectory, file.copyOf)) : Buffer.from(file.text);
+}
+
+/** Whether git will leave a file out, once these files lie in `out`. */
+function ignoredAmong(files: readonly OutputFile[], out: string): (path: string) => boolean {
+  const disk = diskTree(out);
+  const own = new Map(
+    files.flatMap((file) => (file.path.endsWith('.gitignore') && 'text' in file ? [[file.path, file.text]] : [])),
+  );
+  return (path) => {
+    const [top = '.', ...rest] = path.includes('/') ? path.split('/') : ['.', path];
+    const fromOut = (name: string): string => posix.join(top, name);
+    const tree: SourceTree = {
+      list: () => [],
+      kind: (name) => (own.has(fromOut(name)) ? 'file' : disk.kind(fromOut(name))),
+      read: (name) => Buffer.from(own.get(fromOut(name)) ?? disk.read(fromOut(name))),
+    };
+    return isIgnored(tree, rest.join('/'));
+  };
+}
+
+function asJson(path: string, data: object): OutputFile {
+  return { path, text: `${JSON.stringify(data, null, 2)}\n` };
+}
+
+/** The record of `files`, to be written after them. `out` is absolute. */
+export function recordFiles(
+  files: readonly OutputFile[],
+  out: string,
+  directory: string,
+  rulesFile: string | undefined,
+): OutputFile[] {
+  const ignored = ignoredAmong(files, out);
+  const checksums: Record<string, string | null> = {};
+  const privateChecksums: Record<string, string> = {};
+  const texts: Record<string, string> = {};
+  for (const file of files) {
+    const { path } = file;
+    const checksum = checksumOf(contentOf(file, directory));
+    checksums[path] = ignored(path) ? null : checksum;
+    if (checksums[path] === null) privateChecksums[path] = checksum;
+    else if ('text' in file && !isPrivate(file) && !/^migration\/(?!.*\.txt$)/.test(path)) texts[path] = file.text;
+  }
+  return [
+    asJson(TEXTS, { formatVersion: 1, rules: rulesFile && pathBetween(out, realpathSync(rulesFile)), texts }),
+    ...(Object.keys(privateChecksums).length > 0
+      ? [
+          { path: PRIVATE_IGNORE, text: '*\n' },
+          { ...asJson(PRIVATE_CHECKSUMS, privateChecksums), mode: 0o600 },
+        ]
+      : []),
+    asJson(CHECKSUMS, checksums),
+  ];
+}
+
+function readJson(out: string, name: string): JsonObject | undefined {
+  const path = join(out, name);
+  if (!existsSync(path)) return undefined;
+  const text = decodeText(readFileSync(path), path);
+  try {
+    return objectOrEmpty(JSON.parse(text));
+  } catch {
+    const cause = 'This record of what was generated is damaged.';
+    throw new StatesplitError({
+      code: 'bad-migration',
+      where: path,
+      cause,
+      remedy: 'Restore it from version control.',
+    });
+  }
+}
+
+/** `undefined` when `out` holds no split, or one that is finished. */
+export function readRecord(out: string): SplitRecord | undefined {
+  const checksums = readJson(out, CHECKSUMS);
+  if (!checksums) return undefined;
+  const privateChecksums = readJson(out, PRIVATE_CHECKSUMS) ?? {};
+  const generated = readJson(out, TEXTS);
+  const texts = objectOrEmpty(generated?.texts);
+  const changedAt = (path: string): number => statSync(join(out, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const files = Object.entries(checksums).map(([path, shared]) => {
+    if (path.split('/').includes('..') || isAbsolute(path)) return undefined;
+    const checksum = shared ?? privateChecksums[path];
+    const text = typeof texts[path] === 'string' ? texts[path] : undefined;
+    // The first release kept no checksum of a private file, and told an edit by its time.
+    const isOlder = (content: Uint8Array): boolean =>
+      !generated && changedAt(path) <= changedAt(CHECKSUMS) && readFileSync(join(out, path)).equals(content);
+    const matches = (content: Uint8Array): boolean => {
+      if (text !== undefined) return withUnixLineEnds(content).equals(withUnixLineEnds(Buffer.from(text)));
+      return checksum
+        ? [content, withUnixLineEnds(content)].map(checksumOf).includes(String(checksum))
+        : isOlder(content);
+    };
+    return [path, { text, matches }] as const;
+  });
+  return {
+    rules: typeof generated?.rules === 'string' ? resolve(out, generated.rules) : undefined,
+    files: new Map(files.filter((entry) => entry !== undefined)),
+  };
+}

@@ -1,0 +1,141 @@
+import { readFileSync, statSync } from 'node:fs';
+import { dirname, join, posix, resolve } from 'node:path';
+import { type ChangeSet, changeSetOf } from '../base/change-set.js';
+import { unique } from '../base/collections.js';
+import { StatesplitError } from '../base/diagnostic.js';
+import { findEngine } from '../io/engine/find.js';
+import { fromRoot } from '../io/environments.js';
+import { type LoadOptions, loadRoot } from '../io/monolith.js';
+import { loadAsPlanned } from '../io/saved-plan.js';
+import { diskTree } from '../io/source-tree.js';
+import { type GeneratedSplit, loadSplit } from '../io/split.js';
+import { contentOf, readRecord, recordFiles } from '../io/split-record.js';
+import { realOut } from '../io/write-split.js';
+import { keepPlacement } from '../placement/keep.js';
+import { unitMatcher } from '../placement/matching.js';
+import type { Update } from '../report/update.js';
+import { mergeFile } from '../split/update/merge.js';
+import { readHcl } from '../terraform/config/files.js';
+import { type Assignment, COMMAND_LINE_VALUES } from '../terraform/config/value-files.js';
+import { textOf } from '../terraform/hcl/position.js';
+import { generateSplit } from './generate.js';
+
+const PLAN = 'migration/plan.json';
+
+/** The values that `--var` gave, which lie in a file that git leaves out. */
+function earlierPairs(directory: string, path: string, given: readonly Assignment[]): Assignment[] {
+  const tree = diskTree(directory);
+  if (tree.kind(path) !== 'file') {
+    if (given.some((one) => 'pair' in one)) return [];
+    const cause = 'This split was generated with --var, and git leaves those values out.';
+    throw new StatesplitError({
+      code: 'no-var-file',
+      where: resolve(directory, path),
+      cause,
+      remedy: 'Give them again with --var.',
+    });
+  }
+  const file = readHcl(tree, path);
+  return file.body.attributes.map(({ name, value }) => ({
+    pair: `${name}=${value.kind === 'literal' && typeof value.value === 'string' ? value.value : textOf(file, value)}`,
+  }));
+}
+
+/** The inputs that the split was generated from, under those given now. */
+async function earlierInputs(
+  { migration, monolithDirectory, stateFile }: GeneratedSplit,
+  rules: string | undefined,
+  given: LoadOptions,
+): Promise<LoadOptions> {
+  const { monolith, environments, environment } = migration;
+  const directory = given.directory ?? monolithDirectory ?? dirname(stateFile ?? '.');
+  const options = { ...given, directory, rules: given.rules ?? rules };
+  // The rules give each environment's own files, and the split lists them before those of the command line.
+  const own = (await loadRoot({ directory, rules: options.rules })).rules.environments.find(
+    ({ name }) => name === environment,
+  );
+  const { assignments = [], backendConfig = [] } = given;
+  const varFiles = monolith.varFiles
+    .slice(own?.varFiles.length)
+    .filter((file) => !assignments.some((one) => 'file' in one && fromRoot(directory, one.file) === file));
+  return {
+    ...options,
+    engine: findEngine({ flag: given.engine, remembered: migration.engine }).command,
+    state: given.state ?? (monolith.lineage === undefined ? false : stateFile),
+    env: given.env ?? (environments?.length === 1 ? environment : undefined),
+    assignments: [
+      ...varFiles.flatMap((file) =>
+        posix.basename(file) === COMMAND_LINE_VALUES ? earlierPairs(directory, file, assignments) : { file },
+      ),
+      ...assignments,
+    ],
+    backendConfig: unique([...monolith.backendConfig.slice(own?.backendConfig.length), ...backendConfig]),
+  };
+}
+
+function readIfThere(path: string): Buffer | undefined {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : undefined;
+}
+
+/** Works out how the split in `shown` follows its monolith. Changes nothing. */
+export async function planUpdate(
+  shown: string,
+  given: LoadOptions & { readonly rules?: string | undefined },
+): Promise<{ update: Update; changeSet: ChangeSet }> {
+  const out = realOut(shown);
+  const split = loadSplit(shown);
+  const record = readRecord(out);
+  if (!record) {
+    const cause = 'This split is finished, or has lost migration/checksums.json, so nothing tells what was generated.';
+    throw new StatesplitError({
+      code: 'not-a-split',
+      where: shown,
+      cause,
+      remedy: 'Change the roots themselves, or restore that file.',
+    });
+  }
+  const where = join(shown, PLAN);
+  const { monolith: loaded, saved: earlier } = await loadAsPlanned(
+    where,
+    await earlierInputs(split, record.rules, given),
+  );
+  const { estate, rules, directory } = loaded;
+  // An earlier pin gives way to a new one for the same units, and goes with the last unit that it matched.
+  const pins = rules.pins.filter(
+    ({ glob }, index) =>
+      glob.where !== where ||
+      (estate.units.some(unitMatcher(glob.pattern)) &&
+        !rules.pins.slice(index + 1).some((later) => later.glob.pattern === glob.pattern)),
+  );
+  const monolith = { ...loaded, rules: { ...rules, pins } };
+  const placement = await keepPlacement(estate, monolith.rules, earlier, where);
+  const { plan, files } = await generateSplit(monolith, out, placement, earlier.wires);
+
+  const next = new Map(files.map((file) => [file.path, file]));
+  const merged = unique([...next.keys(), ...record.files.keys()]).map((path) => {
+    const file = next.get(path);
+    const present = readIfThere(join(out, path));
+    // The plan is an input too, and what was edited in it has just been read.
+    const before = path === PLAN ? { matches: (): boolean => true } : record.files.get(path);
+    return {
+      path,
+      ...mergeFile({ path, earlier: before, present, next: file && { file, content: contentOf(file, directory) } }),
+    };
+  });
+  const changes = merged.flatMap(({ change }) => change ?? []);
+  const recorded = recordFiles(files, out, directory, given.rules ?? record.rules).map((after) => ({
+    path: after.path,
+    before: readIfThere(join(out, after.path)),
+    after,
+  }));
+  return {
+    update: {
+      earlier,
+      plan,
+      changes,
+      edited: merged.filter(({ edited }) => edited).map(({ path }) => path),
+      conflicts: merged.flatMap(({ conflict }) => conflict ?? []),
+    },
+    changeSet: changeSetOf(out, [...changes, ...recorded], directory),
+  };
+}
