@@ -13,11 +13,12 @@ const CORE = `
   split/migration/fence.ts split/backends split/layout split/model.ts split/roots split/plan
     split/wirings/wiring.ts split/wirings/remote-state split/wirings/terragrunt split/wirings/index.ts split/migration
     split/methods split/methods/state-mv split/methods/moved split/methods/import split/methods/index.ts
+    split/update split/finish
   check check/secrets check/drift check/loose-files.ts check/static.ts
   report report/check report/page`;
 const WITH_IO = `
   io/source-tree.ts io/engine io
-  workflows workflows/verify workflows/check
+  workflows workflows/verify workflows/check workflows/finish
   cli cli/wizard commands index.ts`;
 const entries = (list) => list.trim().split(/\s+/);
 const ORDER = entries(CORE + WITH_IO);

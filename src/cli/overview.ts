@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 
 /** As a split goes. A command that is not listed comes last. */
-const ORDER: readonly string[] = ['plan', 'explain', 'wizard', 'check', 'generate', 'verify', 'carve'];
+const ORDER: readonly string[] = ['plan', 'explain', 'wizard', 'check', 'generate', 'verify', 'carve', 'finish'];
 
 const CLOSING = `EXAMPLES
   $ statesplit plan infra

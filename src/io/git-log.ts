@@ -1,8 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import { posix } from 'node:path';
 import { sum, unique } from '../base/collections.js';
 import type { FileRevision } from '../estate/history/model.js';
 import { isCodeFile } from '../terraform/config/files.js';
+import { git } from './git.js';
 
 /** Paths are relative to the monolith. */
 export interface Watched {
@@ -26,14 +26,6 @@ interface Commit {
 /** The id that git gives the missing side of a file that was added or deleted. */
 const NO_BLOB = /^0+$/;
 const BYTES_AT_A_TIME = 4 * 2 ** 20;
-
-/** Only plumbing commands, whose output no setting changes. Nothing comes back when git is missing or fails. */
-function git(directory: string, args: readonly string[], input: string = ''): Buffer | undefined {
-  // A partial clone would otherwise download every old file.
-  const env = { ...process.env, GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
-  const { status, stdout } = spawnSync('git', args, { cwd: directory, env, input, maxBuffer: Infinity });
-  return status === 0 ? stdout : undefined;
-}
 
 function listCommits(directory: string, { directories, files }: Watched, most: number): Commit[] {
   const prefix = git(directory, ['rev-parse', '--show-prefix'])?.toString().replace(/\n$/, '');

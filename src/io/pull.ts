@@ -114,8 +114,20 @@ function runnerIn(stub: string, root: RootAccess, workspace: string | undefined)
     withEarlyValues(root.engine, values, (early) => runEngine(root.engine, [...args, ...early], { cwd: stub, env }));
 }
 
+/** The workspaces in a backend other than the local one. Some kinds have none. */
+export async function remoteWorkspaces(root: RootAccess, backendType: string): Promise<string[]> {
+  const listed = await inBackendStub(root, backendType, (run) => run('workspace', 'list'));
+  const names = namesIn(listed);
+  if (names.length > 0 || listed.says(/not\s+supported|does\s+not\s+support/)) return names;
+  throw engineFailure(root.engine, 'workspace list', listed, { where: root.directory, remedy: REACH });
+}
+
+function namesIn(listed: EngineResult): string[] {
+  return Array.from(listed.stdout.toString().matchAll(/^[* ] (\S+)\r?$/gm), ([, name = '']) => name);
+}
+
 function requireWorkspace(listed: EngineResult, { workspace, directory, environment }: RootAccess): void {
-  const names = [...listed.stdout.toString().matchAll(/^[* ] (\S+)\r?$/gm)].map(([, name = '']) => name);
+  const names = namesIn(listed);
   if (names.includes(workspace)) return;
   throw new StatesplitError({
     code: 'workspace-missing',

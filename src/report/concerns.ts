@@ -30,6 +30,8 @@ const NARROWER_WIRINGS = 'With --wiring ssm or --wiring terragrunt, a root recei
 /** In the order in which they are shown. */
 const TITLES: Readonly<Record<NoticeKind, string>> = {
   'state-mismatch': 'Code and state disagree',
+  'outside-reader': 'Other roots that read this state',
+  'names-monolith': "Files that name the monolith's folder",
   import: 'Imports',
   parameters: 'Parameter Store',
   backend: 'Backends',

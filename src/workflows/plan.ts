@@ -2,6 +2,7 @@ import { findingsOfAll, staticFindings } from '../check/static.js';
 import type { Change } from '../estate/history/model.js';
 import { replay } from '../estate/history/replay.js';
 import type { Monolith } from '../estate/monolith.js';
+import { surroundingsOf } from '../io/surroundings.js';
 import type { Placement } from '../placement/model.js';
 import { place } from '../placement/place.js';
 import { methods } from '../split/methods/index.js';
@@ -11,6 +12,7 @@ import type { Split } from '../split/model.js';
 import { assemblePlan } from '../split/plan/assemble.js';
 import { planIn } from '../split/plan/environments.js';
 import type { SplitPlan } from '../split/plan/model.js';
+import { withRepository } from '../split/plan/repository.js';
 import { wirings } from '../split/wirings/index.js';
 
 export function splitOf(monolith: Monolith, placement: Placement): Split {
@@ -31,7 +33,8 @@ export async function layOut(split: Split, out: string): Promise<{ layout: Layou
   const { environments, config, rules } = split.monolith;
   const method = methods[rules.method];
   const layout = withCodeTable(await method.layOut(split, wirings[rules.wiring], out), split.monolith);
-  const plan = assemblePlan(split, layout, method.formerOutput);
+  const described = assemblePlan(split, layout, method.formerOutput);
+  const plan = withRepository(described, surroundingsOf(split.monolith), method.keepsOneState);
   const findings = environments.map(({ name, state, backend }) => ({
     name,
     ...staticFindings({ state, backend, config, rules, plan: planIn(plan, name) }),

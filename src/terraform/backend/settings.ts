@@ -49,3 +49,11 @@ export function sameSetting(a: SettingValue | undefined, b: SettingValue | undef
   const names = Object.keys(left);
   return names.length === Object.keys(right).length && names.every((name) => sameSetting(left[name], right[name]));
 }
+
+/** The texts among settings, by dotted name: `key`, `workspaces.name`. */
+export function textsIn(settings: Settings, prefix: string = ''): [string, string][] {
+  return Object.entries(settings).flatMap(([name, value]): [string, string][] => {
+    if (isSettings(value)) return textsIn(value, `${prefix}${name}.`);
+    return typeof value === 'string' ? [[prefix + name, value]] : [];
+  });
+}

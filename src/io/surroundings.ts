@@ -1,0 +1,98 @@
+// What the rest of a git repository has to do with one root.
+
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { getOrCreate, unique } from '../base/collections.js';
+import { collecting, formatPlace } from '../base/diagnostic.js';
+import { pathBetween } from '../base/paths.js';
+import type { Monolith } from '../estate/monolith.js';
+import { linkRoots } from '../estate/repository/link.js';
+import { isUnder, type Line, type Mention, mentionsOf } from '../estate/repository/mentions.js';
+import type { RootCode, StateRead } from '../estate/repository/model.js';
+import { isTerraformFile } from '../split/finish/old-code.js';
+import type { PlanRepository } from '../split/plan/model.js';
+import type { Backend } from '../terraform/backend/model.js';
+import type { EngineKind } from '../terraform/config/engine.js';
+import { placeOf, whereIs } from '../terraform/hcl/position.js';
+import { linesWith } from './git-files.js';
+import { findRootsUnder, repositoryTop } from './repository.js';
+import { loadSplit } from './split.js';
+
+/** Whether a path lies in a split that was generated from the monolith, and so names it by design. */
+function inSplitOf(top: string, monolith: string): (path: string) => boolean {
+  const known = new Map<string, boolean>();
+  const isInside = (directory: string): boolean =>
+    getOrCreate(known, directory, () => {
+      const out = join(top, directory);
+      const split = existsSync(join(out, 'migration', 'migration.json'))
+        ? collecting([], () => loadSplit(out))
+        : undefined;
+      return split?.monolithDirectory === monolith || (directory !== '.' && isInside(posix.dirname(directory)));
+    });
+  return isInside;
+}
+
+/** The blocks in other roots that read the state of the root in `directory`, which is absolute. */
+export function outsideReaders(
+  top: string,
+  directory: string,
+  backends: readonly Backend[],
+  engine: EngineKind,
+): StateRead[] {
+  const monolith = pathBetween(top, directory);
+  const isGenerated = inSplitOf(top, directory);
+  // Reading every root of a large repository takes long, and most have no reader at all.
+  const mayRead = ({ file }: Line): boolean =>
+    isTerraformFile(file) && posix.dirname(file) !== monolith && !isGenerated(posix.dirname(file));
+  if (!linesWith(top, ['terraform_remote_state', 'config_path', 'dependencies']).some(mayRead)) return [];
+  const others = findRootsUnder(top, engine).roots.filter(({ path }) => path !== monolith && !isGenerated(path));
+  const own: RootCode = { path: monolith, directory, backends, config: undefined, unit: undefined };
+  return linkRoots([own, ...others]).reads.filter(({ candidates }) => candidates.includes(own));
+}
+
+/** The places outside `directory` that name it. At the top of the repository it has no name. */
+export function outsideMentions(top: string, directory: string): Mention[] {
+  const monolith = pathBetween(top, directory);
+  if (monolith === '.') return [];
+  const isGenerated = inSplitOf(top, directory);
+  const lines = linesWith(top, [posix.basename(monolith)]);
+  return mentionsOf(
+    monolith,
+    lines.filter(({ file }) => !isUnder(file, monolith) && !isGenerated(posix.dirname(file))),
+  );
+}
+
+/** `file:line`, from the top of the repository. */
+export function placeOfRead({ reader, declared: { file, block } }: StateRead): string {
+  return posix.join(reader.path, whereIs(file, block));
+}
+
+/** Nothing, when the monolith lies in no git repository. */
+export function surroundingsOf({ directory, environments, engine, config }: Monolith): PlanRepository | undefined {
+  const top = config && repositoryTop(directory);
+  if (!top) return undefined;
+  const reads = outsideReaders(
+    top,
+    directory,
+    environments.map(({ backend }) => backend),
+    engine.kind,
+  );
+  const readers = reads.map((read) => ({
+    root: read.reader.path,
+    where: placeOfRead(read),
+    kind: read.kind === 'remote-state' ? read.kind : ('terragrunt' as const),
+    outputs: unique(read.uses.map(({ output }) => output)),
+  }));
+  const isReader = ({ file, line }: Mention): boolean =>
+    reads.some(
+      ({ reader, declared: { file: code, block } }) =>
+        posix.join(reader.path, code.path) === file &&
+        placeOf(code, block).line <= line &&
+        line <= placeOf(code, { start: block.end }).line,
+    );
+  const places = outsideMentions(top, directory)
+    .filter((mention) => !isReader(mention))
+    .map(formatPlace);
+  const mentions = unique(places).map((where) => ({ where }));
+  return readers.length + mentions.length > 0 ? { readers, mentions } : undefined;
+}

@@ -1,0 +1,157 @@
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { type ChangeSet, changeSetOf, edited, type FileChange } from '../../base/change-set.js';
+import { at, groupBy, unique } from '../../base/collections.js';
+import { type Diagnostic, StatesplitError } from '../../base/diagnostic.js';
+import { pathBetween } from '../../base/paths.js';
+import { isUnder, mentionsOf } from '../../estate/repository/mentions.js';
+import { findEngine } from '../../io/engine/find.js';
+import { defaultBranch, lastCommit, listFiles } from '../../io/git-files.js';
+import { loadRoot } from '../../io/monolith.js';
+import { repositoryTop } from '../../io/repository.js';
+import { loadSplit, splitsOf } from '../../io/split.js';
+import { outsideMentions } from '../../io/surroundings.js';
+import { realOut } from '../../io/write-split.js';
+import type { Finish } from '../../report/finish.js';
+import { CODEOWNERS_FILES } from '../../split/finish/codeowners.js';
+import { githubWorkflow } from '../../split/finish/github.js';
+import type { LeftToDo } from '../../split/finish/model.js';
+import { methods } from '../../split/methods/index.js';
+import type { GeneratedRoot } from '../../split/methods/method.js';
+import { commandByHand } from '../../split/migration/by-hand.js';
+import type { Migration } from '../../split/migration/model.js';
+import { renderWithMigration } from '../../split/migration/render.js';
+import { newRootsOf, updatePipeline } from './pipeline.js';
+import { rewireReaders } from './readers.js';
+import { removeOldCode, type Site, shrinkMigration } from './removal.js';
+import { type FinishOptions, loadAs, unretiredStates } from './states.js';
+
+const README = 'migration/README.md';
+
+export type FinishOutcome =
+  | { readonly kind: 'finished-before' }
+  | { readonly kind: 'too-early'; readonly problems: readonly Diagnostic[] }
+  | { readonly kind: 'ready'; readonly finish: Finish; readonly changeSet: ChangeSet };
+
+function refuse(code: string, where: string, cause: string, remedy: string): never {
+  throw new StatesplitError({ code, where, cause, remedy });
+}
+
+function readme(site: Site, migrations: readonly Migration[], commit: string): FileChange {
+  const rootsOf = (migration: Migration): GeneratedRoot[] => methods[migration.method].rootsIn(site.out, migration);
+  const first = at(migrations, 0);
+  const commands = migrations.map((migration) => commandByHand(migration, at(rootsOf(migration), 0), 'plan'));
+  const view = { monolith: site.monolith, roots: rootsOf(first), commands, commit };
+  return edited(posix.join(site.out, README), undefined, renderWithMigration('split/finish/README.md', first, view));
+}
+
+/** The places that will name the old folder after the change, other than for what is still used there. */
+function staleMentions(
+  site: Site,
+  changes: readonly FileChange[],
+  used: ReadonlySet<string>,
+  told: readonly LeftToDo[],
+): LeftToDo[] {
+  const { top, monolith, out } = site;
+  const changed = new Set(changes.map(({ path }) => path));
+  const lines = changes.flatMap(({ path: file, after }) =>
+    after && 'text' in after && !isUnder(file, out) && monolith !== '.'
+      ? after.text.split('\n').map((text, index) => ({ file, line: index + 1, text }))
+      : [],
+  );
+  const mentions = [
+    ...outsideMentions(top, join(top, monolith)).filter(({ file }) => !changed.has(file)),
+    ...mentionsOf(monolith, lines),
+  ].filter(
+    ({ file, path }) =>
+      ![...used].some((kept) => isUnder(path, kept)) &&
+      !told.some(({ where }) => where.startsWith(`${file}:`)) &&
+      !(used.size > 0 && CODEOWNERS_FILES.includes(file)),
+  );
+  return Array.from(
+    groupBy(mentions, ({ file }) => file),
+    ([file, some]) => ({
+      where: `${file}:${unique(some.map(({ line }) => line)).join(',')}`,
+      message: `It still names ${monolith}.`,
+    }),
+  );
+}
+
+/** Works out the change that ends a migration. It reads the states and the repository, and writes nothing. */
+export async function planFinish(shown: string, given: FinishOptions): Promise<FinishOutcome> {
+  const out = realOut(shown);
+  const { migration, monolithDirectory } = loadSplit(shown);
+  if (existsSync(join(out, README))) return { kind: 'finished-before' };
+  if (monolithDirectory === undefined)
+    refuse(
+      'no-code',
+      shown,
+      'This split was made from a state alone, so there is no old code to remove.',
+      'Change the pipeline and the other readers by hand.',
+    );
+  const options = { ...given, engine: findEngine({ flag: given.engine, remembered: migration.engine }).command };
+  const migrations = splitsOf(loadSplit(shown), given).map((split) => split.migration);
+  const monoliths = await Promise.all(migrations.map(({ monolith }) => loadAs(monolithDirectory, monolith, options)));
+  const { directory, config } = at(monoliths, 0);
+  if (!config)
+    refuse(
+      'no-code',
+      monolithDirectory,
+      "The monolith's code is gone, and with it the way to its state.",
+      'Restore it from git, and let finish remove it.',
+    );
+  const problems = await unretiredStates(shown, migrations, monoliths);
+  if (problems.length > 0) return { kind: 'too-early', problems };
+
+  const top = repositoryTop(directory);
+  const commit = top && lastCommit(top);
+  if (!top || !commit || repositoryTop(out) !== top)
+    refuse(
+      'no-repository',
+      shown,
+      'finish deletes only what git can restore, and the monolith and the split are not in one git repository.',
+      'Commit them both, then run it again.',
+    );
+  const site: Site = { top, monolith: pathBetween(top, directory), out: pathBetween(top, out), files: listFiles(top) };
+  const roots = newRootsOf(site, migration);
+  const readers = await rewireReaders(top, out, migrations, monoliths);
+  const removal = removeOldCode(site, monoliths, roots, (await loadRoot({ directory })).rules);
+  const shrunk = shrinkMigration(site);
+  const removed = new Set(removal.changes.map(({ path }) => path));
+  const pipeline = updatePipeline(
+    site,
+    migrations,
+    roots,
+    site.files.filter((file) => !removed.has(file)),
+  );
+  const workflow = given.ci && githubWorkflow({ out: site.out, branch: defaultBranch(top), roots, migrations });
+  if (workflow && existsSync(join(top, workflow.path)))
+    refuse(
+      'workflow-exists',
+      workflow.path,
+      'There is a workflow of this name already.',
+      'Rename it, or leave out --ci.',
+    );
+
+  const changes = [
+    ...[readers, pipeline, removal, shrunk].flatMap((part) => part.changes),
+    readme(site, migrations, commit),
+    ...(workflow ? [edited(workflow.path, undefined, workflow.text)] : []),
+  ];
+  const told = [...readers.left, ...pipeline.left];
+  const left = [
+    ...told,
+    ...staleMentions(site, changes, removal.used, told),
+    ...(workflow ? [{ where: workflow.path, message: 'Add the step that logs in to your cloud.' }] : []),
+    ...removal.left,
+    ...shrunk.left,
+  ];
+  const finish = {
+    changes,
+    left,
+    readers: readers.roots,
+    commit,
+    runbook: posix.join(site.out, 'migration', 'RUNBOOK.md'),
+  };
+  return { kind: 'ready', finish, changeSet: changeSetOf(top, changes) };
+}

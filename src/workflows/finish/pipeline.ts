@@ -1,0 +1,78 @@
+import { readFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { edited, type FileChange } from '../../base/change-set.js';
+import { unique } from '../../base/collections.js';
+import { pathBetween } from '../../base/paths.js';
+import { decodeText } from '../../base/text.js';
+import { isUnder, mentionsOf } from '../../estate/repository/mentions.js';
+import { readRootCode } from '../../io/repository.js';
+import { ATLANTIS_FILE, updateAtlantis } from '../../split/finish/atlantis.js';
+import { CODEOWNERS_FILES, updateCodeowners } from '../../split/finish/codeowners.js';
+import type { LeftToDo, NewRoot } from '../../split/finish/model.js';
+import { isTerraformFile } from '../../split/finish/old-code.js';
+import { isStateFile } from '../../split/layout/carrier.js';
+import { localTree } from '../../split/layout/carry-modules.js';
+import { methods } from '../../split/methods/index.js';
+import type { Migration } from '../../split/migration/model.js';
+import { DEFAULT_WORKSPACE } from '../../terraform/backend/model.js';
+import type { Site } from './removal.js';
+
+/** The new roots, with what each holds and what it reads from elsewhere in the repository. */
+export function newRootsOf({ top, out, files }: Site, migration: Migration): NewRoot[] {
+  const generated = methods[migration.method].rootsIn(join(top, out), migration);
+  const generations = new Map<string, number>();
+  return generated.map(({ name, directory, dependsOn }) => {
+    const path = pathBetween(top, directory);
+    const own = files.filter((file) => isUnder(file, path));
+    const { config } = readRootCode(top, directory, migration.engine.kind);
+    const modules = config ? [...localTree(config.root)].map((module) => posix.join(path, module.directory)) : [];
+    const lines = own
+      .filter(isTerraformFile)
+      .flatMap((file) => [{ file, line: 1, text: readFileSync(join(top, file), 'utf8') }]);
+    const isOutside = (used: string): boolean =>
+      !isUnder(path, used) &&
+      !used.startsWith('../') &&
+      !generated.some((root) => isUnder(used, pathBetween(top, root.directory)));
+    const named = mentionsOf(
+      '.',
+      lines.map((line) => ({ ...line, text: line.text.match(/\.\.\/[^"\s]*/g)?.join(' ') ?? '' })),
+    ).map((mention) => mention.path);
+    const uses = unique([...modules, ...named])
+      .filter((used) => isOutside(used) && !isStateFile(used))
+      .flatMap((used) => (files.includes(used) ? used : files.some((file) => isUnder(file, used)) ? `${used}/` : []));
+    const generation = Math.max(-1, ...dependsOn.map((other) => generations.get(other) ?? 0)) + 1;
+    generations.set(name, generation);
+    return { name, path, dependsOn, generation, files: own.map((file) => posix.relative(path, file)), uses };
+  });
+}
+
+/** Updates Atlantis and CODEOWNERS. `remaining` are the files that stay in the repository. */
+export function updatePipeline(
+  { top, monolith, files }: Site,
+  migrations: readonly Migration[],
+  roots: readonly NewRoot[],
+  remaining: readonly string[],
+): { changes: FileChange[]; left: LeftToDo[] } {
+  const inMonolith = remaining
+    .filter((file) => isUnder(file, monolith))
+    .map((file) => posix.relative(`/${monolith}`, `/${file}`));
+  const droppedWorkspaces = migrations
+    .filter(({ components }) => components.every(({ workspace }) => workspace === DEFAULT_WORKSPACE))
+    .map((migration) => migration.monolith.workspace);
+  const left: LeftToDo[] = [];
+  const rewrite = (path: string, text: string): string => {
+    if (path !== ATLANTIS_FILE) return updateCodeowners(text, monolith, roots, inMonolith);
+    const result = updateAtlantis(text, { monolith, roots, droppedWorkspaces });
+    left.push(...result.left);
+    return result.text;
+  };
+  const changes = [ATLANTIS_FILE, ...CODEOWNERS_FILES]
+    .filter((path) => files.includes(path))
+    .flatMap((path) => {
+      const before = readFileSync(join(top, path));
+      const text = decodeText(before, path);
+      const after = rewrite(path, text);
+      return after === text ? [] : edited(path, before, after);
+    });
+  return { changes, left };
+}

@@ -1,0 +1,124 @@
+import { describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { mentionsOf } from '../../../src/estate/repository/mentions.js';
+import { updateAtlantis } from '../../../src/split/finish/atlantis.js';
+import { updateCodeowners } from '../../../src/split/finish/codeowners.js';
+
+const ROOTS = [
+  { name: 'network', generation: 0, files: ['main.tf', 'envs/prod.tfvars'], uses: ['infra/modules/vpc/'] },
+  { name: 'database', generation: 1, files: ['rds.tf'], uses: [] },
+].map((root) => ({ ...root, path: `live/stacks/${root.name}`, dependsOn: [] }));
+const atlantis = (text, droppedWorkspaces = []) =>
+  updateAtlantis(text, { monolith: 'infra', roots: ROOTS, droppedWorkspaces });
+
+describe('atlantis.yaml', () => {
+  const TEXT = `version: 3 # schema
+projects:
+  # The estate.
+  - &estate
+    name: infra-dev
+    dir: ./infra/
+    workflow: dev # its own values
+    autoplan:
+      when_modified: ["*.tf", "../modules/**/*.tf"]
+
+  # Careful.
+  - <<: *estate
+    name: prod
+    workflow: prod
+    execution_order_group: 1
+
+  - {name: billing,   dir: apps/billing}
+  - dir: apps/web
+    depends_on: [prod]
+    execution_order_group: 2
+# The end.
+workflows:
+  dev:    {plan: {steps: [init, plan]}}
+`;
+
+  it('gets a project for each root and environment, in order', () => {
+    const { projects } = parse(atlantis(TEXT).text, { merge: true });
+    expect(
+      projects.map(({ name, dir, workflow, execution_order_group: group }) => [name, dir, workflow, group]),
+    ).toEqual([
+      ['network-dev', 'live/stacks/network', 'dev', 0],
+      ['database-dev', 'live/stacks/database', 'dev', 1],
+      ['network-prod', 'live/stacks/network', 'prod', 2],
+      ['database-prod', 'live/stacks/database', 'prod', 3],
+      ['billing', 'apps/billing', undefined, undefined],
+      [undefined, 'apps/web', undefined, 4],
+    ]);
+    expect(projects[5].depends_on).toEqual(['network-prod', 'database-prod']);
+    const shared = ['*.tf', '../../../modules/**/*.tf'];
+    const ofNetwork = [...shared, '../../../infra/modules/vpc/**'];
+    expect(projects.slice(0, 4).map(({ autoplan }) => autoplan.when_modified)).toEqual([
+      ofNetwork,
+      shared,
+      ofNetwork,
+      shared,
+    ]);
+  });
+
+  it('keeps every comment, and the text of all else', () => {
+    const { text } = atlantis(TEXT);
+    for (const comment of ['# schema', '# The estate.', '# Careful.', '# The end.'])
+      expect(text.split(comment)).toHaveLength(2);
+    for (const kept of ['dev # its own values', '  - {name: billing,   dir: apps/billing}\n', '  dev:    {plan'])
+      expect(text).toContain(kept);
+  });
+
+  it('reads Windows line ends and a list that is not indented', () => {
+    const { text } = atlantis('version: 3\r\nprojects:\r\n- dir: infra\r\n  workspace: prod\r\n- dir: other\r\n', [
+      'prod',
+    ]);
+    expect(text).not.toMatch(/[^\r]\n/);
+    expect(parse(text).projects.map(({ dir, workspace }) => `${dir} ${workspace}`)).toEqual([
+      'live/stacks/network default',
+      'live/stacks/database default',
+      'other undefined',
+    ]);
+  });
+
+  it.each(['projects: [{dir: infra}]\n', 'projects:\n- dir: other\n', 'projects: [\n', ''])(
+    'leaves %j to a person',
+    (text) => {
+      expect(atlantis(text)).toMatchObject({ text, left: [{ where: 'atlantis.yaml' }] });
+    },
+  );
+});
+
+describe('CODEOWNERS', () => {
+  const TEXT = '# Who to ask.\n* @all\n/infra/ @platform # on call\ninfra/rds.tf @dba\n/infrastructure/ @other\n';
+
+  it('gives each root the owners of its files, in the same order', () => {
+    expect(updateCodeowners(TEXT, 'infra', ROOTS, []).split('\n')).toEqual([
+      '# Who to ask.',
+      '* @all',
+      '/live/stacks/network/ @platform # on call',
+      '/live/stacks/database/ @platform # on call',
+      '/live/stacks/database/rds.tf @dba',
+      '/infrastructure/ @other',
+      '',
+    ]);
+  });
+
+  it('keeps a rule while it covers a file that stays', () => {
+    const lines = updateCodeowners(TEXT, 'infra', ROOTS, ['modules/vpc/main.tf']).split('\n');
+    expect(lines.filter((line) => /^\/?infra\//.test(line))).toEqual(['/infra/ @platform # on call']);
+  });
+});
+
+it.each([
+  ['Makefile', '\tterraform -chdir=infra plan', ['infra']],
+  ['ci/plan.sh', 'cd "$ROOT/infra/envs" # or ../infra', ['infra/envs', 'infra']],
+  ['.github/workflows/ci.yml', "paths: ['infra/**']", ['infra']],
+  ['apps/a/main.tf', 'source = "../../infra/modules/vpc"', ['infra/modules/vpc']],
+  ['apps/a/main.tf', 'file("${path.module}/../../infra/files/x-${var.a}")', ['infra/files']],
+  ['README.md', 'See `infra`, or infra/main.tf.', ['infra', 'infra/main.tf']],
+  ['README.md', 'Ask the infra team.', []],
+  ['apps/a/main.tf', 'name = "infra"', []],
+  ['Makefile', 'cd infrastructure other/infra infra-old', []],
+])('finds the folder in %s: %s', (file, text, paths) => {
+  expect(mentionsOf('infra', [{ file, line: 1, text }]).map(({ path }) => path)).toEqual(paths);
+});
