@@ -2,7 +2,7 @@ import { getOrCreate } from '../../base/collections.js';
 import { unitIdOf } from '../../terraform/address/subject.js';
 import { isSet } from '../../terraform/config/merge.js';
 import { placeOf } from '../../terraform/hcl/position.js';
-import type { Code, Trail } from '../../terraform/references/code.js';
+import type { Code, ReferencePath } from '../../terraform/references/code.js';
 import { asSingle, ofAnyElement } from '../../terraform/references/demand.js';
 import type { Reference } from '../../terraform/references/references.js';
 import { givesPublicData } from '../../terraform/references/sensitive-attributes.js';
@@ -35,8 +35,8 @@ function readsEphemeralOutput(code: Code, reference: Reference): boolean {
   return levels.some(({ all }) => all) && [...outputs.values()].some((output) => isSet(output, 'ephemeral'));
 }
 
-function passesPublicData(trail: Trail | undefined): boolean {
-  for (let step = trail; step?.holder; step = step.before) if (givesPublicData(step.holder.address)) return true;
+function passesPublicData(way: ReferencePath | undefined): boolean {
+  for (let step = way; step?.holder; step = step.before) if (givesPublicData(step.holder.address)) return true;
   return false;
 }
 
@@ -55,13 +55,13 @@ export function edgesFrom(
 ): { edges: Edge[]; ties: Tie[] } {
   const drafts = new Map<string, Draft>();
   const ties: Tie[] = [];
-  const add = (address: string, reference: Reference, trail: Trail): void => {
+  const add = (address: string, reference: Reference, way: ReferencePath): void => {
     const { kind } = reference;
-    const { seed } = trail;
+    const { seed } = way;
     const place = placeOf(seed.file, seed.span);
     const draft = getOrCreate(drafts, address, () => ({ secret: false, orderOnly: true, readings: new Map() }));
     draft.orderOnly &&= kind === 'order';
-    draft.secret ||= readsSecret(code, reference) && !passesPublicData(trail);
+    draft.secret ||= readsSecret(code, reference) && !passesPublicData(way);
     const attribute = attributeRead(reference);
     const value = attribute === undefined ? address : `${address}.${attribute}`;
     const via =
@@ -72,9 +72,9 @@ export function edgesFrom(
     else if (readsEphemeralOutput(code, reference)) tie('an ephemeral output cannot be stored in a state');
   };
   const { block } = unitIdOf(from);
-  code.walk(seeds, (reference, trail) => {
+  code.walk(seeds, (reference, way) => {
     if (reference.address !== block && code.isUnit(reference.address))
-      for (const unit of unitsRead(parted, reference)) add(unit, reference, trail);
+      for (const unit of unitsRead(parted, reference)) add(unit, reference, way);
     return true;
   });
   const edges = Array.from(drafts, ([to, { secret, orderOnly, readings }]) => ({

@@ -1,6 +1,7 @@
 // Every block of the module goes on using the provider configuration that it used before.
 
 import { unique } from '../../base/collections.js';
+import { providerName, subjectOf } from '../../terraform/address/subject.js';
 import { argumentOf, effectiveBody } from '../../terraform/config/merge.js';
 import type { Declaration, Module, ModuleCall } from '../../terraform/config/model.js';
 import type { Expression, HclFile } from '../../terraform/hcl/ast.js';
@@ -17,10 +18,8 @@ import { localNames, mergeRequirements } from './requirements.js';
 /** The root's configuration for each of the module's, both as code: `aws` or `aws.dr`. */
 type Mapping = (inner: string) => string;
 
-const PROVIDER = 'provider.';
-
 function localNameOf(configuration: string): string {
-  return configuration.split('.', 1)[0] ?? '';
+  return subjectOf(`provider.${configuration}`).name;
 }
 
 function typedBlocks(module: Module): Declaration[] {
@@ -37,7 +36,7 @@ function namesUsedIn(module: Module, references: readonly Reference[]): Set<stri
   );
   return new Set([
     ...module.providerSources.keys(),
-    ...[...module.providers.keys(), ...mentioned].map((address) => localNameOf(address.slice(PROVIDER.length))),
+    ...[...module.providers.keys(), ...mentioned].map((address) => subjectOf(address).name),
     ...typedBlocks(module).flatMap((block) => (argumentOf(block, 'provider') ? [] : [impliedBy(block)])),
   ]);
 }
@@ -64,9 +63,9 @@ function isDefaultInUse({ config: { root }, call }: Opening, name: string): bool
 /** Moves a provider block of the module to the root, under an alias unless nothing else would pick it up. */
 function adopt(opening: Opening, provider: Declaration, name: string): string {
   const { editor, names, prefix } = opening;
-  const alias = provider.address.split('.')[2];
+  const { alias } = subjectOf(provider.address);
   const staysDefault = alias === undefined && !isDefaultInUse(opening, name);
-  const chosen = staysDefault ? undefined : nameIn(names.claim(`${PROVIDER}${name}.${alias ?? prefix}`, prefix));
+  const chosen = staysDefault ? undefined : nameIn(names.claim(`provider.${name}.${alias ?? prefix}`, prefix));
   for (const part of provider.parts) {
     editor.relabel(part, name);
     const written = attributeOf(part.block.body, 'alias');
@@ -117,15 +116,15 @@ function handDown(opening: Opening, nested: ModuleCall, special: ReadonlyMap<str
 }
 
 function redirectUses({ inner, editor }: Opening, mapped: Mapping): void {
-  for (const { kind, address, file, span } of inner) {
+  for (const { kind, address, subject, file, span } of inner) {
     if (kind !== 'provider' && kind !== 'function') continue;
-    const before = address.slice(PROVIDER.length);
+    const before = providerName(address);
     const after = mapped(before);
     if (after === before) continue;
-    if (kind === 'provider') editor.edit(file, replaceHead(file, span as Expression, before.split('.').length, after));
+    if (kind === 'provider') editor.edit(file, replaceHead(file, span as Expression, subject.alias ? 2 : 1, after));
     else {
       // Only OpenTofu can name an alias here, and only where the code already did.
-      const namespace = before.includes('.') ? after.replace('.', '::') : localNameOf(after);
+      const namespace = subject.alias ? after.replace('.', '::') : localNameOf(after);
       const end = span.start + textOf(file, span).split('(', 1).join('').lastIndexOf('::');
       editor.edit(file, replaceCode(file, { start: span.start, end }, `provider::${namespace}`));
     }
@@ -152,7 +151,7 @@ export function inlineProviders(opening: Opening): Providers {
 
   let adopted = false;
   for (const [address, provider] of module.providers) {
-    const configuration = address.slice(PROVIDER.length);
+    const configuration = providerName(address);
     if (configures(provider) || (configuration.includes('.') && !mapping.has(configuration))) {
       mapping.set(configuration, adopt(opening, provider, names.get(localNameOf(configuration)) ?? ''));
       adopted = true;

@@ -5,6 +5,7 @@ import { pathBetween } from '../../base/paths.js';
 import type { CodeSurvey } from '../../estate/graph/from-code.js';
 import { attributeRead } from '../../estate/graph/from-code-edges.js';
 import { NOT_PARTED, unitsOfBlock, unitsRead } from '../../estate/graph/parted.js';
+import { isKind } from '../../terraform/address/subject.js';
 import { licencesOf } from '../../terraform/config/adopted.js';
 import { argumentOf, effectiveBody } from '../../terraform/config/merge.js';
 import type { Configuration } from '../../terraform/config/model.js';
@@ -60,13 +61,13 @@ function scanContents({ code }: CodeSurvey, config: Configuration, { held, block
 function readBesides({ code }: CodeSurvey, { held, blocks }: Contents, readers: readonly PathUse[]): Set<string> {
   const read = new Set<string>();
   const seeds = [
-    ...[...held.keys()].flatMap((address) => (/^(var|local)\./.test(address) ? [] : code.referencesOf(address))),
+    ...[...held.keys()].flatMap((address) => (isKind(address, 'var', 'local') ? [] : code.referencesOf(address))),
     ...blocks.flatMap((block) => code.referencesOfBlock(block)),
   ];
   code.walk(seeds, ({ address, file, span }) => {
     const isAround = (use: PathUse): boolean =>
       use.file === file && use.expression.start <= span.start && span.end <= use.expression.end;
-    if (!/^(var|local)\./.test(address) || readers.some(isAround)) return false;
+    if (!isKind(address, 'var', 'local') || readers.some(isAround)) return false;
     read.add(address);
     return true;
   });

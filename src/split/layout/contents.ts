@@ -4,13 +4,13 @@ import type { CodeSurvey } from '../../estate/graph/from-code.js';
 import { readsSecret } from '../../estate/graph/from-code-edges.js';
 import { NOT_PARTED, type Parted, referencesOfKeys, unitsRead } from '../../estate/graph/parted.js';
 import type { Placement } from '../../placement/model.js';
-import { unitIdOf } from '../../terraform/address/subject.js';
+import { isKind, unitIdOf } from '../../terraform/address/subject.js';
 import { effectiveBody } from '../../terraform/config/merge.js';
 import type { FileBlock } from '../../terraform/hcl/ast.js';
 import type { FileEdit } from '../../terraform/hcl/edit.js';
 import type { Code } from '../../terraform/references/code.js';
 import { ALL, type Demand, signatureOf, uniteAll } from '../../terraform/references/demand.js';
-import type { Reference } from '../../terraform/references/references.js';
+import { needsNoBlock, type Reference } from '../../terraform/references/references.js';
 import { keyFilters } from './key-filters.js';
 
 /** The part of the monolith's code that one root holds. */
@@ -90,10 +90,11 @@ export function distribute(
 
   function take(contents: Contents, references: readonly Reference[]): void {
     for (const reference of references) contents.references.push(reference);
-    code.walk(references, ({ address, demand, kind }) => {
+    code.walk(references, (reference) => {
+      const { address, demand } = reference;
       const isLocal = root.locals.has(address);
       if (homes.has(address) || (!isLocal && !code.declarationOf(address))) return false;
-      if (kind === 'function' && address.split('.').length < 3) return false;
+      if (needsNoBlock(reference)) return false;
       const isNew = !contents.held.has(address);
       contents.held.set(address, ALL);
       if (!isLocal) return isNew;
@@ -109,9 +110,7 @@ export function distribute(
   const outermost = parent === undefined ? undefined : roots.at(-1);
   const isHeld = (address: string): boolean => roots.some(({ held }) => held.has(address));
 
-  const readOnce = [...root.readers.keys()].filter(
-    (address) => address.startsWith('data.') && takesSecret(code, address),
-  );
+  const readOnce = [...root.readers.keys()].filter((address) => isKind(address, 'data') && takesSecret(code, address));
   const housed = outermost ? [...root.variables.keys(), ...root.providers.keys()] : readOnce;
   for (const address of [...housed, ...root.outputs.keys()])
     homes.set(address, (outermost ?? lastRead(code.referencesOf(address))).name);
@@ -144,7 +143,7 @@ export function distribute(
   for (const contents of outermost ? [outermost] : roots)
     take(
       contents,
-      ofSettings.filter(({ address }) => /^(var|local)\./.test(address)),
+      ofSettings.filter(({ address }) => isKind(address, 'var', 'local')),
     );
   // Nobody reads these, but the engine still runs them, and they may be there to guard something.
   const guards = [...root.variables.values()].filter((variable) => effectiveBody(variable).blocks.length > 0);

@@ -1,5 +1,6 @@
 import type { Notice } from '../../base/notice.js';
 import { filesBeside } from '../../estate/find-environments.js';
+import { isKind, nameOf } from '../../terraform/address/subject.js';
 import { isCodeFile, isValueFile } from '../../terraform/config/files.js';
 import { installedModules } from '../../terraform/config/installed-modules.js';
 import { literalArgument } from '../../terraform/config/merge.js';
@@ -16,7 +17,7 @@ function unusedBlocks({ root }: Configuration, { roots }: Distribution): Notice[
       level: 'info',
       where: whereIs(base.file, 'block' in base ? base.block : base.attribute),
       message: `${address} is left out, since nothing uses it.`,
-      remedy: address.startsWith('var.')
+      remedy: isKind(address, 'var')
         ? 'Stop passing it with -var: that is an error in a root that does not declare it.'
         : undefined,
     }));
@@ -93,7 +94,7 @@ export function noticesOfLeftOut(config: Configuration, distribution: Distributi
   const installed = installedModules(config.tree);
   const remote = [...config.root.calls.values()].filter(({ local }) => !local);
   return [
-    ...remote.flatMap((call) => ofRemoteModule(call, installed.get(call.address.slice('module.'.length))?.version)),
+    ...remote.flatMap((call) => ofRemoteModule(call, installed.get(nameOf(call.address))?.version)),
     ...fromEnvironment(config, distribution),
     ...unusedBlocks(config, distribution),
     ...noticesOfKeys(config.root, distribution.parted, distribution.homes),

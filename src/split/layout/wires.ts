@@ -1,4 +1,5 @@
 import { compareText, getOrCreate, required } from '../../base/collections.js';
+import { isKind, nameOf, subjectOf } from '../../terraform/address/subject.js';
 import { argumentOf, effectiveBody, isSet, repetitionOf } from '../../terraform/config/merge.js';
 import type { Span } from '../../terraform/hcl/ast.js';
 import { staticKey } from '../../terraform/hcl/literal.js';
@@ -65,7 +66,11 @@ function crossingsOf(code: Code, { roots, homes }: Distribution): Map<string, Cr
   for (const { name: consumer, references } of roots) {
     for (const reference of references) {
       const { address } = reference;
-      if (reference.kind !== 'value' || (homes.get(address) ?? consumer) === consumer || address.startsWith('var.'))
+      if (
+        reference.kind !== 'value' ||
+        (homes.get(address) ?? consumer) === consumer ||
+        reference.subject.kind === 'var'
+      )
         continue;
       const attribute = attributeCrossing(code, reference);
       const subject = attribute === undefined ? address : address + printStep(attribute);
@@ -97,7 +102,7 @@ function carried(
   const { address } = crossing;
   const { code: value, shape, whole } = narrow(code, subject, crossing);
   // A data source crosses only because it takes a secret, which its result may repeat unmarked.
-  const secret = hasSecrets(shape) || (address.startsWith('data.') && !givesPublicData(address));
+  const secret = hasSecrets(shape) || (isKind(address, 'data') && !givesPublicData(address));
   const isUnread = code.root.calls.has(address) && !code.shapes.isComplete(address);
   const sensitive = secret || isUnread || (whole && !code.root.calls.has(address));
   return { code: value, shape, secret, sensitive };
@@ -113,7 +118,8 @@ export function narrowedTo(code: Code, wire: Wire, uses: readonly WireUse[]): Wi
 
 /** `aws_vpc.main.id` gives `aws_vpc_main_id`, and `module.vpc.vpc_id` gives `vpc_id`. */
 function nameFor({ address, attribute }: Crossing): string {
-  const block = address.replace(/^(module|data)\./, '').replaceAll('.', '_');
+  const { type, name } = subjectOf(address);
+  const block = type ? `${type}_${name}` : name;
   if (attribute === undefined) return identifierFrom(block);
   return identifierFrom(attribute.startsWith(`${block}_`) ? attribute : `${block}_${attribute}`);
 }
@@ -128,7 +134,7 @@ function existingOutputs(code: Code, { homes }: Distribution): Map<string, strin
     );
     if (!value || !isPlain) continue;
     const key = `${homes.get(output.address)} ${isSet(output, 'sensitive')} ${textOf(value.file, value.attribute.value)}`;
-    getOrCreate(found, key, () => output.address.slice('output.'.length));
+    getOrCreate(found, key, () => nameOf(output.address));
   }
   return found;
 }

@@ -1,5 +1,5 @@
 import { getOrCreate } from '../../base/collections.js';
-import { isKind } from '../address/subject.js';
+import { isKind, nameOf, subjectOf } from '../address/subject.js';
 import { effectiveBody, literalArgument } from '../config/merge.js';
 import type { Configuration, Declaration, FileAttribute, Module, ModuleCall } from '../config/model.js';
 import { perEnvironment, rootResolver } from '../config/values.js';
@@ -10,7 +10,7 @@ import type { ProviderReference } from '../state/model.js';
 import { ALL, type Demand, NOTHING, signatureOf } from './demand.js';
 import { fieldsOf } from './fields.js';
 import { impliedProvider, needsOfCall, providerBlockFor, sourceOf } from './providers.js';
-import { type Reference, referencesInBody, referencesInValue } from './references.js';
+import { needsNoBlock, type Reference, referencesInBody, referencesInValue } from './references.js';
 import { type InstanceLookup, Shapes } from './shapes.js';
 import { type RootShapes, shapesOfAll } from './shapes-of-all.js';
 
@@ -23,15 +23,19 @@ export interface StateFacts {
 }
 
 /** How a walk came to a reference. */
-export interface Trail {
+export interface ReferencePath {
   /** The reference that the walk started from. */
   readonly seed: Reference;
   /** The data source, local or other block that holds this reference; absent for a seed. */
   readonly holder?: Reference | undefined;
-  readonly before?: Trail | undefined;
+  readonly before?: ReferencePath | undefined;
 }
 
-/** The root module as a web of references. Units are placed; all other blocks follow whoever reads them. */
+function useOfProvider(address: string, { file, block: span }: FileBlock): Reference & { kind: 'provider' } {
+  return { kind: 'provider', address, subject: subjectOf(address), file, span, argument: 'provider', demand: NOTHING };
+}
+
+/** The references of the root module. Units are placed; every other block goes to the roots that read it. */
 export class Code {
   readonly root: Module;
   readonly resolve: Resolver;
@@ -119,20 +123,21 @@ export class Code {
       );
   }
 
-  /** Visits every reference that the seeds lead to. The walk goes on through a follower unless `visit` returns false. */
-  walk(seeds: readonly Reference[], visit: (reference: Reference, trail: Trail) => boolean): void {
+  /** Visits every reference that the seeds lead to. It stops at a unit, or where `visit` returns false. */
+  walk(seeds: readonly Reference[], visit: (reference: Reference, way: ReferencePath) => boolean): void {
     const entered = new Set<string>();
-    const queue = seeds.map((seed): { reference: Reference; trail: Trail } => ({ reference: seed, trail: { seed } }));
-    for (const { reference, trail } of queue) {
-      const { address, demand, kind } = reference;
-      // A provider's functions work without its configuration, unless the call names an alias.
-      const needsNoBlock = kind === 'function' && address.split('.').length < 3;
-      if (!visit(reference, trail) || this.isUnit(address) || needsNoBlock) continue;
-      const key = address.startsWith('local.') ? `${address} ${signatureOf(demand)}` : address;
+    const queue = seeds.map((seed): { reference: Reference; way: ReferencePath } => ({
+      reference: seed,
+      way: { seed },
+    }));
+    for (const { reference, way } of queue) {
+      const { address, demand, subject } = reference;
+      if (!visit(reference, way) || this.isUnit(address) || needsNoBlock(reference)) continue;
+      const key = subject.kind === 'local' ? `${address} ${signatureOf(demand)}` : address;
       if (entered.has(key)) continue;
       entered.add(key);
-      const inner: Trail = { seed: trail.seed, holder: reference, before: trail };
-      for (const next of this.referencesOf(address, demand)) queue.push({ reference: next, trail: inner });
+      const inner: ReferencePath = { seed: way.seed, holder: reference, before: way };
+      for (const next of this.referencesOf(address, demand)) queue.push({ reference: next, way: inner });
     }
   }
 
@@ -197,7 +202,7 @@ export class Code {
     const { inherited, complete } = needsOfCall(call);
     const blocks = new Set(Array.from(inherited, (source) => providerBlockFor(this.root, source, undefined)));
     for (const address of complete ? [] : this.root.providers.keys()) {
-      if (address.split('.').length === 2 && this.mayUse(call, own, address)) blocks.add(address);
+      if (!subjectOf(address).alias && this.mayUse(call, own, address)) blocks.add(address);
     }
     const { file, block } = call.parts[0];
     const uses = [
@@ -215,28 +220,27 @@ export class Code {
     const sources = this.unitsReachedFrom(this.referencesOf(provider));
     if (sources.size === 0) return true;
     if (sources.has(call.address) || this.facts.providersOf(call.address).length > 0) return false;
-    const isNamed = String(literalArgument(call, 'source')).includes(provider.slice('provider.'.length));
+    const isNamed = String(literalArgument(call, 'source')).includes(nameOf(provider));
     return isNamed || [...this.unitsReachedFrom(own)].some((unit) => sources.has(unit));
   }
 
   private useOfBlock(address: string | undefined): Reference[] {
     const base = address === undefined ? undefined : this.root.providers.get(address)?.parts[0];
     if (!base || address === undefined) return [];
-    return [{ kind: 'provider', address, file: base.file, span: base.block, argument: 'provider', demand: NOTHING }];
+    return [useOfProvider(address, base)];
   }
 
-  private implied({ file, block }: FileBlock, type: string): Reference & { kind: 'provider' } {
-    const address = `provider.${impliedProvider(type)}`;
-    return { kind: 'provider', address, file, span: block, argument: 'provider', demand: NOTHING };
+  private implied(part: FileBlock, type: string): Reference & { kind: 'provider' } {
+    return useOfProvider(`provider.${impliedProvider(type)}`, part);
   }
 
   /** Points each use of a provider at the block that configures it, which may go by another local name. */
   private resolved(found: Reference[]): Reference[] {
     return found.map((reference) => {
       if (reference.kind !== 'provider' || this.root.providers.has(reference.address)) return reference;
-      const [, name = '', alias] = reference.address.split('.');
+      const { name, alias } = reference.subject;
       const address = providerBlockFor(this.root, sourceOf(this.root, name), alias);
-      return address ? { ...reference, address } : reference;
+      return address ? { ...reference, address, subject: subjectOf(address) } : reference;
     });
   }
 }

@@ -1,4 +1,4 @@
-import { type Subject, subjectFromNames } from '../address/subject.js';
+import { formatSubject, namesOf, type Subject, subjectFromNames, subjectOf } from '../address/subject.js';
 import type { EffectiveBody } from '../config/merge.js';
 import type { Attribute, Block, Expression, HclFile, Span, Step, Traversal } from '../hcl/ast.js';
 import { staticKey } from '../hcl/literal.js';
@@ -9,6 +9,7 @@ import { type Binding, bind, bindingOf, type Tracer, trace } from './trace.js';
 interface Mention {
   /** `aws_vpc.main`, `module.vpc`, `data.aws_ami.x`, `local.name`, `var.env`, `path.module` and so on. */
   readonly address: string;
+  readonly subject: Subject;
   readonly file: HclFile;
   /** For a value, the part of the traversal that spells the address. */
   readonly span: Span;
@@ -73,9 +74,14 @@ export function addressOfTraversal(
   return found && { address: found.address, subject: subjectFromNames(names), steps: found.length - 1 };
 }
 
+/** A provider's functions work without its configuration, unless the call names an alias. */
+export function needsNoBlock({ kind, subject }: Reference): boolean {
+  return kind === 'function' && subject.alias === undefined;
+}
+
 /** Whether a loop's variable, as in `for data in`, would capture the first name of code put in this reference's place. */
 export function isHiddenAt(reference: Reference, code: string): boolean {
-  return reference.kind === 'value' && bindingOf(reference.scope, code.slice(0, code.indexOf('.'))) !== undefined;
+  return reference.kind === 'value' && bindingOf(reference.scope, namesOf(subjectOf(code))[0] ?? '') !== undefined;
 }
 
 function tracerInto(found: Reference[], file: HclFile, argument: string, scope: Binding | undefined): Tracer {
@@ -85,15 +91,24 @@ function tracerInto(found: Reference[], file: HclFile, argument: string, scope: 
     onTraversal(traversal: Traversal, root: string, demands: readonly Demand[], within: Binding | undefined): void {
       const target = addressOfTraversal(root, traversal.steps);
       if (!target) return;
+      const { address, subject } = target;
       const span = { start: traversal.start, end: traversal.steps[target.steps - 1]?.end ?? traversal.end };
       const rest = traversal.steps.slice(target.steps);
       const demand = demands[target.steps] ?? ALL;
-      found.push({ kind: 'value', address: target.address, file, span, argument, demand, rest, scope: within });
+      found.push({ kind: 'value', address, subject, file, span, argument, demand, rest, scope: within });
     },
     onCall(call): void {
       if (!call.name.startsWith('provider::')) return;
-      const address = call.name.split('::').slice(0, -1).join('.');
-      found.push({ kind: 'function', address, file, span: call, argument, demand: NOTHING });
+      const subject = subjectFromNames(call.name.split('::').slice(0, -1));
+      found.push({
+        kind: 'function',
+        address: formatSubject(subject),
+        subject,
+        file,
+        span: call,
+        argument,
+        demand: NOTHING,
+      });
     },
   };
 }
@@ -121,7 +136,7 @@ function readAddresses(
   for (const item of itemsOf(list.value)) {
     const names = segmentsOf(item).map(({ name }) => name);
     const address = kind === 'provider' ? ['provider', ...names].join('.') : addressIn(names)?.address;
-    const mention = { file, span: item, argument: list.name, demand: NOTHING };
+    const mention = { subject: subjectOf(address ?? ''), file, span: item, argument: list.name, demand: NOTHING };
     if (address) found.push(kind === 'order' ? { ...mention, address, kind, list } : { ...mention, address, kind });
     // OpenTofu picks a provider's instance by a key, which may read anything.
     if (unquote(item) === item) traceKeys(item, tracer);

@@ -11,11 +11,15 @@ export function undeclaredReferences(code: Code): Diagnostic[] {
     ...table.keys(),
   ]);
   const known = new Set(declared);
-  const isMissing = ({ address, kind, file }: Reference): boolean => {
+  const isMissing = ({ address, subject, kind, file }: Reference): boolean => {
     if (known.has(address) || kind === 'provider' || kind === 'function') return false;
-    if (/^(var|local|module|data|ephemeral)\./.test(address)) return true;
+    if (['var', 'local', 'module', 'data', 'ephemeral'].includes(subject.kind)) return true;
     // In JSON, the iterator of a nested `dynamic` block looks like a resource type.
-    return /^[^.]+_/.test(address) && (file.syntax === 'native' || !/\.(key|value)$/.test(address));
+    return (
+      subject.kind === 'resource' &&
+      /._/.test(subject.type ?? '') &&
+      (file.syntax === 'native' || !/^(key|value)$/.test(subject.name))
+    );
   };
   const missing = declared.flatMap((address) => code.referencesOf(address).filter(isMissing));
   return missing.map(({ address, file, span }, position) => ({
