@@ -8,6 +8,7 @@ import { commentsIn } from '../../terraform/hcl/remove.js';
 import type { Code } from '../../terraform/references/code.js';
 import { isHiddenAt } from '../../terraform/references/references.js';
 import { exposes, hasMarks, partsOf } from '../../terraform/references/shape.js';
+import { mergeReads, type Read } from './keyed-wires.js';
 import { Names, namesUnder } from './names.js';
 import { restoreSensitivity } from './restore-sensitivity.js';
 import type { Wire } from './wires.js';
@@ -23,6 +24,8 @@ export interface WireLocal {
   readonly name: string;
   readonly code: string;
   readonly restoresMarks: boolean;
+  /** It joins the instances of a block that is parted by key. */
+  readonly merges?: boolean | undefined;
 }
 
 /** How one root reads its wires. */
@@ -53,8 +56,7 @@ function unreachable(where: string, { subject, producer }: Wire): StatesplitErro
 export function rewire(code: Code, consumer: string, wires: readonly Wire[], read: (wire: Wire) => string): Rewiring {
   const names = new Names(namesUnder('local.', code.root.locals.keys()));
   const locals = new Map<Wire, WireLocal>();
-  const edits: FileEdit[] = [];
-  const rewrites: Rewrite[] = [];
+  const found: Read[] = [];
   for (const wire of wires) {
     const { shape } = wire;
     const received = read(wire);
@@ -63,7 +65,8 @@ export function rewire(code: Code, consumer: string, wires: readonly Wire[], rea
       code: restoreSensitivity(received, shape).replaceAll('\n', '\n  '),
       restoresMarks: hasMarks(shape),
     });
-    for (const { reference, span, demand } of wire.uses.filter((use) => use.consumer === consumer)) {
+    for (const use of wire.uses.filter((one) => one.consumer === consumer)) {
+      const { reference, span, demand } = use;
       const isHidden = isHiddenAt(reference, received);
       const isMarked = exposes(shape, demand, hasMarks);
       // Putting the marks back on parts takes too much code to repeat at every use.
@@ -75,12 +78,21 @@ export function rewire(code: Code, consumer: string, wires: readonly Wire[], rea
         : isMarked
           ? restoreSensitivity(received, shape, { depth: 0, oneLine: true })
           : received;
-      edits.push({
-        file: reference.file,
-        edit: replaceCode(reference.file, span, commentsWithin(reference.file, span) + after),
-      });
-      rewrites.push({ where: whereIs(reference.file, span), before: wire.subject, after });
+      found.push({ use, before: wire.subject, after });
     }
   }
-  return { edits, rewrites, locals: [...locals.values()] };
+  const { reads, merges } = mergeReads(found, names, ({ reference }) => !isHiddenAt(reference, 'local.'));
+  return {
+    edits: reads.map(
+      ({
+        use: {
+          reference: { file },
+          span,
+        },
+        after,
+      }) => ({ file, edit: replaceCode(file, span, commentsWithin(file, span) + after) }),
+    ),
+    rewrites: reads.map(({ use, before, after }) => ({ where: whereIs(use.reference.file, use.span), before, after })),
+    locals: [...locals.values(), ...merges.map((merge) => ({ ...merge, restoresMarks: false, merges: true }))],
+  };
 }

@@ -12,6 +12,7 @@ import type { ValueReference } from '../../terraform/references/references.js';
 import { givesPublicData } from '../../terraform/references/sensitive-attributes.js';
 import { either, fieldOf, hasSecrets, type Shape } from '../../terraform/references/shape.js';
 import type { Distribution } from './contents.js';
+import { type KeyedCrossing, keyedCrossings } from './keyed-wires.js';
 import { identifierFrom, Names, namesUnder } from './names.js';
 import { type Narrowed, narrowAttribute, narrowBlock } from './narrow.js';
 
@@ -21,6 +22,8 @@ export interface WireUse {
   readonly reference: ValueReference;
   readonly span: Span;
   readonly demand: Demand;
+  /** Set when the reference reads keys in several roots. `own` is the code for those in the reader's root, if any. */
+  readonly merged?: { readonly own: readonly string[] } | undefined;
 }
 
 /** An output that carries one value from the root that has it to the roots that read it. */
@@ -46,9 +49,9 @@ export interface Wire {
   readonly uses: readonly WireUse[];
 }
 
-interface Crossing {
+interface Crossing extends Partial<KeyedCrossing> {
   readonly address: string;
-  readonly attribute: string | undefined;
+  readonly attribute?: string | undefined;
   readonly uses: WireUse[];
 }
 
@@ -61,7 +64,7 @@ function attributeCrossing(code: Code, { address, rest, demand }: ValueReference
   return isMissing ? undefined : key;
 }
 
-function crossingsOf(code: Code, { roots, homes }: Distribution): Map<string, Crossing> {
+function crossingsOf(code: Code, { roots, homes, parted }: Distribution): Map<string, Crossing> {
   const crossings = new Map<string, Crossing>();
   for (const { name: consumer, references } of roots) {
     for (const reference of references) {
@@ -72,6 +75,7 @@ function crossingsOf(code: Code, { roots, homes }: Distribution): Map<string, Cr
         reference.subject.kind === 'var'
       )
         continue;
+      if (parted.has(address)) continue;
       const attribute = attributeCrossing(code, reference);
       const subject = attribute === undefined ? address : address + printStep(attribute);
       const end = attribute === undefined ? reference.span.end : required(reference.rest[0], 'step').end;
@@ -100,7 +104,7 @@ function carried(
   crossing: Crossing,
 ): Pick<Wire, 'code' | 'shape' | 'secret' | 'sensitive'> {
   const { address } = crossing;
-  const { code: value, shape, whole } = narrow(code, subject, crossing);
+  const { code: value, shape, whole } = crossing.narrowed ?? narrow(code, subject, crossing);
   // A data source crosses only because it takes a secret, which its result may repeat unmarked.
   const secret = hasSecrets(shape) || (isKind(address, 'data') && !givesPublicData(address));
   const isUnread = code.root.calls.has(address) && !code.shapes.isComplete(address);
@@ -145,14 +149,17 @@ export function wiresOf(code: Code, distribution: Distribution): Wire[] {
   );
   const names = new Names(namesUnder('output.', rivals));
   const existing = existingOutputs(code, distribution);
-  const crossings = [...crossingsOf(code, distribution)].sort(([a], [b]) => compareText(a, b));
+  const crossings = [
+    ...crossingsOf(code, distribution),
+    ...keyedCrossings(code, distribution).map((keyed): [string, Crossing] => [keyed.address, keyed]),
+  ].sort(([a], [b]) => compareText(a, b));
   const neverNull = new NeverNull(code.root);
   const found = crossings.map(([subject, crossing]) => {
     const { address, attribute, uses } = crossing;
-    const producer = required(distribution.homes.get(address), `home of ${address}`);
+    const producer = required(crossing.producer ?? distribution.homes.get(address), `home of ${address}`);
     const { code: value, shape, secret, sensitive } = carried(code, subject, crossing);
     const reused = shape.nullable ? undefined : existing.get(`${producer} ${sensitive} ${value}`);
-    const output = reused ?? names.claim(nameFor(crossing));
+    const output = reused ?? names.claim(crossing.name ?? nameFor(crossing));
     const wire = {
       output,
       producer,

@@ -45,8 +45,9 @@ export interface Connector {
 
 export function renderReads(blocks: readonly string[], { locals }: Rewiring): string {
   const marked = locals.filter(({ restoresMarks }) => restoresMarks);
-  const hidden = locals.filter(({ restoresMarks }) => !restoresMarks);
-  return formatHcl(renderTemplate('split/roots/reads.tf', { blocks: blocks.join('\n'), marked, hidden }));
+  const hidden = locals.filter(({ restoresMarks, merges }) => !restoresMarks && !merges);
+  const merged = locals.filter(({ merges }) => merges);
+  return formatHcl(renderTemplate('split/roots/reads.tf', { blocks: blocks.join('\n'), marked, hidden, merged }));
 }
 
 /** The output that the other roots read, and the step from it to the value. One that is null would not be stored. */
