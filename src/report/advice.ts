@@ -2,13 +2,22 @@ import { counted } from '../base/quote.js';
 import { type Figures, lockOf } from '../placement/compare.js';
 import { figure, share } from './words.js';
 
+/** The gain, and its price too. */
 export function betterByService(service: Figures, current: Figures): string {
-  const [theirs, ours] = [service, current].map((figures) => share(lockOf(figures)?.share ?? 1));
-  const gain = lockOf(current)?.replayed
-    ? `Your last ${figure(current.history?.changes ?? 0)} changes would have planned ${theirs} of the estate on average, against ${ours} here.`
-    : `Its largest root would hold ${theirs} of the estate, against ${ours} here.`;
-  const price = `It has ${counted(service.components.length, 'root')} and ${counted(service.crossEdges, 'cross-edge')}, against ${figure(current.components.length)} and ${figure(current.crossEdges)}.`;
-  return `A cut by service would lock much less. ${gain} ${price} See it with \`--by service\`, or both with --compare.`;
+  const inWords = (figures: Figures): Record<'lock' | 'oneRoot' | 'size', string> => ({
+    lock: share(lockOf(figures)?.share ?? 1),
+    oneRoot: share(figures.history?.oneRoot ?? 0),
+    size: `${counted(figures.components.length, 'root')} and ${counted(figures.crossEdges, 'cross-edge')}`,
+  });
+  const [theirs, ours] = [inWords(service), inWords(current)];
+  const changes = `Your last ${figure(current.history?.changes ?? 0)} changes`;
+  return [
+    'A cut by service would lock much less.',
+    lockOf(current)?.replayed
+      ? `${changes} would have planned ${theirs.lock} of the estate, against ${ours.lock} here, and ${theirs.oneRoot} would have touched one root, against ${ours.oneRoot}.`
+      : `Its largest root would hold ${theirs.lock} of the estate, against ${ours.lock} here.`,
+    `It has ${theirs.size}, against ${ours.size}. See it with \`--by service\`, or both with --compare.`,
+  ].join(' ');
 }
 
 /** For an estate too large to place twice unasked. */

@@ -65,7 +65,7 @@ export function renderComparison(
         ? `Does not apply. ${comparison.unavailable}`
         : listed(
             comparison.components.map((component) => `${component.name} (${figure(component[measure])})`),
-            verbose ? undefined : 2 * NAMES_IN_A_SENTENCE,
+            verbose ? undefined : NAMES_IN_A_SENTENCE,
           ),
     ]),
   );

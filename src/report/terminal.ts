@@ -12,6 +12,8 @@ interface LineStyle {
   readonly indent?: number;
   /** Stands before the first line; later lines hang under the text. */
   readonly marker?: string;
+  /** Has later lines hang by this much instead, where the marker is long. */
+  readonly hang?: number;
   readonly tone?: Tone | undefined;
   readonly markerTone?: Tone | undefined;
 }
@@ -42,9 +44,15 @@ export class TerminalPage {
     this.paragraph(text, { indent: 0, tone: 'bold' });
   }
 
-  paragraph(text: string, { indent = 2, marker = '', tone, markerTone = tone }: LineStyle = {}): void {
-    const margin = indent + marker.length;
-    wrap(oneLine(text), COLUMNS - margin).forEach((line, index) => {
+  paragraph(
+    text: string,
+    { indent = 2, marker = '', hang = marker.length, tone, markerTone = tone }: LineStyle = {},
+  ): void {
+    const margin = indent + hang;
+    // The part of the marker that reaches past the margin takes room from the first line.
+    const reach = '_'.repeat(marker.length - hang);
+    wrap(reach + oneLine(text), COLUMNS - margin).forEach((wrapped, index) => {
+      const line = index === 0 ? wrapped.slice(reach.length) : wrapped;
       const lead = index === 0 ? ' '.repeat(indent) + this.paint(marker, markerTone) : ' '.repeat(margin);
       this.lines.push(lead + this.paint(line, tone));
     });

@@ -106,9 +106,13 @@ export function cutVerdict({ summary, wires, components, by }: SplitPlan): strin
   const crossing = `${figure(crossEdges)} of ${counted(edges, 'edge')} ${crossEdges === 1 ? 'crosses' : 'cross'}${carried}.`;
   const bound =
     lowerBound > 0 ? `: it costs ${figure(cost)}, and no cut by ${by} can cost less than ${figure(lowerBound)}` : '';
+  const unproven =
+    by === 'service'
+      ? 'A cut by service accepts more of them for smaller roots, and is not proven minimal.'
+      : `That wiring is not proven minimal${bound}.`;
   const proof = optimal
     ? `For a cut by ${by} under these rules, that wiring is proven minimal. Another way to cut may give smaller roots.`
-    : `That wiring is not proven minimal${bound}.`;
+    : unproven;
   if (components.length < 2) return ['Nothing crosses, as there is only one component.'];
   return [
     `${crossing} ${proof}`,

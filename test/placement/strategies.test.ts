@@ -86,7 +86,7 @@ test('the comparison sets every way side by side, and says why one does not appl
     'x.a': { tags: { Team: 'red' }, reads: ['!random_password.master'], instances: 4 },
     'x.b': { tags: { Team: 'blue' } },
   });
-  const comparisons = await compareStrategies(estate, pins());
+  const comparisons = (await compareStrategies(estate, pins())).filter(({ parts }) => parts === undefined);
   expect(comparisons.map(({ by }) => by)).toEqual(['layer', 'service', 'module', 'file', 'tag:Team', 'cluster']);
   expect(comparisons[0]).toMatchObject({
     crossEdges: 5,

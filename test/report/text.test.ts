@@ -19,6 +19,27 @@ describe('the figures', () => {
     expect(overviewOf({ ...plan, components }).rows.map(({ downstream }) => downstream)).toEqual([9, 4, 4, 0]);
   });
 
+  it('gives up detail to fit two screens, but no root and no kind of warning', async () => {
+    const plan = planOf({ names: manyNames(16), unitsEach: 8 });
+    const components = plan.components.map((one) => ({
+      ...one,
+      description: 'What it holds, at some length. '.repeat(6),
+    }));
+    const kinds = ['backend', 'path', 'variable', 'module-unpinned', 'import', 'placement'] as const;
+    const notices = kinds.flatMap((kind) =>
+      [1, 2, 3].map((line) => ({
+        kind,
+        level: 'warning' as const,
+        where: `a.tf:${line}`,
+        message: `Bad ${kind}. ${'Why. '.repeat(60)}`,
+      })),
+    );
+    const text = await renderReport({ ...plan, components, notices }, 'text');
+    expect(text.split('\n').length).toBeLessThanOrEqual(100);
+    for (const wanted of [...manyNames(16), ...kinds.map((kind) => `Bad ${kind}.`)])
+      expect(flowed(text)).toContain(wanted);
+  });
+
   it('adds up when components and pairs are cut', async () => {
     const plan = planOf({ names: manyNames(30), unitsEach: 6 });
     const text = await renderReport(plan, 'text');
