@@ -4,6 +4,7 @@ export type NoticeKind =
   | 'anchor-moved'
   | 'backend'
   | 'depends-on-dropped'
+  | 'environment'
   | 'file-copied'
   | 'ignored-by-git'
   | 'import'

@@ -18,7 +18,7 @@ import type { EnvironmentRule, Rules } from './rules/model.js';
 const MOST_NAMES = 12;
 
 function warning(message: string, remedy: string, where?: string): Notice {
-  return { kind: 'backend', level: 'warning', where, message, remedy };
+  return { kind: 'environment', level: 'warning', where, message, remedy };
 }
 
 const namesOf = (rules: readonly { name: string }[]): string =>

@@ -29,6 +29,7 @@ const NARROWER_WIRINGS = 'With --wiring ssm or --wiring terragrunt, a root recei
 
 /** In the order in which they are shown. */
 const TITLES: Readonly<Record<NoticeKind, string>> = {
+  environment: 'Environments',
   'state-mismatch': 'Code and state disagree',
   'outside-reader': 'Other roots that read this state',
   'names-monolith': "Files that name the monolith's folder",
