@@ -15,6 +15,7 @@ const CLI_CONFIG = path.join(HOME, 'cli.tfrc');
 const CONSUL = path.join(HOME, 'consul');
 // PostgreSQL refuses to run as root, and the user it runs as instead cannot enter root's home.
 const POSTGRES = process.getuid?.() === 0 ? '/var/cache/statesplit-postgres' : path.join(HOME, 'postgres');
+const ACTIONLINT = path.join(HOME, 'actionlint');
 const AZURITE = path.join(HOME, 'azurite');
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
 
@@ -31,6 +32,7 @@ export const TOOLS = {
   shellcheck: ['shellcheck'],
   metis: ['gpmetis'],
   consul: ['consul'],
+  actionlint: ['actionlint'],
   azurite: ['azurite-blob'],
   openssl: ['openssl'],
   postgres: ['initdb'],
@@ -47,9 +49,12 @@ export const TOOLS = {
 const FOREIGN = /^(AWS_|TF_(?!CLI_CONFIG_FILE$)|TG_|TERRAGRUNT_|ARM_|CONSUL_|PG[A-Z_]+$|STATESPLIT_ENGINE$)/;
 
 function searchPath() {
-  const ours = [BIN, path.join(CONSUL, 'bin'), path.join(AZURITE, 'node_modules', '.bin')].filter((directory) =>
-    fs.existsSync(directory),
-  );
+  const ours = [
+    BIN,
+    path.join(CONSUL, 'bin'),
+    path.join(ACTIONLINT, 'bin'),
+    path.join(AZURITE, 'node_modules', '.bin'),
+  ].filter((directory) => fs.existsSync(directory));
   return [...new Set([...ours, ...(process.env.PATH ?? '').split(path.delimiter)])].filter(Boolean);
 }
 
@@ -143,6 +148,7 @@ export function installToolchain() {
   if (findProgram(['micromamba'])) {
     if (!fs.existsSync(CLI_CONFIG)) installEngines();
     if (!findTool('consul')) createPrefix(CONSUL, ['consul']);
+    if (!findTool('actionlint')) createPrefix(ACTIONLINT, ['actionlint']);
     if (!findTool('azurite')) installAzurite();
     if (!findTool('postgres')) createPrefix(POSTGRES, ['postgresql']);
   }

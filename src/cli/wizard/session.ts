@@ -111,6 +111,12 @@ export class Session {
     return this.after(label, { ...this.draft, rules: withChosenLayers(rules, placement), ...placed(placement) });
   }
 
+  /** Lists every unit in the rules, so that nothing merged later can move one. */
+  freeze(): Session {
+    const { rules, assignment } = this.draft;
+    return this.configure('freeze the placement', withPinned(rules, this.estate.units, assignment));
+  }
+
   /** For rules that move no unit: the method, the wiring, the backends. */
   configure(label: string, rules: Rules): Session {
     return this.after(label, { ...this.draft, rules });

@@ -70,7 +70,7 @@ function changed(node: YAMLMap, values: Readonly<Record<string, unknown>>, isFir
 }
 
 function printItems(nodes: readonly YAMLMap[], indent: string): string {
-  const document = new Document();
+  const document = new Document(undefined, { merge: true });
   document.contents = Object.assign(new YAMLSeq(), { items: nodes });
   const text = document.toString({ verifyAliasOrder: false, lineWidth: 0, flowCollectionPadding: false });
   return text.trimEnd().replace(/\n(?=.)/g, `\n${indent}`);

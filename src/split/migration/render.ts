@@ -39,9 +39,11 @@ const SUPPORT_FILES = [
   'take-back.awk',
 ];
 
+export const GENERATED = '# Folded away in the diff of a pull request.\n* linguist-generated gitlab-generated\n';
+
 const SETTINGS_FILES = {
   '.gitignore': '# Backups of the state, and values of variables, hold secrets.\nwork/\n*.tfvars\n*.tfvars.json\n',
-  '.gitattributes': '# The scripts do not run with Windows line ends.\n* text eol=lf\n',
+  '.gitattributes': `# The scripts do not run with Windows line ends.\n* text eol=lf\n${GENERATED}`,
   '.shellcheckrc': 'external-sources=true\nsource-path=SCRIPTDIR\n',
 };
 

@@ -11,7 +11,7 @@ import { wirings } from '../../../split/wirings/index.js';
 import { publicSettings } from '../../../terraform/backend/credentials.js';
 import { kindOf } from '../../../terraform/backend/kinds.js';
 import { DEFAULT_WORKSPACE, type Settings } from '../../../terraform/backend/model.js';
-import { isSettings, mergeSettings, sameSetting } from '../../../terraform/backend/settings.js';
+import { mergeSettings, sameSetting, textsIn } from '../../../terraform/backend/settings.js';
 import type { Choice } from '../list-view.js';
 import { ruleOf, withComponent, withKept } from '../rule-changes.js';
 import type { Sitting } from '../sitting.js';
@@ -58,14 +58,6 @@ function chooseSetting(key: Setting): Action {
     const what = `${key} to ${value}${wiring === changed.wiring ? '' : `, and wiring to ${wiring}`}`;
     sitting.decide(session.configure(`set ${what}`, { ...changed, wiring }), `Set ${what}`);
   };
-}
-
-/** The texts among settings, by dotted name: `key`, `workspaces.name`. */
-function textsIn(settings: Settings, prefix: string = ''): [string, string][] {
-  return Object.entries(settings).flatMap(([name, value]): [string, string][] => {
-    if (isSettings(value)) return textsIn(value, `${prefix}${name}.`);
-    return typeof value === 'string' ? [[prefix + name, value]] : [];
-  });
 }
 
 function settingAt(dotted: string, value: string): Settings {

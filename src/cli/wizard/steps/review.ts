@@ -72,6 +72,13 @@ async function undo(sitting: Sitting): Promise<void> {
   else sitting.recut(before, said);
 }
 
+async function freeze(sitting: Sitting): Promise<void> {
+  sitting.decide(
+    sitting.session.freeze(),
+    `Froze the placement of ${counted(sitting.session.estate.units.length, 'unit')}`,
+  );
+}
+
 function menuOf({ session }: Sitting, warnings: readonly Warning[]): Choice<Action>[] {
   const entry = (value: Action, label: string, hint: string, offered: boolean = true): Choice<Action>[] =>
     offered ? [{ value, label, cells: [hint] }] : [];
@@ -93,6 +100,7 @@ function menuOf({ session }: Sitting, warnings: readonly Warning[]): Choice<Acti
     entry(showReport, 'Report', 'the dry run, as `statesplit plan` prints it'),
     entry(placeTheRest, 'Place the rest again', 'let the solver rearrange around your decisions'),
     entry(chooseCut, 'Cut another way', 'your own decisions stay'),
+    entry(freeze, 'Freeze this placement', 'list every unit in the rules'),
     entry((sitting) => sitting.save(), 'Save', 'and carry on'),
     entry('quit', 'Quit', ''),
   ].flat();
