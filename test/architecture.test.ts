@@ -13,7 +13,7 @@ const CORE = `
   split/migration/fence.ts split/backends split/layout split/model.ts split/roots split/plan
     split/wirings/wiring.ts split/wirings/remote-state split/wirings/terragrunt split/wirings/index.ts split/migration
     split/methods split/methods/state-mv split/methods/moved split/methods/import split/methods/index.ts
-    split/update split/finish
+    split/update split/finish split/move
   check check/secrets check/drift check/loose-files.ts check/static.ts
   report report/check report/page`;
 const WITH_IO = `

@@ -61,6 +61,10 @@ export interface CheckReport extends Findings {
   readonly failOn: Severity | 'never';
   readonly summary: Readonly<Record<Severity, number>>;
   readonly roots: readonly CheckedRoot[];
+  /** For a folder of roots: what is in order among them. */
+  readonly passed?: readonly string[];
+  /** For a folder of roots with no cycle. The roots of one stage can be applied side by side. */
+  readonly applyOrder?: readonly (readonly string[])[] | undefined;
   readonly findings: readonly (Finding & { readonly root: string })[];
   readonly notChecked: readonly (NotChecked & { readonly root: string })[];
 }

@@ -1,3 +1,4 @@
+import { unique } from '../base/collections.js';
 import type { Severity } from '../base/findings.js';
 import { type CheckedRoot, type CheckReport, type ComponentSecrets, SEVERITIES } from '../base/findings.js';
 import type { CheckRules } from '../estate/rules/model.js';
@@ -9,6 +10,7 @@ export interface Checked {
   readonly roots: readonly RootOutcome[];
   /** About the directory that holds the roots. */
   readonly around?: Outcome;
+  readonly applyOrder?: CheckReport['applyOrder'];
   readonly secretsByComponent: readonly ComponentSecrets[];
   readonly rules: CheckRules;
 }
@@ -35,5 +37,7 @@ export function assembleReport(checked: Checked, failOn: CheckReport['failOn']):
     findings,
     notChecked,
     secretsByComponent,
+    ...(around.passed?.length ? { passed: unique(around.passed) } : {}),
+    ...(checked.applyOrder ? { applyOrder: checked.applyOrder } : {}),
   };
 }

@@ -4,7 +4,7 @@ import { groupBy, unique } from '../base/collections.js';
 import type { Finding } from '../base/findings.js';
 import { counted, listed } from '../base/quote.js';
 import { didYouMean } from '../base/suggest.js';
-import { isExport } from '../estate/repository/marks.js';
+import { isExport, wrapperOf } from '../estate/repository/marks.js';
 import type { Repository, RootCode, StateRead } from '../estate/repository/model.js';
 import { edgesOf, orderOf, type RootEdge } from '../estate/repository/order.js';
 import { namesUnder } from '../split/layout/names.js';
@@ -51,7 +51,9 @@ function unreadExports(root: RootCode, reads: readonly StateRead[]): Finding[] {
   const own = reads.filter(({ candidates }) => candidates.includes(root));
   if (own.some(({ wholeUses }) => wholeUses.length > 0)) return [];
   const read = new Set(own.flatMap(({ uses }) => uses.map(({ output }) => `output.${output}`)));
-  const unread = [...(root.config?.root.outputs.values() ?? [])].filter(({ address }) => !read.has(address));
+  const unread = [...(root.config?.root.outputs.values() ?? [])].filter(
+    ({ address }) => !read.has(address) && !read.has(wrapperOf(address)),
+  );
   // In a root that no other reads, outputs are for people.
   return unread
     .filter((output) => isExport(output) || own.some(({ uses }) => uses.length > 0))

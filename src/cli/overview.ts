@@ -1,7 +1,17 @@
 import { readFileSync } from 'node:fs';
 
 /** As a split goes. A command that is not listed comes last. */
-const ORDER: readonly string[] = ['plan', 'explain', 'wizard', 'check', 'generate', 'verify', 'carve', 'finish'];
+const ORDER: readonly string[] = [
+  'plan',
+  'explain',
+  'wizard',
+  'check',
+  'generate',
+  'verify',
+  'carve',
+  'finish',
+  'move',
+];
 
 const CLOSING = `EXAMPLES
   $ statesplit plan infra

@@ -7,19 +7,20 @@ import { wantsColor } from '../report/color.js';
 const EXIT_CODES: Readonly<Record<CheckReport['verdict'], number>> = { pass: 0, incomplete: 1, fail: NEGATIVE_VERDICT };
 
 export default class Check extends StatesplitCommand {
-  static override summary = 'Check for secrets, an unsafe backend, a held lock and drift.';
+  static override summary = 'Check for secrets, an unsafe backend, a held lock, drift and broken wires.';
   static override description =
-    'Give it a root module before the split, or the directory that `generate` wrote to check all the new roots. ' +
+    'Give it a root module before the split, or a folder to check all the roots in it and the wires among them. ' +
     'It only reads, and never shows a value. Exits 2 on a finding at or above --fail-on, and 1 if a step failed.';
   static override readonly usage: string = 'check [DIR] [FLAGS]';
   static override examples = [
     '<%= config.bin %> check infra',
     '<%= config.bin %> check infra --drift --fail-on medium',
+    '<%= config.bin %> check stacks --no-state',
     '<%= config.bin %> check split --drift --format markdown > check.md',
   ];
   static override args = {
     dir: Args.string({
-      description: 'A root module, or a generated split. Defaults to the current directory.',
+      description: 'A root module, or a folder of roots. Defaults to the current directory.',
       ignoreStdin: true,
     }),
   };

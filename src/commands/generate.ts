@@ -3,6 +3,7 @@ import { type Command, Flags } from '@oclif/core';
 import { counted } from '../base/quote.js';
 import { NEGATIVE_VERDICT } from '../cli/command.js';
 import { directoryArgument, loadOptionsOf, monolithFlags, type Parsed } from '../cli/inputs.js';
+import { carryOut, renameFlag, WORKING_OUT } from '../cli/move-command.js';
 import { READING, SplitCommand } from '../cli/split-command.js';
 import type { Monolith } from '../estate/monolith.js';
 import type { Placement } from '../placement/model.js';
@@ -21,6 +22,7 @@ export default class Generate extends SplitCommand {
     '<%= config.bin %> generate infra --out split --dry-run',
     '<%= config.bin %> generate infra --out split --update',
     '<%= config.bin %> generate infra --out split --plan plan.json',
+    "<%= config.bin %> generate split/network --out moves/dns --beside --pin 'aws_route53_*=dns'",
     '<%= config.bin %> generate infra --out split --open module.stack --method import',
   ];
   static override readonly args = directoryArgument;
@@ -37,6 +39,14 @@ export default class Generate extends SplitCommand {
       description:
         "Bring OUT up to date with the monolith, and keep its placement, its options, its wires' names and its edits.",
     }),
+    beside: Flags.boolean({
+      allowNo: true,
+      exclusive: ['plan', 'update', 'open', 'method', 'wiring', 'workspaces', 'state', 'no-state', 'env'],
+      description:
+        'Split a live root in place, as `move` would: the new roots go beside it, its readers are rewired, and OUT gets only the scripts. ' +
+        'It is the default for a root of an earlier split that a sibling reads.',
+    }),
+    rename: renameFlag,
     'dry-run': Flags.boolean({ description: 'Show the files and their diffs, and write nothing.' }),
     verbose: Flags.boolean({ description: 'Leave nothing out of the report.' }),
   };
@@ -46,6 +56,19 @@ export default class Generate extends SplitCommand {
     const { out, verbose, plan: saved } = parsed.flags;
     const style = { verbose, color: wantsColor(process.stdout.isTTY, process.env) };
     if (parsed.flags.update) return this.update(parsed, out, { ...style, dryRun: parsed.flags['dry-run'] });
+    if (await this.splitsInPlace(parsed)) {
+      const options = {
+        ...loadOptionsOf(parsed),
+        directory: parsed.args.dir ?? '.',
+        out,
+        renames: parsed.flags.rename,
+      };
+      const prepared = await this.step(WORKING_OUT, async () =>
+        (await import('../workflows/move.js')).prepareSplitBeside(options),
+      );
+      process.stdout.write(await carryOut(prepared, parsed.flags));
+      return;
+    }
     const { monolith, placement } = await this.decide(parsed, saved);
     const { realOut, writeSplit } = await import('../io/write-split.js');
     const { plan, files } = await this.step('Working out the new roots', async () =>
@@ -65,6 +88,15 @@ export default class Generate extends SplitCommand {
     const options = { ...style, writtenTo: out };
     process.stdout.write(await this.step('Preparing the report', () => renderReport(plan, 'text', options)));
     this.log(`\nWrote ${counted(files.length, 'file')} to ${out}. Start with ${join(out, 'migration', 'RUNBOOK.md')}`);
+  }
+
+  private async splitsInPlace({
+    args,
+    flags,
+  }: Parsed & { readonly flags: { readonly beside?: boolean | undefined } }): Promise<boolean> {
+    if (flags.beside !== undefined) return flags.beside;
+    if (Generate.flags.beside.exclusive?.some((name) => name in flags)) return false;
+    return (await import('../io/repository.js')).isReadBySibling(args.dir ?? '.');
   }
 
   private async update(parsed: Parsed, out: string, style: ReportOptions & { dryRun: boolean }): Promise<void> {

@@ -15,7 +15,11 @@ export default class Verify extends StatesplitCommand {
     '<%= config.bin %> verify split --allow-existing-changes',
   ];
   static override args = {
-    out: Args.string({ description: 'The directory that `generate` wrote', required: true, ignoreStdin: true }),
+    out: Args.string({
+      description: 'The directory that `generate` or `move` wrote',
+      required: true,
+      ignoreStdin: true,
+    }),
   };
   static override flags = {
     state: Flags.string({
@@ -34,12 +38,15 @@ export default class Verify extends StatesplitCommand {
 
   async run(): Promise<void> {
     const { args, flags, raw } = await this.parse(Verify);
-    const [{ verifySplit }, { formatVerdicts }] = await Promise.all([
-      import('../workflows/verify/verify.js'),
+    const [{ isMove }, { formatVerdicts }] = await Promise.all([
+      import('../io/move-files.js'),
       import('../workflows/verify/format.js'),
     ]);
+    const verify = isMove(args.out)
+      ? (await import('../workflows/verify/verify-move.js')).verifyMove
+      : (await import('../workflows/verify/verify.js')).verifySplit;
     const verdicts = await this.step('Rehearsing', () =>
-      verifySplit(args.out, {
+      verify(args.out, {
         state: flags.state,
         engine: flags.engine,
         env: flags.env,

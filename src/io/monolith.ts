@@ -7,7 +7,7 @@ import { environmentNotices, unlistedEnvironments } from '../estate/environment-
 import type { Monolith } from '../estate/monolith.js';
 import { type EnvironmentInputs, inEnvironment } from '../estate/rules/environments.js';
 import { type RuleFlags, withFlags } from '../estate/rules/flags.js';
-import { NO_RULES, RULES_FILE_NAME, type Rules } from '../estate/rules/model.js';
+import type { Rules } from '../estate/rules/model.js';
 import { survey } from '../estate/survey.js';
 import { workspaceAfterInit } from '../terraform/backend/hosted.js';
 import type { Backend } from '../terraform/backend/model.js';
@@ -21,6 +21,7 @@ import { rootResolver } from '../terraform/config/values.js';
 import { findEngine } from './engine/find.js';
 import { dataDirectory, findWorkspace } from './engine/workspace.js';
 import { environmentsToLoad, fromRoot } from './environments.js';
+import { readRules } from './rules.js';
 import { diskTree, withDataDirectory } from './source-tree.js';
 import { type FoundState, findState } from './state.js';
 
@@ -59,22 +60,6 @@ export type LoadedRoots = readonly [LoadedRoot, ...LoadedRoot[]];
 
 function refuse(problem: Diagnostic): never {
   throw new StatesplitError(problem);
-}
-
-async function readRules(directory: string, options: LoadOptions): Promise<Rules> {
-  if (typeof options.rules === 'object') return options.rules;
-  const path = options.rules ?? join(directory, RULES_FILE_NAME);
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
-    if (options.rules === undefined) return NO_RULES;
-    refuse({
-      code: 'no-rules',
-      where: `--rules ${path}`,
-      cause: 'There is no such file.',
-      remedy: 'Correct the path, or make one with `statesplit wizard`.',
-    });
-  }
-  const { parseRules } = await import('../estate/rules/parse.js');
-  return parseRules(diskTree('.').read(path), options.rules ?? RULES_FILE_NAME);
 }
 
 function variablesInEnvironment(): Map<string, string> {
@@ -118,7 +103,7 @@ export async function loadRoots(options: LoadOptions): Promise<LoadedRoots> {
     });
   }
   const directory = realpathSync(given);
-  const rules = withFlags({ ...(await readRules(directory, options)), ...options.overrides }, options);
+  const rules = withFlags({ ...(await readRules(directory, options.rules)), ...options.overrides }, options);
   const remembered = rules.engine && { kind: rules.engine, command: rules.engine };
   const search = { flag: options.engine, ...(remembered && { remembered }) };
   const assignments = options.assignments?.map((one) =>

@@ -2,6 +2,7 @@ import { type Dirent, existsSync, readdirSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { collecting, type Diagnostic } from '../base/diagnostic.js';
 import { pathBetween } from '../base/paths.js';
+import { linkRoots } from '../estate/repository/link.js';
 import type { RootCode, UnreadRoot } from '../estate/repository/model.js';
 import { evaluateAlone, textsOf } from '../estate/repository/possible-values.js';
 import { UNIT_FILE } from '../split/wirings/terragrunt/read-unit.js';
@@ -121,4 +122,14 @@ export function findRootsUnder(given: string, engine: EngineKind): FoundRoots {
     return config !== undefined && !called.has(directory) && (!isUnderModules(path) || !!backends[0]?.declared);
   };
   return { roots: all.filter(isRoot), unread };
+}
+
+/** Whether a directory is a root of a generated split, and another root of that split reads its remote state. */
+export function isReadBySibling(given: string): boolean {
+  if (!existsSync(join(given, '..', 'migration', 'migration.json')) || !existsSync(given)) return false;
+  const directory = realpathSync(given);
+  const { reads } = linkRoots(findRootsUnder(dirname(directory), 'tofu').roots);
+  return reads.some(
+    ({ kind, reader, producer }) => kind === 'remote-state' && producer?.directory === directory && reader !== producer,
+  );
 }

@@ -16,9 +16,18 @@ export const readBy = (readers: readonly string[]): string => `Read by ${readers
 
 /** An output that exists only for other roots. Any other may be read by people or pipelines as well. */
 export function isExport(output: Declaration): boolean {
-  const description = literalArgument(output, 'description');
-  return /^exports(_\d+)?\.tf$/.test(output.parts[0].file.path) || /^Read by .+\.$/.test(String(description));
+  return /^exports(_\d+)?\.tf$/.test(output.parts[0].file.path) || isGenerated(output);
 }
+
+/** An export that statesplit wrote, and so may remove. */
+export function isGenerated(output: Declaration): boolean {
+  return /^(Read by .+|The plain value, absent while it is null)\.$/.test(
+    String(literalArgument(output, 'description')),
+  );
+}
+
+/** The name of the output that carries this one's value to other roots, where that value can turn null. */
+export const wrapperOf = (name: string): string => `${name}_or_null`;
 
 /** The comment that stands where `depends_on` named blocks of other roots. */
 export interface OrderNote extends Span {

@@ -32,6 +32,10 @@ export function checkAsMarkdown(report: CheckReport): string {
     `**${verdictLine(report)}**`,
     table(['Root', 'State'], roots),
     ...findingGroups(report).map(findingSection),
+    section(
+      'Apply order',
+      (report.applyOrder ?? []).map((stage, at) => `${at + 1}. ${stage.map(code).join(', ')}`).join('\n'),
+    ),
     section('Secrets by component', table(['Component', 'Its state holds'], secrets)),
     section('In order', passed.join('\n')),
     section('Not checked', notCheckedEntries(report).map(notCheckedItem).join('\n')),

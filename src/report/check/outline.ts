@@ -67,7 +67,7 @@ export function notCheckedEntries(report: CheckReport): NotChecked[] {
 
 export function passedLines(report: CheckReport): string[] {
   const lines = report.roots.flatMap(({ name, passed }) => passed.map((line) => ({ name, line })));
-  return alike(lines, ({ line }) => line).map(({ first, all }) =>
+  const ofRoots = alike(lines, ({ line }) => line).map(({ first, all }) =>
     inRoots(
       first.line,
       rootNames(
@@ -76,6 +76,7 @@ export function passedLines(report: CheckReport): string[] {
       ),
     ),
   );
+  return [...(report.passed ?? []), ...ofRoots];
 }
 
 export function inRoots(text: string, roots: string): string {

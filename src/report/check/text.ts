@@ -34,6 +34,10 @@ export function checkAsText(report: CheckReport, color: boolean): string {
     page.paragraph(remedy, { marker: '> ' });
   }
 
+  if (report.applyOrder) page.heading('Apply order');
+  for (const [at, stage] of (report.applyOrder ?? []).entries())
+    page.paragraph(stage.join(', '), { marker: `${at + 1}. ` });
+
   if (report.secretsByComponent.length > 0) {
     page.heading('Secrets by component');
     page.table(

@@ -84,7 +84,7 @@ function selectorOf(all: readonly Environment[], variable: string): Selector {
 
 /** Gives each component a backend of its own in every environment. */
 export function splitBackends(
-  { environments, engine, config }: Monolith,
+  { environments, engine, config }: Pick<Monolith, 'environments' | 'engine' | 'config'>,
   shared: Pick<BackendRequest, 'components' | 'workspaces' | 'monolithFromRoot'>,
 ): BackendSplit {
   let variable = ENVIRONMENT_VARIABLE;

@@ -3,12 +3,44 @@ import { join } from 'node:path';
 import { StatesplitError } from '../../base/diagnostic.js';
 import type { CheckReport } from '../../base/findings.js';
 import { assembleReport } from '../../check/assemble.js';
+import { isRetired } from '../../estate/repository/marks.js';
+import { findEngine } from '../../io/engine/find.js';
 import type { LoadOptions } from '../../io/monolith.js';
+import { findRootsUnder } from '../../io/repository.js';
+import { diskTree } from '../../io/source-tree.js';
+import { fencesIn, isFenceOfMove } from '../../split/move/fences.js';
+import { UNIT_FILE } from '../../split/wirings/terragrunt/read-unit.js';
+import { STATE_FILE } from '../../terraform/backend/kinds.js';
+import { isCodeFile } from '../../terraform/config/files.js';
+import { checkFolder, type Folder, readFolder, withWires } from './check-folder.js';
 import { checkMonolith } from './check-monolith.js';
 import type { CheckDepth } from './check-root.js';
 import { checkSplit } from './check-split.js';
 
-/** Checks a root module, a state file, or all the roots of a generated split. */
+/** A directory that is no root itself. A terragrunt.hcl in it may be one that the units below it include. */
+function mayHoldRoots(directory: string): boolean {
+  const tree = diskTree(directory);
+  const names = tree.list('.');
+  if (names.length === 0 || names.some((name) => isCodeFile(name) || name === STATE_FILE)) return false;
+  return (
+    !names.includes(UNIT_FILE) ||
+    names.some(
+      (name) =>
+        !name.startsWith('.') &&
+        tree.list(name).length > 0 &&
+        findRootsUnder(join(directory, name), 'tofu').roots.some(({ unit }) => unit),
+    )
+  );
+}
+
+/** After a move, a split's own list of its roots and wires is out of date. */
+function wasRegrouped({ roots }: Folder): boolean {
+  return roots.some(
+    (root) => isRetired(root) || (root.config !== undefined && fencesIn(root.config.root).some(isFenceOfMove)),
+  );
+}
+
+/** Checks a root module, a state file, a generated split, or any folder of roots. */
 export async function check(
   options: LoadOptions,
   depth: CheckDepth,
@@ -23,16 +55,20 @@ export async function check(
       remedy: 'Leave one of the two flags out.',
     });
   }
-  if (!existsSync(join(directory, 'migration', 'migration.json'))) {
-    return assembleReport(await checkMonolith(options, depth), failOn);
-  }
-  if (state !== undefined) {
+  const isSplit = existsSync(join(directory, 'migration', 'migration.json'));
+  if (isSplit && typeof state === 'string') {
     throw new StatesplitError({
       code: 'state-of-split',
-      where: state === false ? '--no-state' : '--state',
+      where: '--state',
       cause: `${directory} is a generated split, and each of its roots has a state of its own.`,
       remedy: 'Leave the flag out, or name one of the roots.',
     });
   }
-  return assembleReport(await checkSplit(directory, options, depth), failOn);
+  const hasRoots = isSplit || (typeof state !== 'string' && mayHoldRoots(directory));
+  const folder = hasRoots ? readFolder(directory, findEngine({ flag: options.engine }).kind) : undefined;
+  if (!folder || (!isSplit && folder.roots.length + folder.unread.length === 0))
+    return assembleReport(await checkMonolith(options, depth), failOn);
+  if (!isSplit || state === false || wasRegrouped(folder))
+    return assembleReport(await checkFolder(directory, folder, options, depth), failOn);
+  return assembleReport(withWires(await checkSplit(directory, options, depth), folder, []), failOn);
 }

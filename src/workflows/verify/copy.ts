@@ -22,7 +22,11 @@ export function blocksIn(code: readonly HclFile[], type: string): Block[] {
 }
 
 /** Fills `copy`, which must be a sibling of the root so that its relative paths reach the same files. */
-export function copyRoot(root: RootToPlan, copy: string, monolith: string | undefined): void {
+export function copyRoot(
+  root: Pick<RootToPlan, 'directory' | 'leftOut' | 'secretFiles'>,
+  copy: string,
+  monolith: string | undefined,
+): void {
   for (const name of readdirSync(root.directory)) {
     if (!root.leftOut.includes(name) && !ENGINE_OWNED.test(name))
       copyTree(join(root.directory, name), join(copy, name));

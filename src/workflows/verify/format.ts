@@ -35,13 +35,15 @@ function whatNext(verdicts: readonly Verdict[], out: string): string {
   return ['Not covered:', ...verdict.notCovered.map((gap) => `  - ${gap}`), `Next: ${next}`].map(printable).join('\n');
 }
 
+const originOf = ({ isMove }: Verdict): string => (isMove ? 'earlier code' : 'monolith');
+
 function formatVerdict(verdict: Verdict): string {
   const { roots, outputs, mismatches, baselineFailure } = verdict;
   const rows = roots.map((root) => ({
     name: root.name,
     count: counted(root.instances, 'instance'),
     status: statusOf(root),
-    details: detailsOf(root),
+    details: detailsOf(root, originOf(verdict)),
   }));
   if (outputs && outputs.checked > 0) {
     const { checked, differences } = outputs;
@@ -50,7 +52,7 @@ function formatVerdict(verdict: Verdict): string {
       name: 'outputs',
       count: counted(checked, 'output'),
       status,
-      details: differences.map(formatDifference),
+      details: differences.map((difference) => formatDifference(difference, originOf(verdict))),
     });
   }
   const widest = (column: 'name' | 'count'): number => Math.max(...rows.map((row) => row[column].length));
@@ -63,7 +65,7 @@ function formatVerdict(verdict: Verdict): string {
     ...mismatches.map((mismatch) => formatDiagnostic(mismatch).split('\n')),
     baselineFailure === undefined
       ? []
-      : ['The monolith could not be planned for comparison.', ...quoted(baselineFailure)],
+      : [`The ${originOf(verdict)} could not be planned for comparison.`, ...quoted(baselineFailure)],
     verdict.passed ? approval(verdict) : refusal(verdict),
   ];
   return paragraphs
@@ -78,8 +80,10 @@ function statusOf({ failure, differences, moves, harmless }: RootVerdict): strin
   return [changes, harmless, moves > 0 && `${counted(moves, 'move')} to a new address`].filter(Boolean).join(', ');
 }
 
-function detailsOf({ failure, differences }: RootVerdict): string[] {
-  return failure === undefined ? differences.map(formatDifference) : quoted(failure);
+function detailsOf({ failure, differences }: RootVerdict, origin: string): string[] {
+  return failure === undefined
+    ? differences.map((difference) => formatDifference(difference, origin))
+    : quoted(failure);
 }
 
 function quoted(failure: string): string[] {
@@ -89,9 +93,9 @@ function quoted(failure: string): string[] {
     .map((line, index) => (index === 0 ? line : `| ${line}`));
 }
 
-function formatDifference({ action, address, attributes, existing }: Difference): string {
+function formatDifference({ action, address, attributes, existing }: Difference, origin: string): string {
   const names = attributes.length > 0 ? ` (${attributes.join(', ')})` : '';
-  return `${action.padEnd('replace'.length)}  ${address}${names}${existing ? ', as in the monolith' : ''}`;
+  return `${action.padEnd('replace'.length)}  ${address}${names}${existing ? `, as in the ${origin}` : ''}`;
 }
 
 function differencesOf({ roots, outputs }: Verdict): Difference[] {
@@ -108,7 +112,7 @@ function approval(verdict: Verdict): string[] {
   const headline =
     roots.length === 0
       ? 'Every instance lands in exactly one state. Nothing was planned.'
-      : `Verified: ${engine} plans no changes to ${scope}${accepted > 0 ? `,\nbeyond the ${counted(accepted, 'change')} that the monolith already plans` : ''}.`;
+      : `Verified: ${engine} plans no changes to ${scope}${accepted > 0 ? `,\nbeyond the ${counted(accepted, 'change')} that the ${originOf(verdict)} already plans` : ''}.`;
   return headline.split('\n');
 }
 
@@ -121,16 +125,18 @@ function refusal(verdict: Verdict): string[] {
     differences.length > 0 &&
       `${counted(verdict.allowsExisting ? caused : differences.length, 'address', 'addresses')} would change`,
     unplanned.length > 0 && `${counted(unplanned.length, 'root')} could not be planned`,
-    verdict.mismatches.some(({ code }) => code !== CODE_CHANGED) && 'the state no longer matches the split',
+    verdict.mismatches.some(({ code }) => code !== CODE_CHANGED) &&
+      `the state no longer matches the ${verdict.isMove ? 'move' : 'split'}`,
     verdict.mismatches.some(({ code }) => code === CODE_CHANGED) && "the monolith's code has changed",
   ].filter((reason) => reason && !reason.startsWith('0 '));
   const failures = [verdict.baselineFailure, ...unplanned.map(({ failure }) => failure)];
   const advice = [
     existing > 0 &&
       !verdict.allowsExisting &&
-      `The monolith already plans ${existing} of these: apply it first, or accept them with\n--allow-existing-changes.`,
+      `The ${originOf(verdict)} already plans ${existing} of these: apply it first, or accept them with\n--allow-existing-changes.`,
     methods[verdict.method].advice,
-    caused > 0 && 'Correct the roots, or generate them again if the monolith has changed.',
+    caused > 0 &&
+      `Correct the roots, or ${verdict.isMove ? 'undo the edits and move again' : 'generate them again if the monolith has changed'}.`,
     failures.some((failure) => failure?.includes('No value for required variable')) &&
       'Give the missing values with --var, --var-file or TF_VAR_NAME.',
   ];

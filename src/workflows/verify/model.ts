@@ -48,6 +48,8 @@ export interface Verdict {
   readonly passed: boolean;
   readonly engine: EngineKind;
   readonly method: MethodName;
+  /** It is about a move between live roots, which has their earlier code where a split has its monolith. */
+  readonly isMove?: boolean | undefined;
   readonly allowsExisting: boolean;
   /** In apply order. A root with no code is left out. */
   readonly roots: readonly RootVerdict[];

@@ -57,9 +57,9 @@ init_copy() {
 
 is_encrypted() { [ "$ENGINE_KIND" = tofu ] && [ -n "$ENCRYPTED$TF_ENCRYPTION" ]; }
 
-# make_copy ROOT ROWS: a copy that holds these rows, and reads the copies of the roots before it.
+# make_copy ROOT ROWS [READS]: a copy that holds these rows, and reads the copies of the roots before it.
 make_copy() {
-  local root=$1 folder=$TMP/states/$1/${WORKSPACE[$1]} reads=$SUPPORT/reads/${NAME[$1]}.hcl
+  local root=$1 folder=$TMP/states/$1/${WORKSPACE[$1]} reads=${3:-$SUPPORT/reads/${NAME[$1]}.hcl}
   mkdir -p "$folder"
   ln -s "$folder/terraform.tfstate" "$TMP/states/$root.tfstate"
   copy_code "$root"

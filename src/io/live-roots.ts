@@ -1,0 +1,96 @@
+// Loads the roots that a move works on, each in the environments that it serves.
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { required, unique } from '../base/collections.js';
+import { collecting } from '../base/diagnostic.js';
+import type { Environment } from '../estate/environment.js';
+import { holdingsOfCode } from '../estate/graph/holdings.js';
+import { inEnvironment } from '../estate/rules/environments.js';
+import type { EnvironmentRule } from '../estate/rules/model.js';
+import type { LiveRoot } from '../split/move/model.js';
+import { readCodeFiles } from './backend-stub.js';
+import { engineFor, findStateOf, type LoadedRoot, type LoadOptions, loadRoots } from './monolith.js';
+import { readRules } from './rules.js';
+import { loadSplit } from './split.js';
+import type { FoundState } from './state.js';
+
+/** Generated roots have no rules file, but the split beside them remembers their environments. */
+function environmentsOfSplit(directory: string): EnvironmentRule[] {
+  const split = collecting([], () => loadSplit(dirname(directory)));
+  return (split?.migration.environments ?? []).map(({ name, components }) => {
+    const own = components.filter((component) => component.name === basename(directory));
+    const like = own.length > 0 ? own : components;
+    const [varFiles, backendConfig] = [like.flatMap((one) => one.varFiles), like.flatMap((one) => one.backendConfig)];
+    return { name, workspace: like[0]?.workspace, varFiles: unique(varFiles), backendConfig: unique(backendConfig) };
+  });
+}
+
+/**
+ * The options by which one root of several is loaded. Flags, and environments that are not its own, apply as far as
+ * the root has their files and variables.
+ */
+export async function optionsFor(
+  directory: string,
+  given: LoadOptions,
+  inherited: readonly EnvironmentRule[] = [],
+): Promise<LoadOptions> {
+  const has = (item: string): boolean => item.includes('=') || existsSync(resolve(directory, item));
+  const rules = await readRules(directory, given.rules);
+  const isOwn = given.rules === undefined && rules.environments.length > 0;
+  const known = [rules.environments, environmentsOfSplit(directory), inherited].find((all) => all.length > 0) ?? [];
+  const environments = isOwn
+    ? known
+    : known.map((one) => ({
+        ...one,
+        varFiles: one.varFiles.filter(has),
+        backendConfig: one.backendConfig.filter(has),
+      }));
+  const code = given.assignments?.length ? readCodeFiles(directory, 'tofu') : [];
+  const declared = code.flatMap(({ body }) =>
+    body.blocks.flatMap(({ type, labels }) => (type === 'variable' ? labels : [])),
+  );
+  return {
+    ...given,
+    directory,
+    rules: { ...rules, environments },
+    assignments: given.assignments?.filter((one) =>
+      'file' in one ? has(one.file) : declared.includes(one.pair.split('=', 1)[0] ?? ''),
+    ),
+    backendConfig: given.backendConfig?.filter(has),
+  };
+}
+
+function environmentOf(root: LoadedRoot, found: FoundState | undefined): Environment {
+  const { environment: name, workspace, backend, backendConfig, backendFiles } = root;
+  const config = required(root.config, 'code');
+  const passed = config.valueFiles.filter(({ role }) => role === 'environment' || role === 'given');
+  return {
+    ...{ name, workspace, backend, backendConfig, backendFiles },
+    varFiles: passed.map(({ file }) => file.path),
+    state: found?.state,
+    stateEncrypted: found?.encrypted ?? false,
+    holdings: holdingsOfCode(config.root, found?.state),
+  };
+}
+
+/** `options` are those that `optionsFor` gave. With `state: false`, no state is read. */
+export async function loadLiveRoot(options: LoadOptions): Promise<LiveRoot> {
+  const roots = await loadRoots(options);
+  const [first, ...others] = roots;
+  const found: (FoundState | undefined)[] = [];
+  for (const root of roots)
+    found.push(
+      options.state === false ? undefined : await inEnvironment(root.environment, () => findStateOf(root, undefined)),
+    );
+  const { directory, rules, whole } = first;
+  const config = required(whole.config, 'code');
+  const paths = [...readdirSync(directory), ...config.valueFiles.map(({ file }) => file.path)];
+  return {
+    ...{ directory, rules, config, inputs: whole.inputs },
+    engine: engineFor(first, found[0], options),
+    environments: [environmentOf(first, found[0]), ...others.map((root, at) => environmentOf(root, found[at + 1]))],
+    links: new Set(
+      paths.filter((path) => lstatSync(join(directory, path), { throwIfNoEntry: false })?.isSymbolicLink()),
+    ),
+  };
+}

@@ -1,0 +1,54 @@
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { changeSetOf, type FileChange } from '../base/change-set.js';
+import { StatesplitError } from '../base/diagnostic.js';
+import type { OutputFile } from '../base/output-file.js';
+import { decodeText } from '../base/text.js';
+import { MOVE_FILE, type MoveRecord } from '../split/move/record.js';
+import { applyChanges } from './apply-changes.js';
+
+/** A move, ready to be written. The directories are absolute. */
+export interface MoveFiles {
+  readonly folder: string;
+  readonly source: string;
+  readonly changes: readonly FileChange[];
+  readonly out: string;
+  readonly files: readonly OutputFile[];
+}
+
+export const isMove = (out: string): boolean => existsSync(join(out, MOVE_FILE));
+
+export async function loadMove(out: string): Promise<MoveRecord> {
+  const path = join(out, MOVE_FILE);
+  return (await import('../split/move/parse.js')).parseMoveRecord(decodeText(readFileSync(path), path), path);
+}
+
+/** The scripts of an earlier move are the only way to roll that one back, so they are never replaced. */
+export function requireEmptyOut(out: string): void {
+  if (!existsSync(out) || (statSync(out).isDirectory() && readdirSync(out).length === 0)) return;
+  throw new StatesplitError({
+    code: 'out-not-empty',
+    where: `--out ${out}`,
+    cause: isMove(out) ? 'This holds an earlier move.' : 'This is not a new or empty directory.',
+    remedy: 'Name a new directory. Each move has one of its own, which can go once you will not roll back.',
+  });
+}
+
+/** Writes OUT and edits the roots, or does neither. */
+export function writeMove({ folder, source, changes, out, files }: MoveFiles): void {
+  const existed = existsSync(out);
+  try {
+    applyChanges({ directory: out, copiesFrom: folder, writes: files, deletes: [], expected: new Map() });
+    applyChanges(changeSetOf(folder, changes, source));
+  } catch (error) {
+    rmSync(existed ? join(out, 'migration') : out, { recursive: true, force: true });
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === undefined) throw error;
+    const remedy = 'Check the free space and your permissions, then run it again.';
+    throw new StatesplitError({
+      code: 'cannot-write',
+      cause: `The move could not be written (${code}), so nothing was.`,
+      remedy,
+    });
+  }
+}

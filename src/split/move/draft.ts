@@ -1,0 +1,216 @@
+import { posix } from 'node:path';
+import type { FileChange } from '../../base/change-set.js';
+import { compareText, getOrCreate, required, unique } from '../../base/collections.js';
+import type { OutputFile } from '../../base/output-file.js';
+import { decode, lineEndOf, withLineEnds } from '../../base/text.js';
+import { Editor } from '../../estate/refactor/editor.js';
+import { scopedReaders } from '../../estate/refactor/mentions.js';
+import { formatSubject, subjectOf } from '../../terraform/address/subject.js';
+import { loadConfiguration } from '../../terraform/config/load.js';
+import type { Configuration, Module, SourceTree } from '../../terraform/config/model.js';
+import type { Block, HclFile, Span } from '../../terraform/hcl/ast.js';
+import { removeItems } from '../../terraform/hcl/remove.js';
+import { excerptOf } from '../roots/excerpt.js';
+import { appendedTo } from '../roots/generated-files.js';
+import type { LiveRoot } from './model.js';
+
+export function addressesIn(root: Module): string[] {
+  const { resources, calls, readers, variables, locals, outputs, providers, checks } = root;
+  return [
+    ...[resources, calls, readers, variables, locals, outputs, providers].flatMap((table) => [...table.keys()]),
+    ...checks.map(({ block }) => `check.${block.labels[0]}`),
+    ...scopedReaders(root).map(({ address }) => address),
+  ];
+}
+
+/** The text of each file once the editor's edits are made and only some of its blocks are left. */
+export function editedFiles(
+  files: readonly HclFile[],
+  editor: Editor,
+  holds: (block: Block) => boolean,
+): Map<HclFile, string | undefined> {
+  const finished = new Map(editor.finish(files).map((file) => [file.path, file]));
+  return new Map(
+    files.map((file) => {
+      const { blocks } = file.body;
+      const edited = finished.get(file.path) ?? file;
+      // An edit stays inside its block, so the blocks keep their order.
+      const kept = new Set<Span>(edited.body.blocks.filter((_, at) => holds(required(blocks[at], 'block'))));
+      if (kept.size === 0 && blocks.length > 0) return [file, undefined];
+      return [file, excerptOf(edited, { holds: (item) => kept.has(item), anywhere: () => true, edits: [] })];
+    }),
+  );
+}
+
+export function overlaid(tree: SourceTree, files: ReadonlyMap<string, Uint8Array | undefined>): SourceTree {
+  const under = (directory: string): string[] => {
+    const prefix = directory === '.' ? '' : `${directory}/`;
+    const inside = [...files].filter(([path, bytes]) => bytes && path.startsWith(prefix));
+    return inside.map(([path]) => path.slice(prefix.length).split('/')[0] ?? '').filter((name) => name !== '..');
+  };
+  const kind: SourceTree['kind'] = (path) => {
+    if (files.has(path)) return files.get(path) && 'file';
+    return tree.kind(path) ?? (under(path).length > 0 ? 'directory' : undefined);
+  };
+  return {
+    kind,
+    list: (directory) =>
+      unique([...tree.list(directory), ...under(directory)])
+        .filter((name) => kind(posix.join(directory, name)))
+        .sort(compareText),
+    read: (path) => files.get(path) ?? tree.read(path),
+  };
+}
+
+/** One root while it is being edited, in memory. Edits gather until `commit`, which reads the code again. */
+export class Draft {
+  config: Configuration;
+  editor: Editor = new Editor();
+  /** The absolute directory of the root that each `terraform_remote_state` block reads, by address. */
+  readonly reads: Map<string, string> = new Map();
+  /** The same for the blocks inside each module call. */
+  readonly readsOfCalls: Map<string, string[]> = new Map();
+  /** For each environment. */
+  readonly varFiles: string[][];
+  readonly secretFiles: string[] = [];
+  /** More than its comments and descriptions has changed. */
+  mustPlan: boolean = false;
+  private readonly files: Map<string, OutputFile | undefined> = new Map();
+  private readonly contents: Map<string, Uint8Array | undefined> = new Map();
+  private readonly removed: Set<Span> = new Set();
+  private readonly appended: Map<string, string[]> = new Map();
+  private readonly claimed: Set<string> = new Set();
+
+  constructor(
+    readonly live: LiveRoot,
+    /** From the folder that holds every root. */
+    readonly path: string,
+    /** What is on disk. For a new root that is nothing, and `live` has its first files. */
+    private readonly disk: SourceTree = live.inputs.tree,
+  ) {
+    this.config = live.config;
+    this.varFiles = live.environments.map(({ varFiles }) => [...varFiles]);
+  }
+
+  get directory(): string {
+    return this.live.directory;
+  }
+
+  get root(): Module {
+    return this.config.root;
+  }
+
+  get tree(): SourceTree {
+    return overlaid(this.disk, this.contents);
+  }
+
+  /** `file:line` from the folder that holds every root. */
+  where(place: string): string {
+    return posix.join(this.path, place);
+  }
+
+  isTaken(address: string): boolean {
+    return this.claimed.has(address) || addressesIn(this.root).includes(address);
+  }
+
+  /** The address itself if it is free here, or else with `suffix` or a number after its name. */
+  claim(address: string, suffix: string = ''): string {
+    const taken = new Set([...addressesIn(this.root), ...this.claimed]);
+    const subject = subjectOf(address);
+    const part = subject.kind === 'provider' ? 'alias' : 'name';
+    const stem = [subject[part], suffix].filter(Boolean).join('_');
+    let free = address;
+    for (let count = suffix ? 1 : 2; taken.has(free); count++)
+      free = formatSubject({ ...subject, [part]: count > 1 ? `${stem}_${count}` : stem });
+    this.claimed.add(free);
+    return free;
+  }
+
+  textAt(path: string): string | undefined {
+    return this.tree.kind(path) === 'file' ? decode(this.tree.read(path)).text : undefined;
+  }
+
+  write(path: string, text: string, mode?: number): void {
+    const earlier = this.files.get(path);
+    this.files.set(path, { path, text, mode: mode ?? (earlier && 'text' in earlier ? earlier.mode : undefined) });
+    this.contents.set(path, Buffer.from(text));
+  }
+
+  /** `copyOf` is relative to the source, and `bytes` is what it holds. */
+  copy(path: string, copyOf: string, bytes: Uint8Array): void {
+    this.files.set(path, { path, copyOf });
+    this.contents.set(path, bytes);
+  }
+
+  delete(path: string): void {
+    this.files.set(path, undefined);
+    this.contents.set(path, undefined);
+  }
+
+  /** Adds blocks in native syntax at the end of a file, which need not exist. */
+  append(path: string, text: string): void {
+    const own = this.live.links.has(path) ? `own-${path}` : path;
+    getOrCreate(this.appended, own, (): string[] => []).push(text);
+  }
+
+  /** Takes out a block, or an entry of `locals`. */
+  remove(item: Span): void {
+    this.removed.add(item);
+  }
+
+  removeAddress(address: string): void {
+    const { resources, calls, readers, variables, outputs, providers, locals } = this.root;
+    for (const { attribute } of locals.get(address)?.parts ?? []) this.remove(attribute);
+    for (const table of [resources, calls, readers, variables, outputs, providers])
+      for (const { block } of table.get(address)?.parts ?? []) this.remove(block);
+    this.reads.delete(address);
+    this.readsOfCalls.delete(address);
+  }
+
+  commit(): void {
+    const { files } = this.root;
+    const isRemoved = (item: Span): boolean => this.removed.has(item);
+    for (const file of files) {
+      for (const block of file.body.blocks) {
+        const { attributes } = block.body;
+        if (block.type !== 'locals' || !attributes.some(isRemoved)) continue;
+        if (attributes.every(isRemoved)) this.remove(block);
+        else this.editor.edit(file, ...removeItems(file, block.body, attributes, isRemoved));
+      }
+    }
+    for (const [file, text] of editedFiles(files, this.editor, (block) => !isRemoved(block))) {
+      if (text === undefined) this.delete(file.path);
+      else if (text !== file.text) this.write(file.path, text);
+    }
+    const lineEnd = lineEndOf(files[0]?.text ?? '');
+    for (const [path, texts] of this.appended) {
+      const own = texts.map((text) => (text.includes('<<') ? text : withLineEnds(text, lineEnd)));
+      this.write(path, own.reduce(appendedTo, this.textAt(path) ?? ''));
+    }
+    this.editor = new Editor();
+    this.removed.clear();
+    this.appended.clear();
+    const { inputs } = this.live;
+    // A value from the command line may be for a variable that has left.
+    const assignments = inputs.assignments?.filter((one) => 'file' in one);
+    const reloaded = loadConfiguration({ ...inputs, assignments, tree: this.tree });
+    this.config = reloaded ?? { ...this.config, root: { ...this.root, ...NO_CODE } };
+  }
+
+  /** Paths are relative to the root. */
+  changes(): FileChange[] {
+    return [...this.files].flatMap(([path, after]) => {
+      const before = this.disk.kind(path) === 'file' ? this.disk.read(path) : undefined;
+      const bytes = this.contents.get(path);
+      const isSame = before && bytes ? Buffer.compare(before, bytes) === 0 : before === bytes;
+      return isSame ? [] : { path, before, after };
+    });
+  }
+}
+
+const NO_CODE: Partial<Module> = {
+  ...{ files: [], settings: [], moved: [], imports: [], removed: [], checks: [] },
+  ...Object.fromEntries(
+    ['resources', 'readers', 'calls', 'variables', 'locals', 'outputs', 'providers'].map((table) => [table, new Map()]),
+  ),
+};

@@ -1,0 +1,72 @@
+import type { FileChange } from '../../base/change-set.js';
+import type { Notice } from '../../base/notice.js';
+import type { Monolith } from '../../estate/monolith.js';
+import type { Repository } from '../../estate/repository/model.js';
+import type { ConfigurationInputs } from '../../terraform/config/load.js';
+import type { Configuration } from '../../terraform/config/model.js';
+
+/** A root that is in use, in each of its environments. Only the source and the destinations come with states. */
+export interface LiveRoot extends Pick<Monolith, 'directory' | 'rules' | 'engine' | 'environments'> {
+  readonly inputs: ConfigurationInputs;
+  readonly config: Configuration;
+  /** The files that are symbolic links. Other roots may share them, so they are never edited. */
+  readonly links: ReadonlySet<string>;
+}
+
+export interface MoveRequest {
+  /** Absolute. It holds every root, and paths in messages start there. */
+  readonly folder: string;
+  readonly repository: Repository;
+  readonly source: LiveRoot;
+  /** The absolute directory that each leaving unit goes to. One that holds no root yet gets a new one. */
+  readonly units: ReadonlyMap<string, string>;
+  /** New addresses for blocks whose names are taken where they go. */
+  readonly renames: ReadonlyMap<string, string>;
+  /** The root in an absolute directory, if there is one. */
+  open(directory: string): LiveRoot | undefined;
+}
+
+/** The resource and provider alias by which a root's code and its state know that they belong together. */
+export interface Fence {
+  readonly name: string;
+  readonly alias: string;
+}
+
+/** A root whose plan the move could change. */
+export interface TouchedRoot {
+  readonly role: 'source' | 'destination' | 'reader';
+  /** From the request's folder. */
+  readonly path: string;
+  readonly root: LiveRoot;
+  readonly isNew: boolean;
+  readonly isRetired: boolean;
+  /** The units that it receives. */
+  readonly units: readonly { readonly before: string; readonly after: string }[];
+  readonly before: RootWiring & { readonly fences: readonly Fence[] };
+  readonly after: RootWiring;
+  /** For each environment, what `plan` gets as `-var-file` afterwards. */
+  readonly varFiles: readonly (readonly string[])[];
+  readonly secretFiles: readonly string[];
+  /** Paths are relative to the root. */
+  readonly changes: readonly FileChange[];
+}
+
+export interface RootWiring {
+  /** Its place in the apply order. */
+  readonly position: number;
+  /** The name of each `terraform_remote_state` block, with the absolute directory of the root that it reads. */
+  readonly reads: ReadonlyMap<string, string>;
+  readonly variables: readonly string[];
+}
+
+export interface Move {
+  readonly id: string;
+  readonly fence: Fence;
+  /** The source comes first. */
+  readonly roots: readonly TouchedRoot[];
+  /** Of every root. Paths are relative to the request's folder, and copies to the source. */
+  readonly changes: readonly FileChange[];
+  /** What became of each wire, as short sentences. */
+  readonly wires: readonly string[];
+  readonly notices: readonly Notice[];
+}

@@ -1,0 +1,80 @@
+import type { Notice } from '../../base/notice.js';
+import { listed, NAMES_IN_A_SENTENCE } from '../../base/quote.js';
+import { isExport } from '../../estate/repository/marks.js';
+import { noticesOfLeftOut } from '../layout/left-out.js';
+import { namesUnder } from '../layout/names.js';
+import type { Division } from './divide.js';
+import type { Drafts } from './drafts.js';
+import type { Arrival } from './transfer.js';
+
+/** What people and pipelines outside the code must learn of a move. */
+export function noticesOfMove({ source, request }: Drafts, division: Division, arrivals: readonly Arrival[]): Notice[] {
+  const { config, distribution, survey, wires, retires } = division;
+  const names = (all: readonly string[]): string => listed(all, NAMES_IN_A_SENTENCE);
+  const notices: Notice[] = [];
+  for (const { destination, addresses } of arrivals) {
+    const outputs = [...config.root.outputs.values()].filter(
+      (output) => addresses.has(output.address) && !isExport(output),
+    );
+    if (outputs.length > 0) {
+      notices.push({
+        kind: 'output-moved',
+        level: 'warning',
+        component: destination.path,
+        message: `${destination.path} takes over the outputs ${names(
+          namesUnder(
+            'output.',
+            outputs.map(({ address }) => address),
+          ),
+        )}.`,
+        remedy: `Whatever reads them from ${source.path} outside this repository's roots must follow.`,
+      });
+    }
+    const { root, valueFiles } = destination.config;
+    const isGiven = (name: string): boolean =>
+      valueFiles.some(({ file }) => file.body.attributes.some((one) => one.name === name)) ||
+      (root.variables
+        .get(`var.${name}`)
+        ?.parts.some(({ block }) => block.body.attributes.some((one) => one.name === 'default')) ??
+        true);
+    const unset = namesUnder('var.', addresses.values()).filter((name) => !isGiven(name));
+    if (unset.length > 0) {
+      const message = `${destination.path} now needs ${names(unset.map((name) => `var.${name}`))}, which no file sets.`;
+      notices.push({
+        kind: 'variable',
+        level: 'warning',
+        component: destination.path,
+        message,
+        remedy: `Pass it what ${source.path} was given.`,
+      });
+    }
+  }
+  const gone = [...config.root.variables.keys()].filter((address) => !source.root.variables.has(address));
+  if (gone.length > 0 && !retires) {
+    const remedy = 'Stop passing them there with -var: that is now an error.';
+    notices.push({
+      kind: 'variable',
+      level: 'info',
+      component: source.path,
+      message: `${source.path} no longer declares ${names(gone)}.`,
+      remedy,
+    });
+  }
+  for (const { subject, producer } of wires.filter(({ secret }) => secret)) {
+    const message = `${subject} is a secret, and now crosses a wire: every root that reads ${producer} stores a copy.`;
+    notices.push({
+      kind: 'placement',
+      level: 'warning',
+      where: subject,
+      message,
+      remedy: 'Move its readers with it to avoid that.',
+    });
+  }
+  const movingPlaces = survey.estate.units.flatMap(({ address, place }) =>
+    request.units.has(address) ? [address, `${place?.file}:${place?.line}`] : [],
+  );
+  const ofMoving = [...survey.estate.notices, ...noticesOfLeftOut(config, distribution)].filter(
+    ({ where = '', kind }) => movingPlaces.includes(where) || (retires && kind === 'left-out'),
+  );
+  return [...notices, ...ofMoving];
+}

@@ -1,0 +1,209 @@
+import { unique } from '../../base/collections.js';
+import { collecting, StatesplitError, throwIfAny } from '../../base/diagnostic.js';
+import { renderTemplate } from '../../base/templates.js';
+import type { CodeSurvey } from '../../estate/graph/from-code.js';
+import { factsOf, pooled } from '../../estate/graph/holdings.js';
+import { RETIRED_FILE } from '../../estate/repository/marks.js';
+import { isKind, nameOf } from '../../terraform/address/subject.js';
+import type { Module } from '../../terraform/config/model.js';
+import { namesUnder } from '../layout/names.js';
+import { digest } from '../migration/fence.js';
+import { providersNeeded } from '../roots/providers.js';
+import { cycleProblem, linksAfter, linksBefore, newCycle, widerMoves } from './cycles.js';
+import { type Division, divide } from './divide.js';
+import { addressesIn, type Draft } from './draft.js';
+import { Drafts } from './drafts.js';
+import { addFence, fenceFor, fencesIn, removeFences } from './fences.js';
+import { localise } from './localise.js';
+import type { Move, MoveRequest, TouchedRoot } from './model.js';
+import { mergeNamesakes } from './namesakes.js';
+import { newRoot } from './new-root.js';
+import { noticesOfMove } from './notices.js';
+import { orderOf } from './order.js';
+import { updateOrderNotes } from './order-notes.js';
+import { dropProviders } from './providers.js';
+import { describeExports, followersInUse, pruneExports, pruneFollowers, readingsOf } from './prune.js';
+import { redirectReaders, requireRewirable } from './readers.js';
+import { decryptNewReads } from './reading.js';
+import { linkProblem, refuseUnfit } from './refusals.js';
+import { type Arrival, newHomeOf, transfer } from './transfer.js';
+
+interface Edited {
+  readonly drafts: Drafts;
+  readonly division: Division;
+  readonly arrivals: readonly Arrival[];
+}
+
+function prune({ drafts, division, arrivals }: Edited, wasRead: ReadonlySet<string>): void {
+  const { source } = drafts;
+  const candidatesIn = (draft: Draft): Set<string> => {
+    if (draft === source && division.retires) return new Set(addressesIn(draft.root));
+    const arrived = arrivals.flatMap(({ destination, addresses }) => (destination === draft ? [...addresses] : []));
+    const inSource = followersInUse(source.live.config);
+    const all = [
+      ...followersInUse(draft.live.config),
+      ...arrived.filter(([before]) => inSource.has(before)).map(([, after]) => after),
+    ];
+    // Only the source can have lost a provider's users, and its state may need one that no code names.
+    return new Set(
+      all.filter(
+        (address) => !isKind(address, 'provider') || (draft === source && !division.staying.held.has(address)),
+      ),
+    );
+  };
+  const candidates = new Map(
+    drafts.all.filter(({ mustPlan }) => mustPlan).map((draft) => [draft, candidatesIn(draft)]),
+  );
+  for (let pruned = true; pruned; ) {
+    const results = [...candidates].flatMap(([draft, own]) => [
+      pruneExports(drafts, draft, (output) => wasRead.has(`${draft.directory} ${output}`)),
+      pruneFollowers(drafts, draft, own),
+    ]);
+    pruned = results.includes(true);
+    drafts.commit();
+  }
+}
+
+/** Every edit of the code but the fences. */
+function edit(request: MoveRequest, survey: CodeSurvey): Edited {
+  const drafts = new Drafts(request);
+  const { source } = drafts;
+  const destinations = unique(request.units.values()).map((directory) =>
+    request.open(directory) ? drafts.at(directory) : newRoot(drafts, survey, directory),
+  );
+  for (const draft of [source, ...destinations]) draft.mustPlan = true;
+  const division = divide(request, survey);
+  const readings = readingsOf(drafts);
+  const leaving = division.leaving.flatMap(({ held }) => namesUnder('output.', held.keys()));
+  refuseUnfit(drafts, division, destinations);
+  requireRewirable(drafts, leaving);
+  throwIfAny(drafts.problems);
+
+  const arrivals = transfer(drafts, division);
+  for (const draft of [source, ...destinations]) removeFences(draft);
+  if (division.retires) for (const address of source.root.outputs.keys()) source.removeAddress(address);
+  drafts.commit();
+  redirectReaders(drafts, arrivals);
+  drafts.commit();
+  for (const arrival of arrivals) {
+    const holdings = pooled([...arrival.destination.live.environments.map((one) => one.holdings), survey.holdings]);
+    localise(drafts, arrivals, arrival, factsOf(holdings));
+    mergeNamesakes(drafts, arrival);
+  }
+  updateOrderNotes(drafts, arrivals);
+  drafts.commit();
+  const wasRead = readings.map(({ producer, output }) => {
+    const home = producer === source.directory ? newHomeOf(arrivals, output) : undefined;
+    return home ? `${home.root.directory} ${home.output}` : `${producer} ${output}`;
+  });
+  const edited = { drafts, division, arrivals };
+  prune(edited, new Set(wasRead));
+  return edited;
+}
+
+function refuseCycle({ drafts }: Edited, survey: CodeSurvey): void {
+  const cycle = newCycle(drafts);
+  if (cycle.length === 0) return;
+  const { request } = drafts;
+  const [destination, another] = unique(request.units.values());
+  const works = (more: readonly string[]): boolean => {
+    const units = new Map([...request.units, ...more.map((unit): [string, string] => [unit, destination ?? ''])]);
+    const edited = collecting([], () => edit({ ...request, units }, survey));
+    // A wider move that is refused for a clash of names may still be the answer.
+    return edited === undefined || newCycle(edited.drafts).length === 0;
+  };
+  throw new StatesplitError(
+    cycleProblem(drafts, cycle, another ? undefined : widerMoves(request, survey, cycle).find(works)),
+  );
+}
+
+function touched({ drafts, division, arrivals }: Edited, survey: CodeSurvey): TouchedRoot[] {
+  const { request, source } = drafts;
+  const planned = drafts.all.filter(({ mustPlan }) => mustPlan);
+  const [before, after] = [linksBefore(request), linksAfter(drafts)].map(
+    (links) =>
+      orderOf(
+        links,
+        planned.map(({ directory }) => directory),
+      ).order,
+  );
+  const variablesOf = ({ variables }: Module): string[] => namesUnder('var.', variables.keys());
+  return planned.map((draft) => {
+    const { directory, live } = draft;
+    const arrival = arrivals.find(({ destination }) => destination === draft);
+    const units = survey.estate.units.filter(({ address }) => request.units.get(address) === directory);
+    const formerReads = request.repository.reads.flatMap(({ reader, producer, kind, module, address }) =>
+      reader.directory === directory && producer && kind === 'remote-state' && !module
+        ? [[nameOf(address), producer.directory] as const]
+        : [],
+    );
+    return {
+      role: draft === source ? 'source' : arrival ? 'destination' : 'reader',
+      path: draft.path,
+      root: live,
+      isNew: !request.open(directory),
+      isRetired: draft === source && division.retires,
+      units: units.map(({ address }) => ({ before: address, after: arrival?.addresses.get(address) ?? address })),
+      before: {
+        position: before?.indexOf(directory) ?? 0,
+        reads: new Map(formerReads),
+        variables: variablesOf(live.config.root),
+        fences: fencesIn(live.config.root),
+      },
+      after: {
+        position: after?.indexOf(directory) ?? 0,
+        reads: new Map(Array.from(draft.reads, ([address, producer]) => [nameOf(address), producer])),
+        variables: variablesOf(draft.root),
+      },
+      varFiles: draft.varFiles,
+      secretFiles: draft.secretFiles,
+      changes: draft.changes(),
+    };
+  });
+}
+
+/** Works out every edit that moves the units. `survey` is that of the source. */
+export function planMove(request: MoveRequest, survey: CodeSurvey): Move {
+  const edited = edit(request, survey);
+  refuseCycle(edited, survey);
+  const { drafts, division, arrivals } = edited;
+  const { source } = drafts;
+  const fenced = [source, ...arrivals.map(({ destination }) => destination)];
+  // With the fences that it replaces in it, the id differs even when the same units move the same way again.
+  const id = digest(
+    [
+      ...Array.from(request.units, ([unit, directory]) => `${unit} ${drafts.pathOf(directory)}`).sort(),
+      ...fenced.flatMap(({ path, live }) => [path, ...fencesIn(live.config.root).map(({ name }) => name)]),
+    ],
+    8,
+  );
+  const fence = fenceFor(id);
+  const stays = providersNeeded(survey, division.staying);
+  const left = division.leaving.map((contents) => providersNeeded(survey, contents));
+  dropProviders(source, (provider) => !division.retires && (stays(provider) || !left.some((needs) => needs(provider))));
+  for (const draft of fenced) {
+    if (draft !== source || !division.retires) addFence(draft, fence);
+    else
+      draft.append(
+        RETIRED_FILE,
+        renderTemplate('split/move/retired.tf', {
+          roots: fenced
+            .slice(1)
+            .map(({ path }) => path)
+            .join(', '),
+        }),
+      );
+  }
+  for (const draft of drafts.all) decryptNewReads(drafts, draft);
+  describeExports(drafts);
+  drafts.commit();
+  const changes = drafts.all.flatMap((draft) =>
+    draft.changes().map(({ path, before, after }) => {
+      if (draft.live.links.has(path)) drafts.problems.push(linkProblem(draft.where(path)));
+      return { path: draft.where(path), before, after: after && { ...after, path: draft.where(path) } };
+    }),
+  );
+  throwIfAny(drafts.problems);
+  const notices = [...drafts.notices, ...noticesOfMove(drafts, division, arrivals)];
+  return { id, fence, roots: touched(edited, survey), changes, wires: [...drafts.wires], notices };
+}

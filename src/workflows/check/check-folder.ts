@@ -1,0 +1,120 @@
+// A folder of roots, whoever wrote them: each root by itself, and then what lies between them.
+import { groupBy } from '../../base/collections.js';
+import { StatesplitError } from '../../base/diagnostic.js';
+import { findingsAcross } from '../../check/across-states.js';
+import type { Checked, RootOutcome } from '../../check/assemble.js';
+import { combined, type Outcome, unseen } from '../../check/finding-list.js';
+import { heldSecrets } from '../../check/secrets/by-component.js';
+import { secretsInState } from '../../check/secrets/in-state.js';
+import { wireFindings } from '../../check/wires.js';
+import { linkRoots } from '../../estate/repository/link.js';
+import { isRetired } from '../../estate/repository/marks.js';
+import type { Repository, RootCode, UnreadRoot } from '../../estate/repository/model.js';
+import { edgesOf, orderOf } from '../../estate/repository/order.js';
+import { optionsFor } from '../../io/live-roots.js';
+import { type LoadOptions, loadRoots } from '../../io/monolith.js';
+import { findRootsUnder } from '../../io/repository.js';
+import { readRules } from '../../io/rules.js';
+import type { EngineKind } from '../../terraform/config/engine.js';
+import { type CheckDepth, checkRoot } from './check-root.js';
+import { failure, nameIn, type OpenRoot, openRoot } from './open-root.js';
+
+export interface Folder extends Repository {
+  readonly unread: readonly UnreadRoot[];
+}
+
+export function readFolder(directory: string, engine: EngineKind): Folder {
+  const { roots, unread } = findRootsUnder(directory, engine);
+  return { ...linkRoots(roots), unread };
+}
+
+function unusable(name: string, outcome: Outcome): RootOutcome {
+  return { name, workspace: 'default', ...combined([outcome]) };
+}
+
+/** Adds what only the roots together can show. `opened` are those whose states were looked for. */
+export function withWires(checked: Checked, folder: Folder, opened: readonly OpenRoot[]): Checked {
+  const inUse = folder.roots.filter((root) => !isRetired(root));
+  if (inUse.length < 2 && folder.reads.length === 0) return checked;
+  const nameOf = ({ access }: OpenRoot): string =>
+    nameIn(
+      access.environment,
+      folder.roots.find(({ directory }) => directory === access.directory)?.path ?? access.directory,
+    );
+  const across = Array.from(groupBy(opened, ({ access }) => access.environment).values(), (roots) =>
+    findingsAcross(
+      folder,
+      new Map(
+        roots.flatMap((root) =>
+          root.state ? [[root.access.directory, { name: nameOf(root), state: root.state }]] : [],
+        ),
+      ),
+    ),
+  );
+  const { stages, cycles } = orderOf(folder);
+  const order = stages.map((stage) => stage.filter((root) => inUse.includes(root)).map(({ path }) => path));
+  return {
+    ...checked,
+    around: combined([checked.around ?? {}, wireFindings(folder), ...across]),
+    applyOrder: cycles.length === 0 ? order.filter((stage) => stage.length > 0) : undefined,
+  };
+}
+
+async function openAll({ path, directory }: RootCode, options: LoadOptions, depth: CheckDepth): Promise<OpenRoot[]> {
+  const own = await optionsFor(directory, options);
+  const names = typeof own.rules === 'object' ? own.rules.environments.map(({ name }) => name) : [];
+  // A root that has no environments serves them all.
+  const loaded = await loadRoots({ ...own, env: names.length > 0 ? options.env : undefined });
+  const opened: OpenRoot[] = [];
+  for (const root of loaded) {
+    const name = nameIn(root.environment, path);
+    if (options.state !== false) depth.progress(`Reading ${name}`);
+    opened.push({ ...(await openRoot(root, options.state)), name });
+  }
+  return opened;
+}
+
+export async function checkFolder(
+  directory: string,
+  folder: Folder,
+  options: LoadOptions,
+  depth: CheckDepth,
+): Promise<Checked> {
+  const { check: rules } = await readRules(directory, options.rules);
+  const unreadable = (path: string, error: unknown): RootOutcome =>
+    unusable(path, failure('root', 'The whole root: it could not be read.', error));
+  const roots = folder.unread.map(({ path, problems }) => unreadable(path, new StatesplitError(problems)));
+  const opened: OpenRoot[] = [];
+  for (const root of folder.roots.filter((one) => !isRetired(one))) {
+    if (root.unit)
+      roots.push(
+        unusable(
+          root.path,
+          unseen('unit', 'All but the wires: this is a Terragrunt unit.', 'Check it by its own directory.'),
+        ),
+      );
+    else
+      await openAll(root, options, depth).then(
+        (all) => opened.push(...all),
+        (error) => roots.push(unreadable(root.path, error)),
+      );
+  }
+  const edges = edgesOf(folder);
+  const secretsByComponent: Checked['secretsByComponent'][number][] = [];
+  for (const root of opened) {
+    const others = opened.filter((other) => other !== root && other.access.environment === root.access.environment);
+    const isRead = ({ access }: OpenRoot): boolean =>
+      edges.some(
+        ({ reader, producer }) => reader.directory === root.access.directory && producer.directory === access.directory,
+      );
+    const secrets =
+      root.state &&
+      secretsInState(
+        root.state,
+        others.filter(isRead).flatMap(({ state }) => state ?? []),
+      );
+    if (secrets) secretsByComponent.push(heldSecrets(root.name, secrets));
+    roots.push(await checkRoot(root, { ...depth, rules, secrets, others }));
+  }
+  return withWires({ roots, secretsByComponent, rules }, folder, opened);
+}

@@ -1,0 +1,219 @@
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { unique } from '../base/collections.js';
+import { type Diagnostic, StatesplitError } from '../base/diagnostic.js';
+import type { Notice } from '../base/notice.js';
+import { levelsUp, pathBetween } from '../base/paths.js';
+import { type CodeSurvey, surveyCode } from '../estate/graph/from-code.js';
+import { linkRoots } from '../estate/repository/link.js';
+import { isRetired } from '../estate/repository/marks.js';
+import type { RootCode } from '../estate/repository/model.js';
+import { loadLiveRoot, optionsFor } from '../io/live-roots.js';
+import type { LoadOptions } from '../io/monolith.js';
+import { type MoveFiles, requireEmptyOut } from '../io/move-files.js';
+import { findRootsUnder, readRootCode, repositoryTop } from '../io/repository.js';
+import { realOut } from '../io/write-split.js';
+import { movableUnits } from '../split/move/divide.js';
+import type { LiveRoot, Move } from '../split/move/model.js';
+import { planMove } from '../split/move/plan-move.js';
+import { recordOf } from '../split/move/record.js';
+import { otherWiringOf } from '../split/move/refusals.js';
+import { renderMoveScripts } from '../split/move/scripts.js';
+import { parseRenames, selectUnits } from '../split/move/select.js';
+
+export interface MoveOptions extends LoadOptions {
+  /** The root that the units leave. */
+  readonly directory: string;
+  readonly out: string;
+  /** Each `OLD=NEW`. */
+  readonly renames?: readonly string[] | undefined;
+}
+
+export interface PreparedMove extends MoveFiles {
+  readonly move: Move;
+}
+
+/** Gives the absolute directory that each leaving unit goes to. */
+type Choose = (source: LiveRoot, survey: CodeSurvey) => Promise<Map<string, string>> | Map<string, string>;
+
+function refuse(problem: Diagnostic): never {
+  throw new StatesplitError(problem);
+}
+
+const isInside = (directory: string, path: string): boolean => levelsUp(pathBetween(directory, path)) === 0;
+
+/** Readers are looked for in the whole repository, or else beside the roots. */
+function folderOf(directories: readonly string[], start: string): string {
+  let folder = repositoryTop(start) ?? dirname(start);
+  while (!directories.every((directory) => isInside(folder, directory))) folder = dirname(folder);
+  return folder;
+}
+
+/** The root in a directory, if there is one that a move can edit. */
+function rootIn(directory: string, where: string): RootCode | undefined {
+  if (!existsSync(directory)) return undefined;
+  if (!statSync(directory).isDirectory())
+    refuse({
+      code: 'no-directory',
+      where,
+      cause: 'This is not a directory.',
+      remedy: 'Name the directory of a root module.',
+    });
+  const root = readRootCode(directory, directory, 'tofu');
+  const wiring = otherWiringOf(root);
+  if (wiring) {
+    refuse({
+      code: 'move-wiring',
+      where,
+      cause: `This root is wired by ${wiring}, and a move writes and rewires only terraform_remote_state.`,
+      remedy: 'Move the blocks and their wires by hand, with `removed` and `import` blocks for the instances.',
+    });
+  }
+  if (isRetired(root))
+    refuse({
+      code: 'move-retired',
+      where,
+      cause: 'This root is retired.',
+      remedy: 'Name a root that is in use, or a new directory.',
+    });
+  if (!root.config && readdirSync(directory).some((name) => /\.tfstate/.test(name)))
+    refuse({
+      code: 'no-code',
+      where,
+      cause: 'There is a state here, and no code.',
+      remedy: 'Name a root module, or a new directory.',
+    });
+  return root.config && root;
+}
+
+function unreadNotice({ path }: { readonly path: string }): Notice {
+  const message = `The code in ${path} could not be read, so it is not rewired.`;
+  return {
+    kind: 'left-out',
+    level: 'warning',
+    where: path,
+    message,
+    remedy: 'If it reads an output that has moved, point it at the new root.',
+  };
+}
+
+async function prepare(
+  { directory, out: shownOut, renames = [], ...given }: MoveOptions,
+  choose: Choose,
+): Promise<PreparedMove> {
+  requireEmptyOut(shownOut);
+  const newNames = parseRenames(renames);
+  if (!rootIn(directory, directory))
+    refuse({
+      code: 'no-code',
+      where: directory,
+      cause: existsSync(directory) ? 'There are no .tf files here.' : 'There is no such directory.',
+      remedy: 'Name the root module that holds the units.',
+    });
+  const source = await loadLiveRoot(await optionsFor(realpathSync(directory), given));
+  const survey = surveyCode(
+    source.config,
+    source.environments.map(({ state }) => state),
+  );
+  const units = await choose(source, survey);
+  const destinations = unique(units.values());
+  const folder = folderOf([source.directory, ...destinations], source.directory);
+  const out = realOut(shownOut);
+  if (destinations.some((destination) => isInside(out, destination)))
+    refuse({
+      code: 'out-not-empty',
+      where: `--out ${shownOut}`,
+      cause: 'A new root would lie in it.',
+      remedy: 'Name another directory: OUT gets only the scripts.',
+    });
+
+  const live = new Map<string, LiveRoot | StatesplitError>([[source.directory, source]]);
+  const load = async (root: string, state?: false): Promise<LiveRoot> =>
+    loadLiveRoot({
+      ...(await optionsFor(root, { ...given, engine: source.engine.command }, source.rules.environments)),
+      state,
+    });
+  for (const destination of destinations)
+    if (rootIn(destination, pathBetween(folder, destination))) live.set(destination, await load(destination));
+  const found = findRootsUnder(folder, source.engine.kind);
+  const loaded = [...live.values()].flatMap((root) => (root instanceof StatesplitError ? [] : root));
+  const repository = linkRoots([
+    ...found.roots.filter((root) => !live.has(root.directory)),
+    ...loaded.map((root): RootCode => {
+      const code = readRootCode(folder, root.directory, source.engine.kind);
+      return { ...code, backends: [...root.environments.map(({ backend }) => backend), ...code.backends] };
+    }),
+  ]);
+  // Any root next to an edited one may be edited too. One that cannot be loaded matters only if it is.
+  const around = (roots: readonly string[]): string[] =>
+    repository.reads.flatMap(({ reader, producer }) =>
+      producer && [reader, producer].some((root) => roots.includes(root.directory))
+        ? [reader.directory, producer.directory]
+        : [],
+    );
+  for (const root of unique(around(around([...live.keys()])))) {
+    if (live.has(root) || existsSync(join(root, 'terragrunt.hcl'))) continue;
+    live.set(
+      root,
+      await load(root, false).catch((error: unknown) =>
+        error instanceof StatesplitError ? error : Promise.reject(error),
+      ),
+    );
+  }
+  const open = (root: string): LiveRoot | undefined => {
+    const opened = live.get(root);
+    if (opened instanceof StatesplitError) throw opened;
+    return opened;
+  };
+  const planned = planMove({ folder, repository, source, units, renames: newNames, open }, survey);
+  const move = { ...planned, notices: [...planned.notices, ...found.unread.map(unreadNotice)] };
+  return {
+    move,
+    folder,
+    source: source.directory,
+    changes: move.changes,
+    out,
+    files: renderMoveScripts(move, recordOf(move, out)),
+  };
+}
+
+/** Works out the move of the units that `globs` name to the root in `to`. It changes nothing. */
+export function prepareMove(globs: readonly string[], to: string, options: MoveOptions): Promise<PreparedMove> {
+  const destination = realOut(to);
+  if (destination === realOut(options.directory))
+    refuse({
+      code: 'bad-usage',
+      where: `--to ${to}`,
+      cause: 'This is the root that the units are in.',
+      remedy: 'Name another root, or a new directory.',
+    });
+  return prepare(
+    options,
+    (_, survey) =>
+      new Map(selectUnits(globs, movableUnits(survey), options.directory).map((unit) => [unit, destination])),
+  );
+}
+
+/** Works out a split of a live root into roots beside it. The component with its name, or with `keep`, stays. */
+export function prepareSplitBeside(options: MoveOptions): Promise<PreparedMove> {
+  return prepare(options, async ({ directory, rules }, survey) => {
+    const movable = new Set(movableUnits(survey));
+    const estate = { ...survey.estate, units: survey.estate.units.filter(({ address }) => movable.has(address)) };
+    const { units } = await (await import('../placement/place.js')).place(estate, rules);
+    const kept = rules.components.find(({ keep }) => keep)?.name;
+    const leaving = [...units]
+      .map(([unit, { component }]): [string, string] => [
+        unit,
+        component === kept ? directory : realOut(join(dirname(directory), component)),
+      ])
+      .filter(([, home]) => home !== directory);
+    if (leaving.length === 0)
+      refuse({
+        code: 'nothing-to-split',
+        where: options.directory,
+        cause: 'Every unit would stay where it is.',
+        remedy: 'Cut it another way with --by, or name a new root with --pin.',
+      });
+    return new Map(leaving);
+  });
+}
