@@ -51,7 +51,7 @@ function fromCode(
   return {
     opened,
     config,
-    survey: { ...found, estate },
+    survey: { ...found, estate, schemaOf: inputs.schemaOf },
     holdings: found.holdings,
     holdingsOfEach: found.holdingsOfEach,
     estate,

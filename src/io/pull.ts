@@ -21,6 +21,8 @@ export interface RootAccess {
   /** `name=value`. OpenTofu may need variables for its backend and its encryption. */
   readonly vars?: readonly string[] | undefined;
   readonly varFiles?: readonly string[] | undefined;
+  /** What Terragrunt adds to the engine's environment. */
+  readonly env?: Readonly<Record<string, string>> | undefined;
 }
 
 type Run = (...args: string[]) => Promise<EngineResult>;
@@ -109,7 +111,7 @@ function runnerIn(stub: string, root: RootAccess, workspace: string | undefined)
     ...(root.vars ?? []).map((pair) => `-var=${pair}`),
   ];
   // On HCP Terraform a plan would otherwise start a remote run.
-  const env = { TF_DATA_DIR: undefined, TF_WORKSPACE: workspace, TF_FORCE_LOCAL_BACKEND: '1' };
+  const env = { ...root.env, TF_DATA_DIR: undefined, TF_WORKSPACE: workspace, TF_FORCE_LOCAL_BACKEND: '1' };
   return (...args) =>
     withEarlyValues(root.engine, values, (early) => runEngine(root.engine, [...args, ...early], { cwd: stub, env }));
 }

@@ -8,6 +8,7 @@ import { place } from '../placement/place.js';
 import { methods } from '../split/methods/index.js';
 import type { Layout } from '../split/methods/method.js';
 import { codeTable } from '../split/migration/code-table.js';
+import { unitCodeTable } from '../split/migration/unit-code-table.js';
 import type { Split } from '../split/model.js';
 import { assemblePlan } from '../split/plan/assemble.js';
 import { planIn } from '../split/plan/environments.js';
@@ -20,10 +21,11 @@ export function splitOf(monolith: Monolith, placement: Placement): Split {
   return { monolith, placement, code: config && survey && methods[rules.method].divide(config, survey, placement) };
 }
 
-function withCodeTable(layout: Layout, { config, engine }: Monolith): Layout {
+function withCodeTable(layout: Layout, monolith: Monolith): Layout {
   const files: Layout['files'] = (migration) => {
     const own = layout.files(migration);
-    return config ? [...own, codeTable(config, engine.kind, own)] : own;
+    const { config, engine } = monolith;
+    return config ? [...own, unitCodeTable(monolith, own) ?? codeTable(config, engine.kind, own)] : own;
   };
   return { ...layout, files };
 }
@@ -54,7 +56,7 @@ export async function planSplit(
   changes: readonly Change[] = [],
 ): Promise<SplitPlan> {
   const split = splitOf(monolith, placement ?? (await place(monolith.estate, monolith.rules)));
-  const { plan } = await layOut(split, `${monolith.directory}-split`);
+  const { plan } = await layOut(split, `${monolith.environments[0].unit?.directory ?? monolith.directory}-split`);
   const history = replay(changes, plan.units, split.placement.components);
   return history ? { ...plan, summary: { ...plan.summary, history } } : plan;
 }

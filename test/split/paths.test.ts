@@ -104,24 +104,15 @@ describe("a module's files", () => {
 });
 
 it.each([
-  ['abspath()', second('v = abspath(path.module)')],
-  ['path.cwd', second('v = path.cwd')],
-  ['This state', readingData('terraform_remote_state', 'backend = "local"\nconfig = { path = "other.tfstate" }')],
-])("warns of what Terragrunt's cache changes: %s", async (subject, main) => {
-  const ofCache = async (options) =>
-    (await generated({ 'main.tf': main }, options)).plan.notices.filter(({ message }) =>
-      message.includes("Terragrunt's cache"),
-    );
-  expect(await ofCache({ wiring: 'terragrunt' })).toMatchObject([
-    { level: 'warning', message: expect.stringContaining(subject) },
-  ]);
-  expect(await ofCache({})).toEqual([]);
-});
-
-it("warns that Terragrunt's cache holds no state, even where the path needs no rewriting", async () => {
-  const setting = 'config = { path = "../dns/terraform.tfstate" }';
-  const main = readingData('terraform_remote_state', `backend = "local"\n${setting}`);
-  const { plan, files } = await generated({ 'main.tf': main }, { wiring: 'terragrunt' }, '..');
-  expect(files['second/main.tf']).toContain(setting);
-  expect(plan.notices).toContainEqual(expect.objectContaining({ message: expect.stringContaining('holds no state') }));
+  ['abspath("${var.statesplit_monolith}/${path.module}")', second('v = abspath(path.module)')],
+  ['abspath(var.statesplit_monolith)', second('v = path.cwd')],
+  [
+    '"${var.statesplit_monolith}/../dns/other.tfstate"',
+    readingData('terraform_remote_state', 'backend = "local"\nconfig = { path = "../dns/other.tfstate" }'),
+  ],
+])("leads out of Terragrunt's cache with %s", async (code, main) => {
+  const { files } = await generated({ 'main.tf': main }, { wiring: 'terragrunt' });
+  expect(files['second/main.tf']).toContain(code);
+  expect(files['second/terragrunt.hcl']).toMatch(/statesplit_monolith += "\$\{get_terragrunt_dir\(\)\}\/\.\.\//);
+  expect(files['first/terragrunt.hcl']).not.toContain('statesplit_monolith');
 });

@@ -3,7 +3,7 @@ import { throwIfAny } from '../../base/diagnostic.js';
 import { noticesOfAll } from '../../base/notice.js';
 import { unitOf } from '../../terraform/address/address.js';
 import { parseAddress } from '../../terraform/address/parse.js';
-import type { Configuration } from '../../terraform/config/model.js';
+import type { Configuration, SchemaLookup } from '../../terraform/config/model.js';
 import { perEnvironment } from '../../terraform/config/values.js';
 import { Code } from '../../terraform/references/code.js';
 import { undeclaredReferences } from '../../terraform/references/undeclared.js';
@@ -23,6 +23,7 @@ export interface CodeSurvey {
   readonly holdings: Holdings;
   readonly holdingsOfEach: readonly Holdings[];
   readonly estate: Estate;
+  readonly schemaOf?: SchemaLookup | undefined;
 }
 
 /** An orphan reads nothing now, but must be destroyed before what it once read. */

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { levelsUp } from '../../base/paths.js';
 import type { SourceTree } from '../../terraform/config/model.js';
-import type { FileEdit } from '../../terraform/hcl/edit.js';
+import { type FileEdit, replaceCode } from '../../terraform/hcl/edit.js';
 import { whereIs } from '../../terraform/hcl/position.js';
 import { type Carrier, isStateFile } from './carrier.js';
 import { ANY } from './path-pattern.js';
 import { NAMES_DIRECTORY, type PathScan, type PathUse } from './path-uses.js';
-import { formerWorkingDirectory, repoint } from './repoint.js';
+import { formerWorkingDirectory, MONOLITH_VARIABLE, repoint, repointThroughVariable } from './repoint.js';
 
 function isRelative(pattern: string): boolean {
   return pattern !== '' && !pattern.startsWith(ANY) && !/^([/~]|[A-Za-z]:)/.test(pattern);
@@ -65,14 +65,6 @@ function needsRepointing(tree: SourceTree, carrier: Carrier, use: PathUse): bool
 }
 
 function warnOfAbsolute(carrier: Carrier, where: string, what: string): void {
-  if (carrier.runsInCopy) {
-    carrier.warn(
-      where,
-      `${what} gives a path in Terragrunt's cache, which plans a change wherever it is stored. verify cannot show that.`,
-      'Give the old value through a variable, or use --wiring remote-state.',
-    );
-    return;
-  }
   carrier.warn(
     where,
     `${what} is rewritten to give the same value as before, so it still points into the monolith's directory.`,
@@ -80,15 +72,10 @@ function warnOfAbsolute(carrier: Carrier, where: string, what: string): void {
   );
 }
 
-function warnOfStatesOutOfReach(carrier: Carrier, scan: PathScan): void {
-  for (const use of scan.uses) {
-    if (!use.patterns.some((path) => isRelative(path) && readsState(use, path))) continue;
-    carrier.warn(
-      whereIs(use.file, use.expression),
-      "This state is read by a relative path, and Terragrunt's cache holds no state. verify cannot show that.",
-      'Give the absolute path through a variable.',
-    );
-  }
+/** A copy of the root holds no state, and has another absolute path. */
+function needsMonolithVariable({ runsInCopy }: Carrier, use: PathUse): boolean {
+  if (!runsInCopy || !use.patterns.every(isRelative)) return false;
+  return use.role === 'absolute' || use.patterns.some((path) => readsState(use, path));
 }
 
 /** Tells whether a path in a local or a variable is of use only to the given expressions. */
@@ -103,13 +90,18 @@ export function carryPaths(
   feedsOnly: FeedsOnly,
 ): FileEdit[] {
   const edits: FileEdit[] = [];
-  const repointed = new Set(scan.uses.filter((use) => needsRepointing(tree, carrier, use)));
+  const repointed = new Set(
+    scan.uses.filter((use) => needsMonolithVariable(carrier, use) || needsRepointing(tree, carrier, use)),
+  );
   const reached = [...repointed].flatMap(({ patterns }) => patterns.map(normal));
   const isSpent = feedsOnly([...repointed]);
   for (const use of scan.uses) {
     const { file, expression, role } = use;
     if (repointed.has(use)) {
-      for (const edit of repoint(file, expression, monolithFromRoot)) edits.push({ file, edit });
+      const moved = needsMonolithVariable(carrier, use)
+        ? repointThroughVariable(file, expression)
+        : repoint(file, expression, monolithFromRoot);
+      for (const edit of moved) edits.push({ file, edit });
       if (role === 'absolute') warnOfAbsolute(carrier, whereIs(file, expression), 'abspath()');
       continue;
     }
@@ -132,9 +124,11 @@ export function carryPaths(
   }
   for (const { keyword, file, expression } of scan.stored) {
     if (keyword !== 'cwd') continue;
-    edits.push({ file, edit: formerWorkingDirectory(file, expression, monolithFromRoot) });
+    const edit = carrier.runsInCopy
+      ? replaceCode(file, expression, `abspath(var.${MONOLITH_VARIABLE})`)
+      : formerWorkingDirectory(file, expression, monolithFromRoot);
+    edits.push({ file, edit });
     warnOfAbsolute(carrier, whereIs(file, expression), 'path.cwd');
   }
-  if (carrier.runsInCopy) warnOfStatesOutOfReach(carrier, scan);
   return edits;
 }

@@ -39,3 +39,14 @@ export function repoint(file: HclFile, path: Expression, monolithFromRoot: strin
 export function formerWorkingDirectory(file: HclFile, expression: Expression, monolithFromRoot: string): Edit {
   return replaceCode(file, expression, `abspath("\${path.root}/${insideString(monolithFromRoot)}")`);
 }
+
+/** Gives the monolith's directory to a root that runs in a copy. */
+export const MONOLITH_VARIABLE = 'statesplit_monolith';
+
+/** As `repoint`, for such a root. */
+export function repointThroughVariable(file: HclFile, { start, end, kind }: Expression): Edit[] {
+  const at = (offset: number, code: string): Edit => replaceCode(file, { start: offset, end: offset }, code);
+  const lead = `\${var.${MONOLITH_VARIABLE}}/`;
+  const isString = file.text[start] === '"' && (kind === 'literal' || kind === 'template');
+  return isString ? [at(start + 1, lead)] : [at(start, `"${lead}\${`), at(end, '}"')];
+}

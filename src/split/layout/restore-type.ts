@@ -1,8 +1,10 @@
 import { printObject, printStep } from '../../terraform/hcl/print.js';
-import { isCollection, memberOf, partsOf, SAMPLES, type Type } from '../../terraform/types/type.js';
+import { isCollection, memberOf, partsOf, type Type } from '../../terraform/types/type.js';
 
 function hasLosingParts(type: Type): boolean {
-  return partsOf(type).some((part) => isCollection(part.kind) || part.typedNull !== undefined || hasLosingParts(part));
+  return partsOf(type).some(
+    (part) => isCollection(part.kind) || (part.typedNull ?? part.sample) !== undefined || hasLosingParts(part),
+  );
 }
 
 function withPartsRestored(code: string, type: Type, depth: number): string {
@@ -33,10 +35,9 @@ function withPartsRestored(code: string, type: Type, depth: number): string {
 export function restoreType(code: string, type: Type, depth: number = 0): string {
   if (type.typedNull) return `to${type.typedNull}(${code})`;
   const converted = (inner: string): string => (isCollection(type.kind) ? `to${type.kind}(${inner})` : inner);
-  if (type.emptyOf) {
+  if (type.sample) {
     // A conditional gives its result the type of the other branch too.
-    const sample = SAMPLES[type.emptyOf];
-    return `true ? ${converted(code)} : ${converted(type.kind === 'map' ? `{ any = ${sample} }` : `[${sample}]`)}`;
+    return `true ? ${restoreType(code, { ...type, sample: undefined }, depth)} : ${type.sample}`;
   }
   if (!hasLosingParts(type)) return converted(code);
   // A null has no parts to go through.

@@ -8,14 +8,14 @@ import { readTemplate, renderTemplate } from '../../base/templates.js';
 import { KEPT_FENCE_FILE } from '../migration/fence.js';
 import type { Migration } from '../migration/model.js';
 import type { SplitPlan } from '../plan/model.js';
-import type { Root } from '../roots/model.js';
+import { isOfUnit, type Root } from '../roots/model.js';
 import { wirings } from '../wirings/index.js';
 import type { Wiring } from '../wirings/wiring.js';
 import type { GeneratedRoot, RootToPlan, SplitToVerify } from './method.js';
 
 /** The roots' files under OUT, beside the method's own in `migration`. */
 export function filesOfRoots(roots: readonly Root[], wiring: Wiring, migration: readonly OutputFile[]): OutputFile[] {
-  const { runbookSection } = wiring;
+  const runbookSection = roots.some(isOfUnit) ? wiring.unitRunbookSection : wiring.runbookSection;
   return [
     ...roots.flatMap(({ name, files }) => files.map((file) => ({ ...file, path: posix.join(name, file.path) }))),
     ...migration.map((file) =>

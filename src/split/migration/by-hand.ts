@@ -9,7 +9,7 @@ export function commandByHand(
   verb: 'plan' | 'apply',
 ): string {
   const { program } = wirings[wiring];
-  if (program) return `${environment ? `STATESPLIT_ENV=${environment} ` : ''}${program} ${verb}`;
+  if (program) return `${environment && !monolith.unit ? `STATESPLIT_ENV=${environment} ` : ''}${program} ${verb}`;
   // A `cloud` block names its workspace itself.
   const isAmongNamed = environments.some((other) => other.monolith.workspace !== 'default');
   const selects = (workspace !== 'default' || isAmongNamed) && monolith.backendType !== 'cloud';

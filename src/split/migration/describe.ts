@@ -32,6 +32,7 @@ function componentsOf(
   plan: SplitPlan,
   built: Roots,
   index: number,
+  here: string,
 ): MigrationComponent[] {
   const { holdings } = required(environments[index], 'environment');
   const { components } = plan.environments?.[index] ?? plan;
@@ -41,7 +42,7 @@ function componentsOf(
   return built.roots.map(({ name, environments: runs, remoteStates, variables, secretFiles }, at) => {
     const { dependsOn } = required(plan.components[at], name);
     const { moves } = required(components[at], name);
-    const { backend, varFiles, backendConfig } = required(runs[index], 'environment');
+    const { backend, varFiles, backendConfig, unit } = required(runs[index], 'environment');
     const { location, workspace, followsWorkspace, keep, ownSettings } = backend;
     const units = ordered.get(name) ?? [];
     return {
@@ -55,6 +56,7 @@ function componentsOf(
         varFiles,
         backendConfig,
         ownSettings,
+        unit: unit && pathBetween(here, unit),
         remoteStates,
         variables,
       },
@@ -73,7 +75,7 @@ export function monolithValues({ config }: Monolith): OutputFile[] {
 }
 
 function monolithIn({ config, directory }: Monolith, environment: Environment, out: string): Migration['monolith'] {
-  const { backend, workspace, state, stateFile } = environment;
+  const { backend, workspace, state, stateFile, unit } = environment;
   const here = resolve(out, 'migration');
   return {
     directory: config && pathBetween(here, directory),
@@ -82,11 +84,12 @@ function monolithIn({ config, directory }: Monolith, environment: Environment, o
     varFiles: environment.varFiles.map((path) =>
       path === COMMAND_LINE_VALUES ? pathBetween(directory, resolve(out, MONOLITH_VALUES)) : path,
     ),
-    backendConfig: withoutCredentials(backend.type, environment.backendConfig),
+    backendConfig: unit ? [] : withoutCredentials(backend.type, environment.backendConfig),
+    unit: unit && pathBetween(here, unit.directory),
     backendType: backend.type,
     location: describeLocation(backend, workspace),
     encrypted: backend.encrypted === true || environment.stateEncrypted,
-    credentials: credentialsLeftOut(backend),
+    credentials: unit ? [] : credentialsLeftOut(backend),
     lineage: state && (state.lineage ?? ''),
     stateBytes: state?.byteLength ?? 0,
   };
@@ -97,9 +100,11 @@ export function migrationOf(monolith: Monolith, plan: SplitPlan, built: Roots, o
   const environments = monolith.environments.map((environment, at) => ({
     name: environment.name ?? '',
     monolith: monolithIn(monolith, environment, out),
-    components: componentsOf(monolith, plan, built, at),
+    components: componentsOf(monolith, plan, built, at, resolve(out, 'migration')),
   }));
   const { name, ...first } = required(environments[0], 'environment');
   const migration: Migration = { formatVersion: 1, method: rules.method, wiring: rules.wiring, engine, ...first };
-  return name ? { ...migration, formatVersion: 2, environment: name, environments } : migration;
+  if (name) return { ...migration, formatVersion: 2, environment: name, environments };
+  // The first release would run the engine in the unit's source, with no backend.
+  return first.monolith.unit ? { ...migration, formatVersion: 2 } : migration;
 }

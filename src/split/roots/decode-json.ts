@@ -31,15 +31,18 @@ function forEachPlaces({ resources, calls, readers }: Module): Set<string> {
   return new Set(found.map(({ file, attribute }) => placeOf(file, unwrap(attribute.value))));
 }
 
-/** Gives the type that each wire's value has in the monolith, as far as its code and its states show it. */
-export function wireTypes({ code: { root }, holdings }: CodeSurvey): (wire: Wire) => Type {
-  const types = new Types(root, { certain: false, instancesOf: factsOf(holdings).instancesOf });
+/** Gives the type that each wire's value has in the monolith, as far as its code, its states and its providers show it. */
+export function wireTypes({ code: { root }, holdings, schemaOf }: CodeSurvey): (wire: Wire) => Type {
+  const evidence = { certain: false, instancesOf: factsOf(holdings).instancesOf } as const;
+  const [stored, declared] = [new Types(root, evidence), new Types(root, { ...evidence, schemaOf })];
   const forEaches = forEachPlaces(root);
   return ({ code, uses, shape }) => {
     const [written] = parseHcl('wire.tf', `value = ${code}\n`).body.attributes;
-    const type = types.of(required(written, 'value').value);
+    const { value } = required(written, 'value');
+    // Most wires are strings, which need no schema, and reading one takes seconds.
+    const type = stored.of(value).kind === 'string' ? stored.of(value) : declared.of(value);
     if (shape.nullable && isPrimitive(type.kind)) return { ...type, typedNull: type.kind };
-    // A state shows lists and sets alike, but `for_each` takes no list.
+    // With no schema, a state shows lists and sets alike, but `for_each` takes no list.
     const isSet =
       type.kind === 'list' && uses.some(({ reference, span }) => forEaches.has(placeOf(reference.file, span)));
     return isSet ? { ...type, kind: 'set' } : type;

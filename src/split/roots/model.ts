@@ -12,6 +12,8 @@ export interface RootEnvironment {
   readonly backend: ComponentBackend;
   readonly varFiles: readonly string[];
   readonly backendConfig: readonly string[];
+  /** Absolute: the directory of its unit, when the monolith is a Terragrunt unit. */
+  readonly unit?: string | undefined;
 }
 
 /** One new root, in memory. */
@@ -40,6 +42,10 @@ export interface Prerequisite {
   readonly file: OutputFile;
   readonly message: string;
   readonly remedy: string;
+}
+
+export function isOfUnit({ environments }: Root): boolean {
+  return environments.some(({ unit }) => unit !== undefined);
 }
 
 export interface Roots {

@@ -1,6 +1,7 @@
 import type { OutputFile } from '../../base/output-file.js';
 import type { Monolith } from '../../estate/monolith.js';
 import type { SourceTree } from '../../terraform/config/model.js';
+import type { Split } from '../model.js';
 import type { SplitPlan } from '../plan/model.js';
 import type { Connector, WireInput } from '../roots/connections.js';
 import type { Root, Roots } from '../roots/model.js';
@@ -13,10 +14,13 @@ export interface Wiring extends Connector {
   readonly description: string;
   /** Adds what each root needs beside its Terraform code. `out` is absolute. */
   complete(built: Roots, monolith: Monolith, out: string): Roots;
+  /** The whole roots, when the monolith is a unit of this wiring's own program. */
+  splitUnits?(split: Split, out: string): Promise<Roots | undefined>;
   /** The files under OUT by which `migrate.sh` passes values from root to root. */
   scriptFiles(roots: readonly Root[]): OutputFile[];
   /** The template of the runbook's last section. */
   readonly runbookSection?: string;
+  readonly unitRunbookSection?: string;
   /** The program that people run in place of the engine. It selects the workspace and the values itself. */
   readonly program?: string;
   /** The variables that `verify` and `check` must fill in for a generated root, which the engine alone would not. */

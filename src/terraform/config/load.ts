@@ -9,7 +9,7 @@ import type { EngineKind } from './engine.js';
 import { codeFilesIn, readHcl } from './files.js';
 import { type InstalledModule, installedModules } from './installed-modules.js';
 import { argumentOf } from './merge.js';
-import type { Configuration, Declaration, Module, ModuleCall, SourceTree, ValueFile } from './model.js';
+import type { Configuration, Declaration, Module, ModuleCall, SchemaLookup, SourceTree, ValueFile } from './model.js';
 import { type BareModule, indexModule } from './module.js';
 import { type Assignment, loadValueFiles } from './value-files.js';
 import { resolverFor, rootResolver } from './values.js';
@@ -24,6 +24,7 @@ export interface ConfigurationInputs {
   readonly varFilesByEnvironment?: ReadonlyMap<string, readonly string[]> | undefined;
   /** Or each one's own `environment`, where Terragrunt gives the values. */
   readonly valuesByEnvironment?: ReadonlyMap<string, ReadonlyMap<string, string>> | undefined;
+  readonly schemaOf?: SchemaLookup | undefined;
 }
 
 interface Loader {

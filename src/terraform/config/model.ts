@@ -69,6 +69,9 @@ export interface ValueFile {
   readonly role: 'auto' | 'environment' | 'given' | 'unused';
 }
 
+/** Gives the block of `providers schema -json` for a type of resource or data source, where its provider is at hand. */
+export type SchemaLookup = (mode: 'managed' | 'data', type: string) => Readonly<Record<string, unknown>> | undefined;
+
 export interface Configuration {
   readonly root: Module;
   readonly tree: SourceTree;

@@ -1,13 +1,14 @@
 import { nameOf, type Subject } from '../address/subject.js';
 import { argumentOf, refusesNull, repetitionOf } from '../config/merge.js';
-import type { Declaration, Module, ModuleCall } from '../config/model.js';
+import type { Declaration, Module, ModuleCall, SchemaLookup } from '../config/model.js';
 import type { Conditional, Expression, For, Step, Traversal } from '../hcl/ast.js';
 import { type Resolver, staticKey } from '../hcl/literal.js';
 import { endOfSplat, unwrap } from '../hcl/query.js';
 import { addressOfTraversal } from '../references/references.js';
 import type { InstanceLookup } from '../references/shapes.js';
 import { certainResult, likelyResult } from './of-call.js';
-import { typeOfAttributes } from './of-state.js';
+import { notationOfBlock } from './of-schema.js';
+import { typeOfAttributes, typeOfNotation } from './of-state.js';
 import {
   ANY,
   collectionOf,
@@ -30,7 +31,7 @@ import {
  */
 export type Evidence =
   | { readonly certain: true; readonly resolve: Resolver }
-  | { readonly certain: false; readonly instancesOf: InstanceLookup };
+  | { readonly certain: false; readonly instancesOf: InstanceLookup; readonly schemaOf?: SchemaLookup | undefined };
 
 /** Names bound by `for` and `for_each`. */
 type Bound = ReadonlyMap<string, Type>;
@@ -53,7 +54,7 @@ function repeated(declaration: Declaration, each: Type): Type {
   return repetition === 'for_each' ? collectionOf('object', each) : each;
 }
 
-/** Works out the types of expressions in one module, without a provider's schema. */
+/** Works out the types of expressions in one module. */
 export class Types {
   private readonly known: Map<string, Type> = new Map();
 
@@ -171,7 +172,7 @@ export class Types {
     return type;
   }
 
-  private workOut(address: string, { kind, name }: Subject): Type {
+  private workOut(address: string, { kind, name, type = '' }: Subject): Type {
     const { module, evidence } = this;
     if (kind === 'path' || kind === 'terraform') return typeOfPrimitive(name === 'applying' || '');
     const local = module.locals.get(address)?.parts.at(-1);
@@ -186,7 +187,11 @@ export class Types {
     const block = module.resources.get(address) ?? module.readers.get(address);
     if (!block || evidence.certain) return ANY;
     const sample = evidence.instancesOf(path).slice(0, INSTANCES_SAMPLED);
-    return repeated(block, commonToAll(sample.map((instance) => typeOfAttributes(instance.attributes()))));
+    const schema = evidence.schemaOf?.(kind === 'data' ? 'data' : 'managed', type);
+    if (!schema) return repeated(block, commonToAll(sample.map((instance) => typeOfAttributes(instance.attributes()))));
+    const notation = notationOfBlock(schema);
+    const values = sample.length > 0 ? sample.map((instance) => instance.attributes()) : [undefined];
+    return repeated(block, commonToAll(values.map((value) => typeOfNotation(notation, value))));
   }
 
   private ofVariable(variable: Declaration, name: string): Type {

@@ -1,22 +1,48 @@
+import { printObject } from '../hcl/print.js';
 import { isObject } from '../state/values.js';
-import { ANY, collectionOf, commonToAll, isPrimitive, type Kind, STRING, structureOf, type Type } from './type.js';
+import {
+  ANY,
+  collectionOf,
+  commonToAll,
+  isCollection,
+  isPrimitive,
+  type Kind,
+  SAMPLES,
+  STRING,
+  structureOf,
+  type Type,
+} from './type.js';
 
-/** From the state's own notation, which it gives for attributes of dynamic type. */
+/** Code for some value of a type. There is none where part of the type is dynamic. */
+function sampleOf(notation: unknown): string | undefined {
+  if (!Array.isArray(notation)) return isPrimitive(notation) ? SAMPLES[notation] : undefined;
+  const [kind, members] = notation as [Kind, unknown];
+  const entries = Object.entries(isCollection(kind) ? { any: members } : (members ?? {}));
+  const parts = entries.flatMap(([key, inner]) => [sampleOf(inner) ?? []].flat().map((code) => [key, code] as const));
+  if (parts.length < entries.length) return undefined;
+  const code =
+    kind === 'map' || kind === 'object' ? printObject(parts) : `[${parts.map(([, part]) => part).join(', ')}]`;
+  return isCollection(kind) ? `to${kind}(${code})` : code;
+}
+
+/** From the notation of a schema, which a state has too for attributes of dynamic type. */
 export function typeOfNotation(notation: unknown, value: unknown): Type {
   if (isPrimitive(notation)) return { ...ANY, kind: notation, typedNull: value === null ? notation : undefined };
-  if (!Array.isArray(notation)) return ANY;
+  if (!Array.isArray(notation))
+    return isObject(value) && 'type' in value ? typeOfNotation(value.type, value.value) : ANY;
   const [kind, members] = notation as [Kind, unknown];
   const parts = (value ?? {}) as Record<string, unknown>;
   if (kind === 'tuple' || kind === 'object') {
     const entries = Object.entries(members ?? {});
-    return structureOf(
+    const type = structureOf(
       kind,
       entries.map(([key, inner]) => [key, typeOfNotation(inner, parts[key])]),
     );
+    return value === null ? { ...type, sample: sampleOf(notation) } : type;
   }
   const elements = Object.values(parts).map((element) => typeOfNotation(members, element));
   const type = collectionOf(kind, commonToAll([typeOfNotation(members, undefined), ...elements]));
-  return value !== undefined && elements.length === 0 && isPrimitive(members) ? { ...type, emptyOf: members } : type;
+  return value !== undefined && elements.length === 0 ? { ...type, sample: sampleOf(notation) } : type;
 }
 
 /**

@@ -22,8 +22,8 @@ export interface Type {
   readonly fallback?: string | undefined;
   /** A state holds a null of this type, which the engine tells from the null of no type that JSON gives. */
   readonly typedNull?: Primitive | undefined;
-  /** Likewise for an empty collection of this type. */
-  readonly emptyOf?: Primitive | undefined;
+  /** Likewise for any other null, and for an empty collection: code for some value of that type. */
+  readonly sample?: string | undefined;
 }
 
 export const ANY: Type = { kind: 'any', keys: new Map() };
@@ -67,7 +67,7 @@ export function common(a: Type, b: Type): Type {
   const keys = new Map(a.keys);
   for (const [key, inner] of b.keys) keys.set(key, common(keys.get(key) ?? inner, inner));
   const each = a.each && b.each ? common(a.each, b.each) : (a.each ?? b.each);
-  return { kind: a.kind, keys, each, typedNull: a.typedNull ?? b.typedNull, emptyOf: a.emptyOf ?? b.emptyOf };
+  return { kind: a.kind, keys, each, typedNull: a.typedNull ?? b.typedNull, sample: a.sample ?? b.sample };
 }
 
 export function commonToAll(types: readonly Type[]): Type {

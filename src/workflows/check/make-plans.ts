@@ -39,7 +39,7 @@ export function makePlans(
     const initialised = existsSync(dataDirectory(directory)) && !(elsewhere && root.environment !== undefined);
     const data = join(scratch, 'data');
     const ownData = { TF_DATA_DIR: data, [`TF_VAR_${DATA_DIRECTORY_VARIABLE}`]: data };
-    const env = { TF_WORKSPACE: workspace, ...(initialised ? {} : ownData) };
+    const env = { ...root.env, TF_WORKSPACE: workspace, ...(initialised ? {} : ownData) };
     const inputFile = join(scratch, 'inputs.tfvars.json');
     if (subject.inputs) writeFileSync(inputFile, subject.inputs, { mode: 0o600 });
     const values = [

@@ -15,15 +15,20 @@ export async function planMonolith(
   if (monolithDirectory === undefined || code.length === 0) throw new RehearsalFailure('Its code was not found.');
   const directory = copyMonolith(monolithDirectory, code, mkdtempSync(join(stage.vault, 'monolith-')));
   reuseModules(code, directory, [monolithDirectory]);
-  const { workspace, varFiles } = migration.monolith;
-  const rehearsal = new Rehearsal(stage, {
-    // Its state must lie apart from that of the retired monolith, which the import method plans too.
-    name: 'the baseline',
-    directory,
-    code,
-    workspace,
-    varFiles: varFiles.map((file) => resolve(monolithDirectory, file)),
-  });
+  const { varFiles, vars = [], env } = stage.oldUnit ?? { varFiles: migration.monolith.varFiles };
+  const assignments = [...vars.map((pair) => ({ pair })), ...stage.assignments];
+  const rehearsal = new Rehearsal(
+    { ...stage, assignments },
+    {
+      // Its state must lie apart from that of the retired monolith, which the import method plans too.
+      name: 'the baseline',
+      directory,
+      code,
+      env,
+      workspace: migration.monolith.workspace,
+      varFiles: varFiles.map((file) => resolve(monolithDirectory, file)),
+    },
+  );
   await rehearsal.prepare(stage.state.resources, []);
   return rehearsal.plan('-refresh=false');
 }

@@ -86,6 +86,7 @@ async function planRoot(
       directory: assembled ?? copy,
       code,
       workspace: root.workspace,
+      env: root.env,
       varFiles: values ? [values, ...varFiles] : varFiles,
     },
   );

@@ -19,6 +19,9 @@ import { type EnginePlan, readPlan } from './read-plan.js';
 
 const OUTPUTS = 'outputs.tfstate';
 
+/** What a unit adds to the engine's arguments and environment. */
+export type UnitInputs = Pick<RootToPlan, 'directory' | 'varFiles' | 'vars' | 'env'>;
+
 /** What the rehearsals of one run share. */
 export interface Stage {
   readonly engine: Engine;
@@ -32,6 +35,8 @@ export interface Stage {
   readonly install: ReturnType<typeof providerInstaller>;
   /** Limits how many engines run at once. */
   readonly engines: LimitFunction;
+  /** The monolith as Terragrunt laid it out, when it is a unit. */
+  readonly oldUnit?: UnitInputs | undefined;
   secrets(): Iterable<string>;
 }
 
@@ -41,6 +46,7 @@ export interface RootCopy {
   readonly code: readonly HclFile[];
   readonly workspace: string;
   readonly varFiles: readonly string[];
+  readonly env?: RootToPlan['env'];
 }
 
 /** The engine refused a root. Its message is safe to show. */
@@ -137,8 +143,11 @@ export class Rehearsal {
   ): Promise<EngineResult> {
     const { engine, engines, secrets } = this.stage;
     // Extra arguments could narrow the plan or name the real backend, and another data directory changes `path.module`.
-    const unset = Object.keys(process.env).filter((name) => /^TF_(CLI_ARGS|DATA_DIR$)/.test(name));
+    const unset = Object.keys({ ...process.env, ...this.root.env }).filter((name) =>
+      /^TF_(CLI_ARGS|DATA_DIR$)/.test(name),
+    );
     const isolated = {
+      ...this.root.env,
       ...Object.fromEntries(unset.map((name) => [name, undefined])),
       TF_WORKSPACE: this.root.workspace,
       ...env,

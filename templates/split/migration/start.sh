@@ -5,6 +5,7 @@ CALLED_FROM=$(dirname "${BASH_SOURCE[0]}")
 HERE=$(cd -P "$CALLED_FROM" && pwd)
 SUPPORT=$HERE/support
 TABLES=$SUPPORT ENVIRONMENTS='' ENVIRONMENT=''
+UNIT=() STAGED=() UNIT_OPTIONS=() UNIT_BACKEND=() LAUNCH=()
 # shellcheck source=support/split.sh
 . "$SUPPORT/split.sh"
 # shellcheck source=support/session.sh
@@ -27,3 +28,5 @@ TABLES=$SUPPORT ENVIRONMENTS='' ENVIRONMENT=''
 . "$SUPPORT/copies.sh"
 # shellcheck source=support/code.sh
 . "$SUPPORT/code.sh"
+# shellcheck source=/dev/null
+[ ! -f "$SUPPORT/terragrunt.sh" ] || . "$SUPPORT/terragrunt.sh"

@@ -16,7 +16,8 @@ export const stateMv: Method = {
     return { config, survey, distribution, wires: wiresOf(survey.code, distribution) };
   },
   async layOut(split, wiring, out): Promise<Layout> {
-    const built = wiring.complete(buildRoots(split, wiring, out), split.monolith, out);
+    const built =
+      (await wiring.splitUnits?.(split, out)) ?? wiring.complete(buildRoots(split, wiring, out), split.monolith, out);
     const { roots } = built;
     return {
       ...built,

@@ -1,6 +1,7 @@
 import { posix, resolve } from 'node:path';
 import { unique } from '../../../base/collections.js';
 import type { Notice } from '../../../base/notice.js';
+import type { OutputFile } from '../../../base/output-file.js';
 import { levelsUp, pathBetween } from '../../../base/paths.js';
 import { hclString } from '../../../base/quote.js';
 import { renderTemplate } from '../../../base/templates.js';
@@ -11,14 +12,17 @@ import { formatHcl } from '../../../terraform/hcl/format.js';
 import { printKey, printValue } from '../../../terraform/hcl/print.js';
 import { identifierFrom, Names } from '../../layout/names.js';
 import type { Root, Roots } from '../../roots/model.js';
+import { MONOLITH_FILE, monolithInput, withMonolithVariable } from './monolith-directory.js';
 import { UNIT_FILE } from './read-unit.js';
 
 const COMMENTS_AND_LOCAL_BACKEND = /^\s*(#|\/\/).*|backend\s+"local"\s*\{[^}]*\}/gm;
 
 /** How many directories above a root lie the modules and files that it reads. */
-function reachOf({ files, secretFiles }: Root): number {
+export function reachOf({ files, secretFiles }: Root): number {
   const written = files.flatMap((file) =>
-    'text' in file ? (file.text.replace(COMMENTS_AND_LOCAL_BACKEND, '').match(/(\.\.\/)+/g) ?? []) : [],
+    'text' in file && file.path !== MONOLITH_FILE
+      ? (file.text.replace(COMMENTS_AND_LOCAL_BACKEND, '').match(/(\.\.\/)+/g) ?? [])
+      : [],
   );
   return [...written, ...files.map(({ path }) => path), ...secretFiles].reduce(
     (most, path) => Math.max(most, levelsUp(path)),
@@ -38,20 +42,54 @@ function localStateArguments({ backend: { backend } }: Pick<Root, 'backend'>): s
   return [inUnit('-backend-config=path=', path), inUnit('-backend-config=workspace_dir=', directory)];
 }
 
-/** `top` is the directory that Terragrunt copies. */
-function copying(root: Root, directory: string, top: string): object {
+/** What Terragrunt must copy to run a root that lies in `directory`. With no `source`, that directory is enough. */
+export function copyingOf(
+  root: Root,
+  directory: string,
+  unit: string,
+): { source: string | undefined; included: string[]; excluded: string[] } {
+  const top = resolve(directory, '../'.repeat(reachOf(root)));
   const fromTop = (path: string): string => pathBetween(top, resolve(directory, path));
-  const hidden = [...root.files.filter((file) => 'copyOf' in file).map(({ path }) => path), ...root.secretFiles]
-    .map(fromTop)
-    .filter((path) => /(^|\/)\./.test(path));
   const isAbove = top !== directory;
   return {
-    source: isAbove ? `${pathBetween(directory, top)}//${fromTop('.')}` : undefined,
-    included: hidden.length > 0 ? printValue(hidden) : undefined,
-    excluded: printValue([
+    source: isAbove ? `${pathBetween(unit, top)}//${fromTop('.')}` : undefined,
+    included: [...root.files.filter((file) => 'copyOf' in file).map(({ path }) => path), ...root.secretFiles]
+      .map(fromTop)
+      .filter((path) => /(^|\/)\./.test(path)),
+    excluded: [
       ...['*.tfstate', '*.tfstate.*'].map((name) => (isAbove ? `**/${name}` : name)),
       ...(isAbove ? [fromTop('../migration')] : []),
+    ],
+  };
+}
+
+export interface UnitWires {
+  readonly dependencies: readonly { readonly label: string; readonly path: string }[];
+  /** The paths of the units that it only comes after. */
+  readonly ordered: readonly string[];
+  readonly inputs: readonly { readonly variable: string; readonly code: string }[];
+}
+
+/** `taken` are the labels of the dependencies that the unit has already. */
+export function wiresOf(
+  { inputs = [], after }: Root,
+  pathTo: (component: string) => string,
+  taken: readonly string[] = [],
+): UnitWires {
+  const names = new Names(taken);
+  const labels = new Map(
+    unique(inputs.map(({ component }) => component)).map((component) => [
+      component,
+      names.claim(identifierFrom(component)),
     ]),
+  );
+  return {
+    dependencies: Array.from(labels, ([component, label]) => ({ label, path: pathTo(component) })),
+    ordered: after.filter((component) => !labels.has(component)).map(pathTo),
+    inputs: inputs.map(({ variable, component, output, json }) => {
+      const value = `dependency.${labels.get(component)}.outputs.${output}`;
+      return { variable, code: json ? `jsonencode(${value})` : value };
+    }),
   };
 }
 
@@ -73,53 +111,47 @@ function environmentsOf({ environments }: Root): object[] {
   );
 }
 
-function unitText(root: Root, { engine }: Monolith, directory: string, top: string): string {
-  const { inputs = [], after, backend } = root;
+function unitText(root: Root, { engine, directory: home }: Monolith, directory: string): string {
+  const { backend } = root;
   const varFiles = root.environments[0]?.varFiles ?? [];
-  const producers = unique(inputs.map(({ component }) => component));
-  const taken = new Names([]);
-  const labels = new Map(producers.map((component) => [component, taken.claim(identifierFrom(component))]));
-  const ordered = after.filter((component) => !labels.has(component));
+  const { source, included, excluded } = copyingOf(root, directory, directory);
+  const { dependencies, ordered, inputs } = wiresOf(root, (component) => posix.join('..', component));
   const text = renderTemplate('split/wirings/terragrunt/terragrunt.hcl', {
+    ...{ source, dependencies },
+    inputs: [...monolithInput(root, pathBetween(directory, home)), ...inputs],
     engine: engine.kind,
     isTerraform: engine.kind === 'terraform',
-    ...copying(root, directory, top),
+    included: included.length > 0 && printValue(included),
+    excluded: printValue(excluded),
     environments: environmentsOf(root),
     localState: localStateArguments(root),
     workspace: backend.workspace !== DEFAULT_WORKSPACE && backend.workspace,
     varFiles: varFiles.length > 0 && `[${varFiles.map((file) => inUnit('-var-file=', file)).join(', ')}]`,
-    dependencies: Array.from(labels, ([component, label]) => ({ label, path: posix.join('..', component) })),
-    ordered: ordered.length > 0 && printValue(ordered.map((component) => posix.join('..', component))),
-    inputs: inputs.map(({ variable, component, output, json }) => {
-      const value = `dependency.${labels.get(component)}.outputs.${output}`;
-      return { variable, code: json ? `jsonencode(${value})` : value };
-    }),
+    ordered: ordered.length > 0 && printValue(ordered),
   });
   return formatHcl(text);
 }
 
+export function noticeOfReach(root: Root): Notice[] {
+  const reach = reachOf(root);
+  if (reach <= 1) return [];
+  const message = `${root.name} reads modules or files outside the split, so Terragrunt copies all of ${'../'.repeat(reach)} into its cache to run it.`;
+  const remedy = `If that is too much, move them into the split, or add to exclude_from_copy in ${UNIT_FILE}.`;
+  return [{ kind: 'path', level: 'warning', component: root.name, message, remedy }];
+}
+
+export function ignoringCache(files: readonly OutputFile[]): OutputFile[] {
+  return files.map((file) =>
+    file.path === '.gitignore' && 'text' in file ? { ...file, text: `.terragrunt-cache/\n${file.text}` } : file,
+  );
+}
+
 /** Makes each root a Terragrunt unit. `out` is absolute. */
 export function withUnits(built: Roots, monolith: Monolith, out: string): Roots {
-  const notices: Notice[] = [];
-  const roots = built.roots.map((root): Root => {
-    const directory = resolve(out, root.name);
-    const reach = reachOf(root);
-    if (reach > 1) {
-      notices.push({
-        kind: 'path',
-        level: 'warning',
-        component: root.name,
-        message: `${root.name} reads modules or files outside the split, so Terragrunt copies all of ${'../'.repeat(reach)} into its cache to run it.`,
-        remedy: `If that is too much, move them into the split, or add to exclude_from_copy in ${UNIT_FILE}.`,
-      });
-    }
-    const text = unitText(root, monolith, directory, resolve(directory, '../'.repeat(reach)));
-    const files = root.files
-      .filter(({ path }) => path !== UNIT_FILE)
-      .map((file) =>
-        file.path === '.gitignore' && 'text' in file ? { ...file, text: `.terragrunt-cache/\n${file.text}` } : file,
-      );
-    return { ...root, files: [...files, { path: UNIT_FILE, text }] };
+  const roots = built.roots.map((bare): Root => {
+    const root = withMonolithVariable(bare, pathBetween(resolve(out, bare.name), monolith.directory));
+    const unit = { path: UNIT_FILE, text: unitText(root, monolith, resolve(out, root.name)) };
+    return { ...root, files: [...ignoringCache(root.files.filter(({ path }) => path !== UNIT_FILE)), unit] };
   });
-  return { ...built, roots, notices: [...built.notices, ...notices] };
+  return { ...built, roots, notices: [...built.notices, ...built.roots.flatMap(noticeOfReach)] };
 }

@@ -4,11 +4,14 @@ import { readTemplate } from '../../../base/templates.js';
 import { readHcl } from '../../../terraform/config/files.js';
 import type { WireInput } from '../../roots/connections.js';
 import { requireGenerated } from '../../roots/generated-files.js';
-import type { Root } from '../../roots/model.js';
+import { isOfUnit, type Root, type Roots } from '../../roots/model.js';
 import type { Wiring } from '../wiring.js';
 import { connectByInputs } from './connect.js';
+import { BUCKET_SETTINGS } from './from-unit/bucket-settings.js';
 import { inputsOfUnit, UNIT_FILE } from './read-unit.js';
 import { withUnits } from './unit.js';
+
+const UNIT_SUPPORT = ['terragrunt.sh', 'read-unit.awk', 'print-environment.awk', 'without-siblings.awk'];
 
 /** Lets `migrate.sh` give each root its inputs, so that the migration itself needs no Terragrunt. */
 function scriptFiles(roots: readonly Root[]): OutputFile[] {
@@ -18,9 +21,12 @@ function scriptFiles(roots: readonly Root[]): OutputFile[] {
       [numbers.get(name), numbers.get(component), output, variable, json ? 'json' : 'string'].join('\t'),
     ),
   );
+  const ofUnits = roots.some(isOfUnit);
+  const names = ['inputs.sh', 'inputs.awk', ...(ofUnits ? UNIT_SUPPORT : [])];
   return [
+    ...(ofUnits ? [{ path: 'bucket-settings.txt', text: `${BUCKET_SETTINGS.source}\n` }] : []),
     { path: 'inputs.tsv', text: rows.map((row) => `${row}\n`).join('') },
-    ...['inputs.sh', 'inputs.awk'].map((path) => ({ path, text: readTemplate(`split/wirings/terragrunt/${path}`) })),
+    ...names.map((path) => ({ path, text: readTemplate(`split/wirings/terragrunt/${path}`) })),
   ].map((file) => ({ ...file, path: `migration/support/${file.path}` }));
 }
 
@@ -30,8 +36,13 @@ export const terragrunt: Wiring = {
   runsInCopy: true,
   connect: connectByInputs,
   complete: withUnits,
+  async splitUnits({ monolith, code }, out): Promise<Roots | undefined> {
+    if (!code || !monolith.environments[0].unit) return undefined;
+    return (await import('./from-unit/roots.js')).rootsOfUnits(monolith, code, terragrunt, out);
+  },
   scriptFiles,
   runbookSection: 'split/wirings/terragrunt/runbook-section.md',
+  unitRunbookSection: 'split/wirings/terragrunt/units-runbook-section.md',
   program: 'terragrunt',
   inputsOf(out, tree, root): WireInput[] {
     const path = posix.join(root, UNIT_FILE);

@@ -2,7 +2,12 @@
 # Starting the engine. Its output may hold secrets: it goes to a temporary file, and is never shown or logged.
 
 # Root 0 is the monolith. The new roots follow in apply order.
-directory_of() { if [ "$1" -eq 0 ]; then printf '%s' "$MONOLITH"; else printf '%s' "${HERE%/*}/${NAME[$1]}"; fi; }
+directory_of() {
+  if [ "$1" -eq 0 ]; then printf '%s' "${STAGED[0]:-$MONOLITH}"; else printf '%s' "${STAGED[$1]:-${HERE%/*}/${NAME[$1]}}"; fi
+}
+
+# The monolith is a Terragrunt unit, and terragrunt.sh is loaded.
+is_unit() { [ -n "${UNIT[0]}" ]; }
 
 # Where the engine runs for a root: with ON_COPY set, that is its local copy.
 working_directory() { if [ -n "$ON_COPY" ]; then copy_of "$1"; else directory_of "$1"; fi; }
@@ -12,10 +17,11 @@ start_engine() {
   local root=$1 workspace=${WORKSPACE[$1]}
   shift
   cd -P "$(working_directory "$root")" || return
+  ! is_unit || enter_unit "$root"
   if [ -n "$ON_COPY" ]; then
     # These could name the real backend, or copy every provider.
     unset TF_DATA_DIR TF_CLI_ARGS_init TF_PLUGIN_CACHE_DIR
-    TF_WORKSPACE=$workspace exec "$ENGINE" "$@"
+    TF_WORKSPACE=$workspace exec "${LAUNCH[@]}" "$ENGINE" "$@"
   fi
   umask "$USER_UMASK"
   # Roots that shared a data directory would share a backend.
@@ -30,7 +36,7 @@ start_engine() {
   esac
   # A new root's block names its workspace. init creates that, unless it is also asked for.
   [ "$BACKEND:$1" != cloud:init ] || [ "$root" -eq 0 ] || [ "$root" = "$KEPT" ] || unset TF_WORKSPACE
-  exec "$ENGINE" "$@"
+  exec "${LAUNCH[@]}" "$ENGINE" "$@"
 }
 
 # engine_in ROOT ARGUMENT...: output goes to $TMP/output and $TMP/errors.
@@ -59,7 +65,7 @@ given_files() {
   local root directory file variable
   for root in 0 $ROOTS; do
     directory=$(directory_of "$root")
-    for file in "$directory"/*.tfvars{,.json}; do [ ! -f "$file" ] || printf 'values\t%s\n' "$file"; done
+    for file in "$directory"/*.tfvars{,.json} "$TMP/unit.$root.tfvars"; do [ ! -f "$file" ] || printf 'values\t%s\n' "$file"; done
     for file in "$directory"/*.{tf,tofu}; do [ ! -f "$file" ] || printf 'code\t%s\n' "$file"; done
     settings_of "$root"
     for file in .terraform/terraform.tfstate "${BACKEND_CONFIG[@]}" "${GIVEN_BACKEND[@]#*=}"; do
@@ -86,6 +92,7 @@ by_hand() {
   [ "${WORKSPACE[$1]}" = default ] || workspace="TF_WORKSPACE=$(quoted "${WORKSPACE[$1]}") "
   [ "$2" != plan ] || ! is_hosted || workspace="TF_FORCE_LOCAL_BACKEND=1 $workspace"
   engine="$(quoted "$engine") -chdir=$(quoted "$(cd -P "$(directory_of "$1")" && pwd)")"
+  is_unit && echo "$workspace$(unit_by_hand "$1" "$2")" && return
   if [ -n "$ENVIRONMENT" ]; then by_hand_in_environment "$1" "$engine" "$2" "$workspace"; else echo "$workspace$engine $2"; fi
 }
 
@@ -221,7 +228,7 @@ init_root() {
   local root=$1 setting options=()
   [ -d "$(directory_of "$root")" ] ||
     stop "There is no directory $(directory_of "$root")." "Check out the whole split. If the monolith has moved, pass --monolith DIR."
-  prepare_data_directory "$root"
+  if is_unit; then stage_unit "$root"; else prepare_data_directory "$root"; fi
   variables_for "$root"
   share_location
   [ -z "$BORROWED" ] || warn "${NAME[root]} lacks a file of values, which git ignores. Going on with the monolith's and those given here."
@@ -229,7 +236,7 @@ init_root() {
     case $setting in *=*) ;; *) (cd -P "$(directory_of "$root")" && [ -f "$setting" ]) || continue ;; esac
     options+=("-backend-config=$setting")
   done
-  options+=("${GIVEN_BACKEND[@]}")
+  options+=("${UNIT_BACKEND[@]}" "${GIVEN_BACKEND[@]}")
   # What was meant for the monolith must not send a new root to the monolith's location.
   case "${GIVEN_BACKEND[*]} ${TF_CLI_ARGS_init:-}" in
     *-backend-config*) for setting in "${OWN_SETTINGS[@]}"; do options+=("-backend-config=$setting"); done ;;

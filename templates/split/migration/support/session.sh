@@ -185,6 +185,7 @@ on_exit() {
   local status=$?
   trap - EXIT
   set +e
+  ! is_unit || clean_units
   remove_scratch "$TMP" "${HERE%/*}"/.statesplit-copy.*."$$"
   if [ "$status" -ne 0 ]; then
     if [ -z "$STOPPED" ]; then

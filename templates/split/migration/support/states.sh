@@ -212,15 +212,16 @@ push_state() {
 # copy_secret_files ROOT: files that a provider wrote and that hold secrets were not generated. Without them the
 # plan would create them.
 copy_secret_files() {
-  local file target
+  local file target monolith
+  monolith=$(directory_of 0)
   settings_of "$1"
   for file in "${SECRET_FILES[@]}"; do
     target=$(working_directory "$1")/$file
-    [ -f "$MONOLITH/$file" ] && [ ! "$MONOLITH/$file" -ef "$target" ] || continue
+    [ -f "$monolith/$file" ] && [ ! "$monolith/$file" -ef "$target" ] || continue
     [ "$PHASE" = whole ] || [ ! -e "$target" ] || continue
     (umask "$USER_UMASK" && mkdir -p "${target%/*}")
     rm -f "$target"
-    cp -p "$MONOLITH/$file" "$target"
+    cp -p "$monolith/$file" "$target"
   done
 }
 

@@ -18,7 +18,7 @@ planned_files() {
   case "$OTHER_WORKSPACE ${GIVEN_VARIABLES[*]}" in 1*" -var-file="*) return 0 ;; esac
   settings_of "$1"
   for file in "${VAR_FILES[@]}"; do
-    file=$(cd -P "$(directory_of "$1")" && absolute "$file")
+    file=$(cd -P "$([ "$1" -eq 0 ] && printf %s "$MONOLITH" || directory_of "$1")" && absolute "$file")
     if [ -f "$file" ]; then FILES+=("$file"); else status=1; fi
   done
   return "$status"
@@ -28,12 +28,13 @@ planned_files() {
 # in a fresh checkout the monolith's stand in, and BORROWED is set.
 variables_for() {
   local root=$1 given file
-  VARIABLES=() BORROWED=''
+  ! is_unit || load_unit "$root"
+  VARIABLES=("${UNIT_OPTIONS[@]}") BORROWED=''
   settings_of "$root"
   [ "$root" -eq 0 ] || [ "$DECLARED" != '  ' ] || return 0
   automatic_files "$(directory_of "$root")"
   if [ "$root" -ne 0 ] && [ ${#FILES[@]} -eq 0 ]; then
-    automatic_files "$MONOLITH"
+    automatic_files "$(directory_of 0)"
     for file in "${FILES[@]}"; do
       VARIABLES+=("-var-file=$file")
       for given in $DECLARED; do ! grep -qw -e "$given" "$file" || BORROWED=1; done

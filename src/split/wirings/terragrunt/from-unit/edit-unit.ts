@@ -1,0 +1,210 @@
+// Writes a new unit's terragrunt.hcl by editing the monolith's, so that it stays in the team's own style.
+import { resolve } from 'node:path';
+import { pathBetween } from '../../../../base/paths.js';
+import { hclString } from '../../../../base/quote.js';
+import { lineEndOf, withLineEnds } from '../../../../base/text.js';
+import { UNIT_FILE } from '../../../../estate/terragrunt-unit.js';
+import { appendLines, blockLines, isOneLine } from '../../../../terraform/backend/block-edits.js';
+import type { Attribute, Block, Body, Expression, HclFile, Span } from '../../../../terraform/hcl/ast.js';
+import { applyEdits, type Edit } from '../../../../terraform/hcl/edit.js';
+import { formatHcl } from '../../../../terraform/hcl/format.js';
+import { parseHcl } from '../../../../terraform/hcl/parse.js';
+import { textOf } from '../../../../terraform/hcl/position.js';
+import { printKey } from '../../../../terraform/hcl/print.js';
+import { attributeOf, blocksOf, childrenOf, expressionsIn, segmentsOf } from '../../../../terraform/hcl/query.js';
+import { removeItems } from '../../../../terraform/hcl/remove.js';
+import { inputObjects } from '../read-unit.js';
+
+/** How a new unit differs from the monolith's. Directories are absolute. */
+export interface UnitEdits {
+  readonly from: string;
+  readonly to: string;
+  /** The variables that its code declares. */
+  readonly variables: ReadonlySet<string>;
+  /** Code by name: for its `terraform` block, and for `inputs`. Each replaces what is there. */
+  readonly settings: ReadonlyMap<string, string>;
+  readonly inputs: ReadonlyMap<string, string>;
+  /** New blocks, each as its lines. */
+  readonly blocks: readonly (readonly string[])[];
+  /** The units that it comes after and reads nothing from. */
+  readonly after: readonly string[];
+  /** The labels of the `generate` blocks that it loses. */
+  readonly ungenerated: readonly string[];
+  /** The text of the files that it includes, which may read its dependencies. */
+  readonly included: string;
+}
+
+type Step = (file: HclFile) => readonly Edit[];
+
+const TAKES_PATH = /^(file\w*|templatefile|read_terragrunt_config|read_tfvars_file|sops_decrypt_file|abspath)$/;
+
+export function isHook({ type }: Block): boolean {
+  return type.endsWith('_hook');
+}
+
+function everyExpression(body: Body): Expression[] {
+  const within = (expression: Expression): Expression[] => [expression, ...childrenOf(expression).flatMap(within)];
+  return expressionsIn(body).flatMap(within);
+}
+
+function without(file: HclFile, body: Body, goes: (item: Attribute | Block) => boolean): Edit[] {
+  const items = [...body.attributes, ...body.blocks].sort((a, b) => a.start - b.start);
+  // The file's own body has no braces to keep.
+  return body === file.body && items.every(goes) ? [{ ...body, text: '' }] : removeItems(file, body, items, goes);
+}
+
+function atEnd({ text }: HclFile, lines: readonly string[]): Edit {
+  const end = text.trimEnd().length;
+  return { start: end, end: text.length, text: `${end > 0 ? '\n\n' : ''}${lines.join('\n')}\n` };
+}
+
+function addLines(file: HclFile, block: Block, lines: readonly string[]): Edit {
+  const kept = isOneLine(file, block) ? block.body.attributes.map((attribute) => textOf(file, attribute)) : [];
+  return appendLines(file, block, [...kept, ...lines]);
+}
+
+/** Paths that lead out of the unit's directory go on leading to the same place. The files inside it come along. */
+function repoint({ from, to }: UnitEdits): Step {
+  return (file) => {
+    const moved = (path: string): string => pathBetween(to, resolve(from, path));
+    const literal = (value: Expression | undefined, always: boolean): Edit[] =>
+      value?.kind === 'literal' &&
+      typeof value.value === 'string' &&
+      (always ? /^[^/]/ : /^\.\.(\/|$)/).test(value.value)
+        ? [{ ...value, text: hclString(moved(value.value)) }]
+        : [];
+    const computed = (value: Expression | undefined, skipped: number): Edit[] => {
+      const lead = value?.kind === 'template' ? value.parts[skipped] : undefined;
+      const [, slash = '', ups = ''] = (lead && /^(\/?)((?:\.\.(?:\/|$))+)/.exec(textOf(file, lead))) ?? [];
+      if (lead?.kind !== 'literal' || ups === '' || slash.length !== skipped) return [];
+      const start = lead.start + slash.length;
+      return [{ start, end: start + ups.length, text: moved(ups) + (ups.endsWith('/') ? '/' : '') }];
+    };
+    const named = file.body.blocks.flatMap(({ type, body }) => {
+      const name = { dependency: 'config_path', dependencies: 'paths', include: 'path' }[type];
+      const value = name ? attributeOf(body, name)?.value : undefined;
+      return value?.kind === 'tuple' ? value.items : (value ?? []);
+    });
+    const inFunctions = everyExpression(file.body).flatMap((expression) => {
+      if (expression.kind === 'call' && TAKES_PATH.test(expression.name))
+        return [...literal(expression.args[0], false), ...computed(expression.args[0], 0)];
+      const [first] = expression.kind === 'template' ? expression.parts : [];
+      return first?.kind === 'call' && /^get_(original_)?terragrunt_dir$/.test(first.name)
+        ? computed(expression, 1)
+        : [];
+    });
+    return [...named.flatMap((value) => [...literal(value, true), ...computed(value, 0)]), ...inFunctions];
+  };
+}
+
+function takeShare({ variables, inputs, settings, ungenerated }: UnitEdits): Step {
+  const isOthers = ({ key }: { readonly key: Expression }): boolean =>
+    key.kind === 'literal' && (!variables.has(String(key.value)) || inputs.has(String(key.value)));
+  const isReplaced = (item: Attribute | Block): boolean =>
+    'name' in item ? item.name !== 'source' && settings.has(item.name) : isHook(item);
+  return (file) => [
+    ...inputObjects(file).flatMap((object) => removeItems(file, object, object.entries, isOthers)),
+    ...blocksOf(file.body, 'terraform').flatMap(({ body }) => without(file, body, isReplaced)),
+    ...without(
+      file,
+      file.body,
+      (item) => 'type' in item && item.type === 'generate' && ungenerated.includes(item.labels[0] ?? ''),
+    ),
+  ];
+}
+
+/** The locals and dependencies that a file reads, as `local.NAME` and `dependency.NAME`. */
+function readsOf({ body }: HclFile): Set<string> {
+  const spelt = (expression: Expression): string =>
+    segmentsOf(expression.kind === 'traversal' ? { ...expression, steps: expression.steps.slice(0, 1) } : expression)
+      .map(({ name }) => name)
+      .join('.');
+  return new Set(
+    everyExpression(body).flatMap((expression) => (expression.kind === 'traversal' ? spelt(expression) : [])),
+  );
+}
+
+/** Terragrunt evaluates them all, which may decrypt a file or need another state. One that nothing ever read stays. */
+function dropUnread(original: HclFile, { included }: UnitEdits): Step {
+  const before = readsOf(original);
+  return (file) => {
+    const now = readsOf(file);
+    const isUnread = (address: string): boolean => before.has(address) && !now.has(address);
+    const isUnreadLocal = (item: Attribute | Block): boolean => 'name' in item && isUnread(`local.${item.name}`);
+    const goes = (item: Attribute | Block): boolean => {
+      if ('name' in item) return false;
+      if (item.type === 'locals') return item.body.attributes.length > 0 && item.body.attributes.every(isUnreadLocal);
+      const address = `${item.type}.${item.labels[0]}`;
+      return item.type === 'dependency' && isUnread(address) && !included.includes(address);
+    };
+    const locals = blocksOf(file.body, 'locals').flatMap(({ body }) => without(file, body, isUnreadLocal));
+    return [...locals, ...without(file, file.body, goes)];
+  };
+}
+
+/** A new block goes above `inputs`, and the comments over that. */
+function beforeInputs(file: HclFile, lines: readonly string[]): Edit {
+  const inputs = attributeOf(file.body, 'inputs');
+  const previous = [...file.body.attributes, ...file.body.blocks].filter(({ end }) => inputs && end <= inputs.start);
+  if (previous.length === 0) return atEnd(file, lines);
+  const end = file.text.indexOf('\n', Math.max(...previous.map((item: Span) => item.end)));
+  return { start: end, end, text: `\n\n${lines.join('\n')}` };
+}
+
+const asLines = (entries: Iterable<readonly [string, string]>): string[] =>
+  Array.from(entries, ([name, code]) => `${printKey(name)} = ${code}`);
+
+function setSettings({ settings }: UnitEdits): Step[] {
+  const sourceOf = ({ body }: HclFile): Attribute | undefined =>
+    blocksOf(body, 'terraform').flatMap((block) => attributeOf(block.body, 'source') ?? [])[0];
+  return [
+    (file): Edit[] =>
+      [sourceOf(file) ?? []].flat().map(({ value }) => ({ ...value, text: settings.get('source') ?? '' })),
+    (file): Edit[] => {
+      const [block] = blocksOf(file.body, 'terraform');
+      const lines = asLines([...settings].filter(([name]) => name !== 'source' || !sourceOf(file)));
+      if (lines.length === 0) return [];
+      return [block ? addLines(file, block, lines) : beforeInputs(file, blockLines('terraform', lines))];
+    },
+  ];
+}
+
+function addOrder({ after }: UnitEdits): Step {
+  const paths = `[${after.map(hclString).join(', ')}]`;
+  return (file) => {
+    if (after.length === 0) return [];
+    const [listed] = blocksOf(file.body, 'dependencies').flatMap(({ body }) => attributeOf(body, 'paths') ?? []);
+    if (listed) return [{ ...listed.value, text: `concat(${textOf(file, listed.value)}, ${paths})` }];
+    const comment = '# Nothing is read from these, but they must be applied first.';
+    return [beforeInputs(file, [comment, ...blockLines('dependencies', [`paths = ${paths}`])])];
+  };
+}
+
+function addInputs({ inputs }: UnitEdits): Step {
+  const object = blockLines('', asLines(inputs)).join('\n').trim();
+  return (file) => {
+    const written = attributeOf(file.body, 'inputs');
+    if (!written) return inputs.size > 0 ? [atEnd(file, [`inputs = ${object}`])] : [];
+    const { value } = written;
+    const isEmpty = value.kind === 'object' && value.entries.length === 0;
+    if (inputs.size === 0) return isEmpty ? without(file, file.body, (item) => item === written) : [];
+    if (value.kind !== 'object') return [{ ...value, text: `merge(${textOf(file, value)}, ${object})` }];
+    const kept = textOf(file, value)
+      .slice(1, -1)
+      .replace(/^\s*\n|\s+$/g, '');
+    return [{ ...value, text: kept.trim() === '' ? object : `{\n${kept}\n${object.slice(1)}` }];
+  };
+}
+
+export function editUnit(original: HclFile, edits: UnitEdits): string {
+  const apply = (file: HclFile, step: Step): HclFile => parseHcl(UNIT_FILE, applyEdits(file.text, step(file)));
+  let file = [repoint(edits), takeShare(edits)].reduce(apply, parseHcl(UNIT_FILE, withLineEnds(original.text, '\n')));
+  // A local may have been the last reader of another.
+  for (let earlier = ''; earlier !== file.text; file = apply(file, dropUnread(original, edits))) earlier = file.text;
+  const blocks = edits.blocks.map(
+    (lines): Step =>
+      (current): Edit[] => [beforeInputs(current, lines)],
+  );
+  const { text } = [...setSettings(edits), ...blocks, addOrder(edits), addInputs(edits)].reduce(apply, file);
+  return withLineEnds(formatHcl(`${text.trim()}\n`), lineEndOf(original.text));
+}

@@ -1,0 +1,111 @@
+// One root's unit in one environment.
+import { basename, dirname, join, resolve } from 'node:path';
+import { unique } from '../../../../base/collections.js';
+import type { OutputFile } from '../../../../base/output-file.js';
+import { pathBetween } from '../../../../base/paths.js';
+import { hclString } from '../../../../base/quote.js';
+import type { DraftUnit } from '../../../../estate/terragrunt-unit.js';
+import { blockLines } from '../../../../terraform/backend/block-edits.js';
+import type { Module } from '../../../../terraform/config/model.js';
+import { printValue } from '../../../../terraform/hcl/print.js';
+import { blocksOf } from '../../../../terraform/hcl/query.js';
+import type { Root } from '../../../roots/model.js';
+import { monolithInput } from '../monolith-directory.js';
+import { copyingOf, wiresOf } from '../unit.js';
+import { editUnit } from './edit-unit.js';
+import type { UnitEnvironment } from './review.js';
+import { includedText, type UnitFiles, unitFiles } from './unit-files.js';
+
+/** What all the units of a split share. Directories are absolute. */
+export interface Setting {
+  readonly root: Module;
+  readonly home: string;
+  readonly out: string;
+  readonly dealtOut: ReadonlySet<string>;
+  /** By component, the files that its code reads. */
+  readonly carried: ReadonlyMap<string, ReadonlySet<string>>;
+}
+
+export interface NewUnit extends UnitFiles {
+  readonly environment: UnitEnvironment;
+  readonly root: Root;
+  readonly directory: string;
+  readonly text: string;
+}
+
+/**
+ * A single unit's parts lie with their code. Those of an environment lie beside it, since only there do the files
+ * above them, such as an `env.hcl`, give them that environment's settings.
+ */
+export function unitDirectory({ name, unit }: UnitEnvironment, component: string, out: string): string {
+  return name === undefined
+    ? resolve(out, component)
+    : join(dirname(unit.directory), `${basename(unit.directory)}-${component}`);
+}
+
+function terraformSettings({ unit }: UnitEnvironment, root: Root, directory: string, out: string): Map<string, string> {
+  const { source, included, excluded } = copyingOf(root, resolve(out, root.name), directory);
+  const { includeInCopy, excludeFromCopy } = unit.rendered;
+  const settings = new Map([['source', hclString(source ?? pathBetween(directory, resolve(out, root.name)))]]);
+  if (included.length > 0) settings.set('include_in_copy', printValue(unique([...includeInCopy, ...included])));
+  if (source) settings.set('exclude_from_copy', printValue(unique([...excludeFromCopy, ...excluded])));
+  return settings;
+}
+
+/** `pinned` are inputs that keep the monolith's value, written out. */
+export function newUnit(
+  setting: Setting,
+  environment: UnitEnvironment,
+  root: Root,
+  pinned: readonly string[],
+): NewUnit {
+  const { out, dealtOut, carried } = setting;
+  const { unit } = environment;
+  const directory = unitDirectory(environment, root.name, out);
+  const pathTo = (component: string): string => pathBetween(directory, unitDirectory(environment, component, out));
+  const { dependencies, ordered, inputs } = wiresOf(root, pathTo, unit.rendered.dependencies);
+  const ungenerated = unit.rendered.generated.filter(({ path }) => dealtOut.has(path));
+  const own = blocksOf(unit.file.body, 'generate').map(({ labels }) => labels[0]);
+  const variables = new Set(root.variables);
+  const text = editUnit(unit.file, {
+    ...{ from: unit.directory, to: directory, variables, after: ordered },
+    settings: terraformSettings(environment, root, directory, out),
+    inputs: new Map([
+      ...pinned.map(
+        (name) => [name, `${printValue(unit.rendered.inputs[name] ?? null)} # as in the unit that was split`] as const,
+      ),
+      ...[...monolithInput(root, pathBetween(directory, unit.workingDirectory)), ...inputs].map(
+        ({ variable, code }) => [variable, code] as const,
+      ),
+    ]),
+    blocks: [
+      ...ungenerated
+        .filter(({ label }) => !own.includes(label))
+        .map(({ label, path }) => [
+          '# The source has its share of this file as code.',
+          ...blockLines(`generate ${hclString(label)}`, [
+            `path = ${hclString(path)}`,
+            'if_exists = "skip"',
+            'contents = ""',
+            'disable = true',
+          ]),
+        ]),
+      ...dependencies.map(({ label, path }) =>
+        blockLines(`dependency ${hclString(label)}`, [`config_path = ${hclString(path)}`]),
+      ),
+    ],
+    ungenerated: ungenerated.map(({ label }) => label),
+    included: includedText(unit),
+  });
+  const carriedByAny = new Set([...carried.values()].flatMap((paths) => [...paths]));
+  const reads = { text, variables, carried: carried.get(root.name) ?? new Set<string>(), carriedByAny };
+  return { environment, root, directory, text, ...unitFiles(unit, setting.root, reads, setting.home) };
+}
+
+export function draftOf({ environment, directory, files }: NewUnit, text: string): DraftUnit {
+  const original = ({ path }: OutputFile): [string, string] => [
+    resolve(directory, path),
+    resolve(environment.unit.directory, path),
+  ];
+  return { directory, text, files: new Map(files.map(original)) };
+}

@@ -1,0 +1,138 @@
+// What the operator must fix, or should know, about the units of a split.
+import { isAbsolute } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { Diagnostic } from '../../../../base/diagnostic.js';
+import type { Notice } from '../../../../base/notice.js';
+import { levelsUp, pathBetween } from '../../../../base/paths.js';
+import type { Environment } from '../../../../estate/environment.js';
+import type { Rules } from '../../../../estate/rules/model.js';
+import { type RenderedUnit, type TerragruntUnit, UNIT_FILE } from '../../../../estate/terragrunt-unit.js';
+import { describeLocation } from '../../../../terraform/backend/location.js';
+import { whereIs } from '../../../../terraform/hcl/position.js';
+import { blocksOf } from '../../../../terraform/hcl/query.js';
+import { isHook } from './edit-unit.js';
+import { isPlacedByTerragrunt } from './locate.js';
+
+export type UnitEnvironment = Environment & { readonly unit: TerragruntUnit };
+
+export const BESIDE_THE_UNIT =
+  'To have the new units lie as deep as the old one, put `environments: { NAME: { unit: . } }` in the rules.';
+
+export function whereInUnit({ name }: Environment, place: string = UNIT_FILE): string {
+  return name === undefined ? place : `environment ${name}, ${place}`;
+}
+
+/** The inputs that a root declares and that have another value in its new unit, as when made from the unit's path. */
+export function changedInputs(former: RenderedUnit, now: RenderedUnit, variables: Iterable<string>): string[] {
+  return [...variables].filter(
+    (name) => name in former.inputs && !isDeepStrictEqual(former.inputs[name], now.inputs[name]),
+  );
+}
+
+/** All that would reach the engine differently in a new unit. Values are never shown. */
+export function differences(
+  { unit, backend }: UnitEnvironment,
+  now: RenderedUnit,
+  variables: Iterable<string>,
+): string[] {
+  const { rendered: former, directory } = unit;
+  const generated = now.generated.filter(({ path, contents }) => {
+    const before = former.generated.find((one) => one.path === path);
+    return path !== backend.declared?.file.path && before?.contents !== contents;
+  });
+  const isKept = (file: string): boolean =>
+    !isAbsolute(file) ||
+    levelsUp(pathBetween(directory, file)) === 0 ||
+    now.values.some((one) => 'file' in one && pathBetween(file, one.file) === '.');
+  const lost = former.values.flatMap((one) =>
+    'file' in one && !isKept(one.file) ? pathBetween(directory, one.file) : [],
+  );
+  return [
+    ...changedInputs(former, now, variables).map((name) => `the input ${name}`),
+    ...generated.map(({ path }) => `the generated ${path}`),
+    ...lost.map((file) => `the file of values ${file}`),
+    ...Object.keys(former.env).filter((name) => former.env[name] !== now.env[name]),
+  ];
+}
+
+export function unitNotices(environment: UnitEnvironment, dealtOut: ReadonlySet<string>): Notice[] {
+  const { file, rendered, sourceDirectory } = environment.unit;
+  const own = blocksOf(file.body, 'terraform').flatMap(({ body }) => body.blocks.filter(isHook));
+  const inherited = rendered.hooks.filter(
+    ({ type, label }) => !own.some((hook) => hook.type === type && hook.labels[0] === label),
+  );
+  const warning = { kind: 'left-out', level: 'warning' } as const;
+  return [
+    ...own.map((hook) => ({
+      ...warning,
+      where: whereInUnit(environment, whereIs(file, hook)),
+      message: `The ${hook.type} "${hook.labels[0]}" is not carried: it would run once for each new unit.`,
+      remedy: 'Copy it into the unit that it is for.',
+    })),
+    ...inherited.map(({ type, label }) => ({
+      ...warning,
+      message: `The included ${type} "${label}" now runs once for each new unit. verify and the scripts do not run it.`,
+      remedy: 'See that it suits every unit, and make by hand any file of its that a plan needs.',
+    })),
+    ...Array.from(dealtOut, (path) => ({
+      ...warning,
+      message: `${path} is generated no more: it declares or reads resources, so each root has its share as code.`,
+    })),
+    ...(sourceDirectory === undefined
+      ? [
+          {
+            ...warning,
+            message:
+              "The unit's source is downloaded. The roots are made from that copy: the team owns their code from now on, and later versions of the source do not reach it.",
+          },
+        ]
+      : []),
+  ];
+}
+
+export function unitProblems(
+  all: readonly UnitEnvironment[],
+  { components }: Rules,
+  dealtOut: ReadonlySet<string>,
+): Diagnostic[] {
+  const problem = (where: string, cause: string, remedy: string): Diagnostic => ({
+    code: 'unit-unsupported',
+    where,
+    cause,
+    remedy,
+  });
+  const isPlaced = all.some(({ unit, backend }) => isPlacedByTerragrunt(unit, backend));
+  const ruled = components.filter(({ keep, backend }) => keep || (isPlaced && Object.keys(backend).length > 0));
+  const inCache = all.filter(
+    ({ backend, workspace }) => backend.type === 'local' && !isAbsolute(describeLocation(backend, workspace)),
+  );
+  const unshared = [...dealtOut].filter((path) =>
+    all.some(
+      ({ unit, backend }) =>
+        backend.declared?.file.path === path || unit.generated.get(path) !== all[0]?.unit.generated.get(path),
+    ),
+  );
+  return [
+    ...ruled.map(({ name }) =>
+      problem(
+        name,
+        "The rules say where this component's state goes, and for a unit Terragrunt does.",
+        'Take `keep` and `backend` out of the rules.',
+      ),
+    ),
+    ...inCache.map((environment) =>
+      problem(
+        whereInUnit(environment),
+        "The state is local, by a relative path, so each new one would lie in Terragrunt's cache and go with it.",
+        'Give the unit a `remote_state` block, with a remote backend or an absolute path, and move the state there.',
+      ),
+    ),
+    ...unshared.map((path) =>
+      problem(
+        path,
+        'This generated file declares or reads resources, so it must become code. But it holds the backend, or differs between the units.',
+        'Move those blocks into the source, with variables for what differs.',
+      ),
+    ),
+  ];
+}

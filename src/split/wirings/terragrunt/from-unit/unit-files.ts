@@ -1,0 +1,92 @@
+// The files that lie beside a unit's terragrunt.hcl belong to that one environment, and go to its new units.
+import { posix, resolve } from 'node:path';
+import { unique } from '../../../../base/collections.js';
+import type { OutputFile } from '../../../../base/output-file.js';
+import { levelsUp, pathBetween } from '../../../../base/paths.js';
+import { soundsSecret } from '../../../../base/secret-names.js';
+import { decode } from '../../../../base/text.js';
+import { RULES_FILE_NAME } from '../../../../estate/rules/model.js';
+import { type TerragruntUnit, UNIT_FILE } from '../../../../estate/terragrunt-unit.js';
+import { isCodeFile, isValueFile, readHcl } from '../../../../terraform/config/files.js';
+import { isSet } from '../../../../terraform/config/merge.js';
+import type { Module, SourceTree } from '../../../../terraform/config/model.js';
+import { autoLoaded } from '../../../../terraform/config/value-files.js';
+import type { Span } from '../../../../terraform/hcl/ast.js';
+import { isStateFile } from '../../../layout/carrier.js';
+import { excerptOf } from '../../../roots/excerpt.js';
+import { isIgnored } from '../../../roots/gitignore.js';
+
+const NEVER = new Set([UNIT_FILE, RULES_FILE_NAME, '.terraform.lock.hcl', '.gitignore']);
+
+/** Paths are relative to the unit. */
+export interface UnitFiles {
+  readonly files: readonly OutputFile[];
+  /** Those that must stay out of git. */
+  readonly private: readonly string[];
+}
+
+function filesIn(tree: SourceTree, directory: string): string[] {
+  return tree.list(directory).flatMap((name) => {
+    const path = posix.join(directory, name);
+    if (tree.kind(path) === 'file')
+      return NEVER.has(path) || isStateFile(name) || name.startsWith('.statesplit-') ? [] : path;
+    return name.startsWith('.') || tree.kind(`${path}/${UNIT_FILE}`) ? [] : filesIn(tree, path);
+  });
+}
+
+/** The text of the other files that give a unit its settings. */
+export function includedText({ directory, tree, rendered }: TerragruntUnit): string {
+  const paths = rendered.files.map((file) => pathBetween(directory, file));
+  const others = paths.filter((path) => posix.dirname(path) !== '.' && tree.kind(path) === 'file');
+  return others.map((path) => decode(tree.read(path)).text).join('\n');
+}
+
+function shareOfValues(unit: TerragruntUnit, root: Module, variables: ReadonlySet<string>): UnitFiles {
+  const { directory, tree, rendered } = unit;
+  const named = rendered.values
+    .flatMap((one) => ('file' in one ? pathBetween(directory, resolve(directory, one.file)) : []))
+    .filter((path) => levelsUp(path) === 0 && tree.kind(path) === 'file');
+  const isSecret = (name: string): boolean => {
+    const variable = root.variables.get(`var.${name}`);
+    return soundsSecret(name) || (variable !== undefined && isSet(variable, 'sensitive'));
+  };
+  const shares = unique([...autoLoaded(tree.list('.')), ...named]).flatMap((path) => {
+    const file = readHcl(tree, path);
+    const own = file.body.attributes.filter(({ name }) => variables.has(name));
+    // One that the configuration names has to be there.
+    if (own.length === 0 && !named.includes(path)) return [];
+    const text = excerptOf(file, { holds: (item) => (own as Span[]).includes(item), anywhere: () => true, edits: [] });
+    return { path, text, isPrivate: own.some(({ name }) => isSecret(name)) || isIgnored(tree, path) };
+  });
+  return {
+    files: shares.map(({ path, text }) => ({ path, text, mode: 0o600 })),
+    private: shares.filter(({ isPrivate }) => isPrivate).map(({ path }) => path),
+  };
+}
+
+export interface NewUnitReads {
+  readonly text: string;
+  readonly variables: ReadonlySet<string>;
+  /** The files that its code reads, and those that any root's does. */
+  readonly carried: ReadonlySet<string>;
+  readonly carriedByAny: ReadonlySet<string>;
+}
+
+/** `copyOf` is relative to `home`. A file that nothing names goes to every unit, since its name may be computed. */
+export function unitFiles(unit: TerragruntUnit, root: Module, reads: NewUnitReads, home: string): UnitFiles {
+  const { directory, tree, file, sourceDirectory } = unit;
+  const values = shareOfValues(unit, root, reads.variables);
+  const configuration = reads.text + includedText(unit);
+  const isWanted = (path: string): boolean => {
+    if (isCodeFile(path) || values.files.some((one) => one.path === path)) return false;
+    if (configuration.includes(path) || reads.carried.has(path)) return true;
+    const isAccountedFor = file.text.includes(path) || reads.carriedByAny.has(path) || isValueFile(path);
+    // Where the code lies in the unit, the report on that code says what is left out.
+    return !isAccountedFor && !/\.md$/i.test(path) && (sourceDirectory !== directory || path.endsWith('.hcl'));
+  };
+  const copies = filesIn(tree, '.').filter(isWanted);
+  return {
+    files: [...values.files, ...copies.map((path) => ({ path, copyOf: pathBetween(home, resolve(directory, path)) }))],
+    private: [...values.private, ...copies.filter((path) => isIgnored(tree, path))],
+  };
+}
