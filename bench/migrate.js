@@ -1,6 +1,7 @@
 // Sets a whole `migrate.sh --fast` beside one plan of the monolith, and a large value beside a smaller one.
 // See docs/migration.md. Usage: npm run bench:migrate -- [--instances 2000] [--rounds 3] [--engine terraform]
 import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -21,17 +22,37 @@ const { values: options } = parseArgs({
   },
 });
 const { engine } = options;
+const REGISTRY = engine === 'tofu' ? 'registry.opentofu.org' : 'registry.terraform.io';
 
-/** Each block reads its like in the component before. */
-function chainedCode(instances) {
+/**
+ * Blocks of ten instances. Each reads the first block of its component, and that reads the first of the component before.
+ * The state is written here, since the local backend rewrites its whole file for each object that it creates.
+ */
+function layeredEstate(instances) {
   const blocks = COMPONENTS.flatMap((component, layer) =>
-    Array.from({ length: Math.ceil(instances / PER_BLOCK / COMPONENTS.length) }, (_, at) => {
-      const parent = layer === 0 ? '"none"' : `terraform_data.${COMPONENTS[layer - 1]}_${at}[0].id`;
-      const input = `{ name = "${component}-${at}-\${count.index}", parent = ${parent} }`;
-      return `resource "terraform_data" "${component}_${at}" {\n  count = ${PER_BLOCK}\n  input = ${input}\n}\n`;
-    }),
+    Array.from({ length: Math.ceil(instances / PER_BLOCK / COMPONENTS.length) }, (_, at) => ({
+      name: `${component}_${at}`,
+      above: COMPONENTS.slice(0, at === 0 ? layer : layer + 1).map((name) => `${name}_0`),
+    })),
   );
-  return blocks.join('\n');
+  const code = blocks.map(({ name, above }) => {
+    const parent = above.length === 0 ? '"none"' : `null_resource.${above.at(-1)}[0].id`;
+    return `resource "null_resource" "${name}" {\n  count = ${PER_BLOCK}\n  triggers = { index = count.index, parent = ${parent} }\n}\n`;
+  });
+  const resources = blocks.map(({ name, above }) => ({
+    ...{ mode: 'managed', type: 'null_resource', name, provider: `provider["${REGISTRY}/hashicorp/null"]` },
+    instances: Array.from({ length: PER_BLOCK }, (_, index) => ({
+      index_key: index,
+      schema_version: 0,
+      attributes: {
+        id: `${name}-${index}`,
+        triggers: { index: String(index), parent: above.length === 0 ? 'none' : `${above.at(-1)}-0` },
+      },
+      dependencies: above.map((other) => `null_resource.${other}`).sort(),
+    })),
+  }));
+  const state = { version: 4, terraform_version: '1.3.0', serial: 1, lineage: randomUUID(), outputs: {}, resources };
+  return { 'main.tf': code.join('\n'), 'terraform.tfstate': JSON.stringify(state) };
 }
 
 const largeValue = (text) => ({
@@ -46,14 +67,14 @@ function prepare(scratch, files) {
   for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(cwd, 'monolith', name), text);
   const run = (command, ...args) => execFileSync(command, args, { cwd, stdio: ['ignore', 'ignore', 'pipe'] });
   run(engine, '-chdir=monolith', 'init');
-  run(engine, '-chdir=monolith', 'apply', '-auto-approve');
+  if (!files['terraform.tfstate']) run(engine, '-chdir=monolith', 'apply', '-auto-approve');
   const pins = COMPONENTS.filter((name) => files['main.tf'].includes(`"${name}_`)).map(
     (name) => `--pin=*.${name}_*=${name}`,
   );
   run(process.execPath, CLI, 'generate', 'monolith', '--out', 'split', '--engine', engine, ...pins);
   return (command, ...args) => {
     const copy = fs.mkdtempSync(path.join(scratch, 'run-'));
-    fs.cpSync(cwd, copy, { recursive: true });
+    fs.cpSync(cwd, copy, { recursive: true, verbatimSymlinks: true });
     return measure(copy, command, args);
   };
 }
@@ -73,7 +94,7 @@ const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'statesplit-bench-'));
 try {
   const version = execFileSync(engine, ['version'], { encoding: 'utf8' }).split('\n')[0];
   console.log(`${os.cpus()[0]?.model}, ${os.availableParallelism()} cores; ${version}; CPU time`);
-  const estate = prepare(scratch, { 'main.tf': chainedCode(Number(options.instances)) });
+  const estate = prepare(scratch, layeredEstate(Number(options.instances)));
   compare(`${options.instances} instances`, 6, {
     'one plan': () => estate(engine, '-chdir=monolith', 'plan', '-detailed-exitcode'),
     'migrate.sh --fast': () => estate('bash', 'split/migration/migrate.sh', '--yes', '--fast'),
