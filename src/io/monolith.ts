@@ -24,6 +24,7 @@ import { environmentsToLoad, fromRoot } from './environments.js';
 import { readRules } from './rules.js';
 import { diskTree, withDataDirectory } from './source-tree.js';
 import { type FoundState, findState } from './state.js';
+import { withWorkspaces } from './workspaces.js';
 
 export interface LoadOptions extends RuleFlags {
   /** The root module, or a state file. Defaults to the current directory. */
@@ -243,5 +244,6 @@ export async function loadMonolith(given: LoadOptions = {}): Promise<Monolith> {
   const { state } = options;
   const found: (FoundState | undefined)[] = [];
   for (const root of roots) found.push(state === false ? undefined : await stateIn(root, state));
-  return monolithOf(roots, found, options);
+  const [first, ...others] = roots;
+  return monolithOf([state === undefined ? await withWorkspaces(first) : first, ...others], found, options);
 }

@@ -186,7 +186,10 @@ export function backendFiles(split: BackendSplit, name: string, reads: readonly 
   if (keep) {
     files.push({
       path: KEPT_FENCE_FILE,
-      text: renderTemplate('split/backends/kept-fence.tf', keptFence(split.request.components)),
+      text: renderTemplate('split/backends/kept-fence.tf', {
+        ...keptFence(split.request.components),
+        workspaces: split.request.backend.workspaces,
+      }),
     });
   }
   return {

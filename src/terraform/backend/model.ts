@@ -29,6 +29,8 @@ export interface Backend {
   readonly encryption?: Encryption;
   /** The state is encrypted by OpenTofu, through the code or the environment. */
   readonly encrypted?: boolean;
+  /** Every workspace in which this code can have a state, where that was looked up. */
+  readonly workspaces?: readonly string[];
 }
 
 export const DEFAULT_WORKSPACE = 'default';
