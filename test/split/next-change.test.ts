@@ -209,3 +209,31 @@ describe('a list that many read', () => {
     );
   });
 });
+
+describe('a module source that is built from a variable', () => {
+  async function split(source, module = '') {
+    const { files, plan } = await generated({
+      'main.tf': `variable "size" { default = "small" }
+variable "where" { default = "./modules/small" }
+resource "x_y" "a_vpc" {}
+module "b_app" {
+  source = ${source}
+}`,
+      'modules/small/main.tf': `resource "x_y" "this" { ${module} }`,
+      'modules/large/main.tf': '',
+    });
+    return [/source = (.*)/.exec(files['second/main.tf'])[1], ...ofKind(plan, 'path', 'warning')];
+  }
+
+  it('goes on following it', async () => {
+    expect(await split('"./modules/${var.size}"')).toEqual(['"../../monolith/modules/${var.size}"']);
+  });
+
+  it.each([
+    ['var.where', '', '"../../monolith/${var.where}"', 'supposes that it stays a local path'],
+    ['"./modules/${var.size}"', 'v = path.module', '"./modules/${var.size}"', "Only what today's values select"],
+    ['format("./modules/%s", var.size)', '', 'format("./modules/%s", var.size)', 'cannot follow'],
+  ])('is reported where %s may not hold for another value', async (source, module, written, warning) => {
+    expect(await split(source, module)).toEqual([written, expect.stringContaining(warning)]);
+  });
+});

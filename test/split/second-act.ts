@@ -55,9 +55,11 @@ function valuesIn(states, before) {
   return JSON.parse(JSON.stringify({ ...Object.fromEntries(values), result }), named);
 }
 
-function createdFirstIn(states) {
-  const flagged = instancesIn(states).filter((instance) => instance.create_before_destroy);
-  return new Set(flagged.map(({ resource }) => resource.replace(/\[.*\]/s, '')));
+const withoutKeys = (address) => address.replace(/\[("(\\.|[^"\\])*"|\d+)\]/g, '');
+
+function createdFirstIn(directories) {
+  const flagged = instancesIn(directories.map(stateIn)).filter((instance) => instance.create_before_destroy);
+  return flagged.map(({ resource }) => withoutKeys(resource));
 }
 
 /** The engines take turns. Resolves to the differences that the plan had announced; any other fails. */
@@ -107,10 +109,16 @@ export async function judgeSecondAct(seed) {
   }
   expect(ofRoots).toEqual(ofMonolith);
 
-  const [expected, found] = [createdFirstIn([stateIn(directory)]), createdFirstIn(roots.map(stateIn))];
+  // A state records the flag as the plan had it, but for an object that the apply then created or updated.
+  const unsure = actions
+    .filter((action) => /^(create|update) /.test(action))
+    .map((action) => withoutKeys(action.slice(7)));
+  const sure = (resources) => [...new Set(resources)].filter((resource) => !unsure.includes(resource)).sort();
   const warned = plan.notices.filter(({ message }) => message.includes('would now be destroyed first'));
   const lost = warned.flatMap(({ message }) => message.split(' inherited ')[0].split(/, | and /));
   if (lost.length > 0) announced.push('create_before_destroy was lost inside a module');
-  expect([...found, ...lost].sort(), 'what is replaced by creating first').toEqual([...expected].sort());
+  expect(sure([...createdFirstIn(roots), ...lost]), 'what is replaced by creating first').toEqual(
+    sure(createdFirstIn([directory])),
+  );
   return announced;
 }

@@ -5,6 +5,7 @@ import { adoptedAround } from '../../terraform/config/adopted.js';
 import { argumentOf } from '../../terraform/config/merge.js';
 import type { Module, ModuleCall } from '../../terraform/config/model.js';
 import { type FileEdit, replaceWithString } from '../../terraform/hcl/edit.js';
+import { literalValue } from '../../terraform/hcl/literal.js';
 import { whereIs } from '../../terraform/hcl/position.js';
 import { unwrap } from '../../terraform/hcl/query.js';
 import { type Carrier, isStateFile, type Site } from './carrier.js';
@@ -93,6 +94,49 @@ function warnOfDownload(carrier: Carrier, { address, module }: ModuleCall): void
   );
 }
 
+function isComputed(call: ModuleCall): boolean {
+  const source = argumentOf(call, 'source');
+  return source !== undefined && literalValue(source.attribute.value) === undefined;
+}
+
+/** Only the modules that today's values select can be found, copied or told to be local. */
+function warnOfComputedSources(site: Site, carrier: Carrier, calls: readonly ModuleCall[], home: string): void {
+  const [call] = calls;
+  const source = call && argumentOf(call, 'source');
+  if (!call || !source) return;
+  const where = whereIs(source.file, source.attribute);
+  const way = `${pathBetween(site.childDirectory ?? carrier.root, site.directory)}/`;
+  const modules = calls.flatMap(({ local, module }) => (local && module ? [...localTree(module)] : []));
+  const isCopied = home !== site.directory && modules.some(({ directory }) => !carrier.isInPlace(directory));
+  const inner = modules.flatMap((module) => [...module.calls.values()]);
+  const value = unwrap(source.attribute.value);
+  const start = value.kind === 'template' ? value.parts[0] : undefined;
+  if (isCopied && [call, ...inner].some(isComputed)) {
+    carrier.warn(
+      where,
+      `${call.address} is copied, and a module source in or of it is built from a variable. Only what today's values select is copied.`,
+      `Before you change that variable, copy the other module into the new root, at the same relative path.`,
+    );
+  } else if (!isComputed(call) || way === './') {
+    return;
+  } else if (
+    calls.some((one) => one.source === '') &&
+    !(start?.kind === 'literal' && !String(start.value).startsWith('.'))
+  ) {
+    carrier.warn(
+      where,
+      `The source of ${call.address} is computed in a way that statesplit cannot follow, so it is left as it is.`,
+      `If it is a local path, put ${way} before it.`,
+    );
+  } else if (start?.kind !== 'literal' && calls.every(({ local }) => local === call.local)) {
+    carrier.warn(
+      where,
+      `The source of ${call.address} comes from a variable, and the new root supposes that it stays ${call.local ? 'a local path' : 'remote'}.`,
+      call.local ? `For a remote source, take ${way} away from its start.` : `For a local path, put ${way} before it.`,
+    );
+  }
+}
+
 /**
  * A local module is shared through a rewritten `source`, unless that would change a path in the state. `calls` is
  * one call, once for each source that the environments give it.
@@ -108,10 +152,11 @@ export function carryModules(site: Site, carrier: Carrier, calls: readonly Modul
     if (site.childDirectory !== undefined) warnOfDownload(carrier, one);
   }
   const [home, caller] = [carryCode(site, carrier, local), site.childDirectory ?? carrier.root];
+  warnOfComputedSources(site, carrier, calls, home);
   if (local.length === 0 || home === caller) return [];
   const { file, attribute } = source;
   const asSource = (path: string): string => (path.startsWith('..') ? path : `./${path}`);
-  if (calls.length === 1) {
+  if (!isComputed(call)) {
     const way = pathBetween(caller, resolve(home, call.module?.directory ?? ''));
     return [{ file, edit: replaceWithString(file, attribute.value, asSource(way)) }];
   }
