@@ -11,7 +11,8 @@ const CORE = `
   estate/rules estate/graph estate/refactor estate/repository estate/history estate
   placement/solver placement
   split/migration/fence.ts split/backends split/layout split/model.ts split/roots split/plan
-    split/wirings/wiring.ts split/wirings/remote-state split/wirings/terragrunt split/wirings/index.ts split/migration
+    split/wirings/wiring.ts split/wirings/remote-state split/wirings/terragrunt split/wirings/ssm
+    split/wirings/index.ts split/migration
     split/methods split/methods/state-mv split/methods/moved split/methods/import split/methods/index.ts
     split/update split/finish split/move
   check check/secrets check/drift check/loose-files.ts check/static.ts

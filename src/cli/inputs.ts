@@ -93,7 +93,7 @@ const splitFlags = {
   }),
   wiring: Flags.string({
     ...cut,
-    helpValue: 'remote-state|terragrunt',
+    helpValue: 'remote-state|terragrunt|ssm',
     description: 'How values cross between roots. Defaults to remote-state.',
   }),
   workspaces: Flags.string({

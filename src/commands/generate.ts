@@ -10,6 +10,7 @@ import type { Placement } from '../placement/model.js';
 import { wantsColor } from '../report/color.js';
 import type { ReportOptions } from '../report/render.js';
 import { renderReport } from '../report/render.js';
+import { PrerequisiteNeeded } from '../workflows/prerequisite.js';
 
 export default class Generate extends SplitCommand {
   static override readonly summary: string = 'Write the new roots and the scripts that move the state.';
@@ -97,6 +98,13 @@ export default class Generate extends SplitCommand {
     if (flags.beside !== undefined) return flags.beside;
     if (Generate.flags.beside.exclusive?.some((name) => name in flags)) return false;
     return (await import('../io/repository.js')).isReadBySibling(args.dir ?? '.');
+  }
+
+  protected override async catch(error: Error): Promise<unknown> {
+    if (!(error instanceof PrerequisiteNeeded)) return super.catch(error);
+    const { flags } = await this.parse(Generate);
+    process.exitCode = NEGATIVE_VERDICT;
+    return process.stdout.write(await (await import('../cli/prerequisite.js')).handOverPrerequisite(error, flags));
   }
 
   private async update(parsed: Parsed, out: string, style: ReportOptions & { dryRun: boolean }): Promise<void> {

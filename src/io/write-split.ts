@@ -1,9 +1,10 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, posix, resolve } from 'node:path';
-import { checksumOf } from '../base/change-set.js';
+import { changeSetOf, checksumOf } from '../base/change-set.js';
 import { StatesplitError } from '../base/diagnostic.js';
 import type { OutputFile } from '../base/output-file.js';
 import { levelsUp, pathBetween } from '../base/paths.js';
+import { EXPORTS_FILE } from '../terraform/state/wire-parameter.js';
 import { applyChanges } from './apply-changes.js';
 import { RECORD_FILES, readRecord, recordFiles } from './split-record.js';
 
@@ -43,7 +44,8 @@ export function checkOut(shown: string, monolithDirectory: string): void {
   }
   if (!existsSync(out)) return;
   if (!statSync(out).isDirectory()) refuse('out-not-directory', where, 'This is a file.', 'Name a new directory.');
-  const files = filesUnder(out).filter((path) => !RECORD_FILES.includes(path));
+  // The exports file is written only to be taken into the monolith.
+  const files = filesUnder(out).filter((path) => !RECORD_FILES.includes(path) && path !== EXPORTS_FILE);
   const precious = files.find((path) => /^migration\/work\/.+\//.test(path) || /\.tfstate($|\.)/.test(path));
   if (precious) {
     refuse(
@@ -85,4 +87,11 @@ export function writeSplit(
     expected: new Map(earlier.map((path) => [path, checksumOf(readFileSync(join(out, path)))])),
   };
   applyChanges(changes, `--out ${shown}`);
+}
+
+/** Adds one file to OUT, and leaves any earlier split there as it is. */
+export function addToOut(file: OutputFile, shown: string): void {
+  const out = realOut(shown);
+  const before = existsSync(join(out, file.path)) ? readFileSync(join(out, file.path)) : undefined;
+  applyChanges(changeSetOf(out, [{ path: file.path, before, after: file }]), `--out ${shown}`);
 }

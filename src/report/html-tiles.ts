@@ -4,6 +4,7 @@ import { methods } from '../split/methods/index.js';
 import type { SplitPlan } from '../split/plan/model.js';
 import { type Concern, crossingSecrets } from './concerns.js';
 import type { Overview } from './overview.js';
+import { carrierOf } from './ties.js';
 import { figure, share } from './words.js';
 
 /** A figure at the top of the page, which leads to the section that explains it. */
@@ -42,7 +43,7 @@ export function tilesOf(
       section: 'ties',
       title: 'Cross-edges',
       value: figure(crossEdges),
-      note: `of ${counted(edges, 'edge')}${plan.wires.length > 0 ? `, by ${counted(plan.wires.length, 'new output')}` : ''}`,
+      note: `of ${counted(edges, 'edge')}${plan.wires.length > 0 ? `, by ${counted(plan.wires.length, carrierOf(plan))}` : ''}`,
     },
     {
       section: 'concerns',

@@ -102,7 +102,7 @@ export function byValue(all: readonly Crossing[]): CrossingValue[] {
 /** How many edges cross, whether that is proven the least for this way to cut, and what grouping by type would do. */
 export function cutVerdict({ summary, wires, components, by }: SplitPlan): string[] {
   const { crossEdges, edges, cost, lowerBound, optimal, byType } = summary;
-  const carried = wires.length > 0 ? `, carried by ${counted(wires.length, 'new output')}` : '';
+  const carried = wires.length > 0 ? `, carried by ${counted(wires.length, carrierOf({ wires }))}` : '';
   const crossing = `${figure(crossEdges)} of ${counted(edges, 'edge')} ${crossEdges === 1 ? 'crosses' : 'cross'}${carried}.`;
   const bound =
     lowerBound > 0 ? `: it costs ${figure(cost)}, and no cut by ${by} can cost less than ${figure(lowerBound)}` : '';
@@ -125,4 +125,8 @@ function byTypeOutcome({ byType, crossEdges }: SplitPlan['summary']): string {
   if (cycles.length > 0) return ` and could not be applied: ${cycles.join('; ')}`;
   const excuse = ', but it heeds no rule and leaves every type that it does not know in one root';
   return `, with no cycle${byType.crossEdges < crossEdges ? excuse : ''}`;
+}
+
+export function carrierOf({ wires }: Pick<SplitPlan, 'wires'>): string {
+  return wires.some(({ parameter }) => parameter !== undefined) ? 'parameter' : 'new output';
 }

@@ -9,6 +9,7 @@ import { migrationOf, monolithValues } from '../split/migration/describe.js';
 import type { PlanWire, SplitPlan } from '../split/plan/model.js';
 import { withWireNames } from '../split/update/wire-names.js';
 import { layOut, splitOf } from './plan.js';
+import { PrerequisiteNeeded } from './prerequisite.js';
 
 export interface Generated {
   readonly plan: SplitPlan;
@@ -41,6 +42,7 @@ export async function generateSplit(
   const split = splitOf(monolith, placement ?? (await place(monolith.estate, monolith.rules)));
   const { layout, plan } = await layOut(withWireNames(split, earlierWires), out);
   throwIfAny(layout.problems);
+  if (layout.prerequisite) throw new PrerequisiteNeeded(layout.prerequisite, monolith.directory);
   const files: OutputFile[] = [
     ...layout.files(migrationOf(monolith, plan, layout, out)),
     ...monolithValues(monolith),

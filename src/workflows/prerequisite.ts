@@ -3,7 +3,10 @@ import type { Prerequisite } from '../split/roots/model.js';
 
 /** No root can be written until the team has applied a change to the monolith. */
 export class PrerequisiteNeeded extends StatesplitError {
-  constructor(readonly prerequisite: Prerequisite) {
+  constructor(
+    readonly prerequisite: Prerequisite,
+    readonly monolithDirectory: string,
+  ) {
     super({ code: 'prerequisite', cause: prerequisite.message, remedy: prerequisite.remedy });
   }
 }

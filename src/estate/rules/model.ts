@@ -4,7 +4,7 @@ import type { SettingValue } from '../../terraform/backend/model.js';
 export const RULES_FILE_NAME = 'statesplit.yaml';
 export const RULES_VERSION = 1;
 export const METHODS = ['state-mv', 'moved', 'import'] as const;
-export const WIRINGS = ['remote-state', 'terragrunt'] as const;
+export const WIRINGS = ['remote-state', 'terragrunt', 'ssm'] as const;
 export const WORKSPACE_MODES = ['keep', 'directory'] as const;
 
 export type MethodName = (typeof METHODS)[number];
@@ -69,6 +69,8 @@ export interface Rules {
   readonly layersWhere?: string | undefined;
   readonly method: MethodName;
   readonly wiring: WiringName;
+  /** For `wiring: ssm`. It may read variables and locals, as in `/shop/${var.env}`. */
+  readonly parameterPrefix?: string | undefined;
   /** `keep` reads `terraform.workspace` in the new roots; `directory` fixes the name and uses the default workspace. */
   readonly workspaces: 'keep' | 'directory';
   /** Module calls to open. Absent lets statesplit open a call that holds nearly everything. */

@@ -72,6 +72,7 @@ function toRules(data: RulesData, tree: Tree, fileName: string): Rules {
     layersWhere: data.layers?.length ? where(['layers']) : undefined,
     method: data.method ?? NO_RULES.method,
     wiring: data.wiring ?? NO_RULES.wiring,
+    parameterPrefix: data.parameterPrefix,
     workspaces: data.workspaces ?? NO_RULES.workspaces,
     open: data.open ? unique(data.open.flatMap((typed) => moduleCallAddress(typed) ?? [])) : undefined,
     renames: entries(data.renames, ['renames']).map(([from, to]) => ({ from, to, where: where(['renames', from]) })),

@@ -61,6 +61,9 @@ export const rulesSchema = z
     layers: texts.describe('The categories that become components under by: layer.'),
     method: z.enum(METHODS).optional().describe('How resources reach their new roots.'),
     wiring: z.enum(WIRINGS).optional().describe('How a root reads values from another.'),
+    parameterPrefix: text
+      .optional()
+      .describe('How the names start under wiring: ssm. It may read variables and locals.'),
     workspaces: z
       .enum(WORKSPACE_MODES)
       .optional()

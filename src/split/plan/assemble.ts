@@ -172,9 +172,10 @@ export function assemblePlan(split: Split, built: Roots, formerOutput: string): 
       return { address, component, instances, reason, where: place && formatPlace(place), reads };
     }),
     crossEdges: crossing.map(toCrossEdge),
-    wires: built.wires.map(({ output, producer, uses, subject, secret }) => ({
+    wires: built.wires.map(({ output, producer, parameter, uses, subject, secret }) => ({
       output,
       producer,
+      parameter,
       consumers: unique(uses.map(({ consumer }) => consumer)),
       value: subject,
       secret,

@@ -57,6 +57,8 @@ export interface PlanCrossEdge {
 export interface PlanWire {
   readonly output: string;
   readonly producer: string;
+  /** With `wiring: ssm`, the name of the entry that carries the value. There is then no such output. */
+  readonly parameter?: string | undefined;
   readonly consumers: readonly string[];
   readonly value: string;
   readonly secret: boolean;

@@ -74,7 +74,14 @@ const crossEdge = z.object({
   readings: z.array(z.object({ value: code, where, via: via.optional() })),
 });
 
-const wire = z.object({ output: z.string(), producer: z.string(), consumers: texts, value: code, secret: z.boolean() });
+const wire = z.object({
+  output: z.string(),
+  producer: z.string(),
+  parameter: z.string().optional(),
+  consumers: texts,
+  value: code,
+  secret: z.boolean(),
+});
 
 const rewrite = z.object({ component: z.string(), where: z.string(), before: code, after: code });
 

@@ -1,4 +1,4 @@
-import { unique } from '../../base/collections.js';
+import { groupBy, unique } from '../../base/collections.js';
 import type { Roots } from '../roots/model.js';
 import type { PlanSecret } from './model.js';
 
@@ -11,9 +11,12 @@ export function secretsOf({ roots, wires }: Roots): PlanSecret[] {
       ...own.filter(({ secret }) => secret).map(({ output }) => output),
       ...outputs.filter(({ sensitive }) => sensitive).map(({ name }) => name),
     ];
-    const byOutput = new Map(own.map((wire) => [wire.output, wire]));
+    const byOutput = groupBy(own, ({ output }) => output);
     return unique(names).map((output) => {
-      const readers = unique(byOutput.get(output)?.uses.map(({ consumer }) => consumer) ?? []);
+      // A wiring may give the readers that need no secret a wire of their own.
+      const same = byOutput.get(output) ?? [];
+      const uses = same.flatMap((wire) => (wire.secret || same.length === 1 ? wire.uses : []));
+      const readers = unique(uses.map(({ consumer }) => consumer));
       return { output, producer, readers, receivers: unique([...wholesale.map(({ name }) => name), ...readers]) };
     });
   });

@@ -8,8 +8,10 @@ import { figure } from '../../../report/words.js';
 import type { SplitPlan } from '../../../split/plan/model.js';
 import { isWireParameter } from '../../../terraform/state/wire-parameter.js';
 import { generateSplit } from '../../../workflows/generate.js';
+import { PrerequisiteNeeded } from '../../../workflows/prerequisite.js';
 import { formatVerdicts } from '../../../workflows/verify/format.js';
 import { verifySplit } from '../../../workflows/verify/verify.js';
+import { handOverPrerequisite } from '../../prerequisite.js';
 import type { Sitting } from '../sitting.js';
 import { inputsOf, inputWords, suggestedOut } from '../source.js';
 import { showProblems, stepTitle } from '../views.js';
@@ -27,9 +29,14 @@ function generateCommand({ source, file }: Sitting, out: string): string {
 }
 
 /** Loads everything afresh, as `generate` does, and writes only if that still gives the split on the screen. */
-async function generate({ source, file, session }: Sitting, out: string): Promise<SplitPlan> {
+async function generate({ source, file, session }: Sitting, out: string): Promise<SplitPlan | PrerequisiteNeeded> {
   const monolith = await loadMonolith(inputsOf(source, file));
-  const { plan, files } = await generateSplit(monolith, realOut(out));
+  const generated = await generateSplit(monolith, realOut(out)).catch((error: unknown) => {
+    if (error instanceof PrerequisiteNeeded) return error;
+    throw error;
+  });
+  if (generated instanceof PrerequisiteNeeded) return generated;
+  const { plan, files } = generated;
   const { assignment } = session.draft;
   const units = plan.units.filter(({ address }) => assignment.has(address) || !isWireParameter(address));
   if (
@@ -138,6 +145,18 @@ export async function generateAndVerify(sitting: Sitting): Promise<'back' | 'don
     out = chosen;
     const plan = await sitting.attempt('Generating', () => generate(sitting, chosen));
     if (!plan) continue;
+    if (plan instanceof PrerequisiteNeeded) {
+      const advice = await sitting.attempt('Writing', () => handOverPrerequisite(plan, { out: chosen }));
+      if (advice === undefined) continue;
+      terminal.print((page) => {
+        for (const line of advice.split('\n').filter(Boolean)) {
+          if (line.startsWith(' ')) page.verbatim(line.trim(), { tone: 'cyan' });
+          else page.paragraph(line);
+        }
+        page.verbatim(`Then: ${generateCommand(sitting, chosen)}`);
+      });
+      return 'unverified';
+    }
     showWritten(sitting, plan, out);
     return offerToVerify(sitting, plan, out);
   }

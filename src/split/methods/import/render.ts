@@ -23,7 +23,7 @@ function runbook(migration: Migration, imports: Imports): string {
   const copied = sum(imports.counts, (count) => count.copied);
   const view = {
     ...imports,
-    environmentsSection: environmentsSection(migration, 'apply'),
+    environmentsSection: migration.environment !== undefined && environmentsSection(migration, 'apply'),
     rows: components.map((component, at) => ({
       ...component,
       ...imports.counts[at],
