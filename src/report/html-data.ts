@@ -2,6 +2,7 @@ import { groupBy } from '../base/collections.js';
 import type { PlanCrossEdge, PlanReading, SplitPlan } from '../split/plan/model.js';
 import { parseAddress } from '../terraform/address/parse.js';
 import { crossingSecrets, secretItem } from './concerns.js';
+import { environmentsOf } from './environments.js';
 import type { PageComponent, PageData, PageEdge, PageReading } from './html-model.js';
 import { hueOf } from './html-picture.js';
 import type { ComponentRow, Overview } from './overview.js';
@@ -60,10 +61,12 @@ function edgesOf(plan: SplitPlan): PageEdge[] {
 function componentOf(plan: SplitPlan, row: ComponentRow): PageComponent {
   const { component, step, size, location, changes } = row;
   const { name, description, dependsOn, files } = component;
-  const locations = plan.environments?.map(({ name: environment, components }) => ({
-    environment,
-    location: components.find((one) => one.name === name)?.backend.location ?? '',
-  })) ?? [{ location }];
+  const inEach = environmentsOf(plan).flatMap(({ name: environment, roots }) =>
+    roots
+      .filter((root) => root.name === name)
+      .map((root) => ({ environment, location: root.location, flags: root.flags })),
+  );
+  const locations = inEach.length > 0 ? inEach : [{ location }];
   const commands = moveCommands(plan, component);
   return { name, step, hue: hueOf(row), description, size, locations, changes, dependsOn, files, commands };
 }

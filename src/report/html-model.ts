@@ -21,8 +21,8 @@ export interface PageComponent {
   readonly hue: string;
   readonly description: string | undefined;
   readonly size: number;
-  /** One for each environment, of which the only one has no name. */
-  readonly locations: readonly { readonly environment?: string | undefined; readonly location: string }[];
+  /** One for each environment, with what `init` and `plan` take there, or else just one. */
+  readonly locations: readonly { readonly environment?: string; readonly location: string; readonly flags?: string }[];
   /** How many of the replayed commits touch it. */
   readonly changes: number | undefined;
   readonly dependsOn: readonly string[];

@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
 import Handlebars from 'handlebars';
 import { sum } from '../base/collections.js';
+import { counted } from '../base/quote.js';
 import { readPageScript, readTemplate, renderTemplate } from '../base/templates.js';
 import { methods } from '../split/methods/index.js';
 import type { SplitPlan } from '../split/plan/model.js';
 import { concernsOf, secretsVerdict } from './concerns.js';
+import { environmentsOf } from './environments.js';
 import { replaySentence } from './history.js';
 import { pageDataOf } from './html-data.js';
 import { type LinkedRun, linker } from './html-links.js';
@@ -65,6 +67,28 @@ function componentRows({ rows, total }: Overview, changes: number = 0): object[]
   });
 }
 
+function environmentRows(plan: SplitPlan): object[] {
+  return environmentsOf(plan).map((environment) => {
+    const largest = environment.roots.reduce((most, { instances }) => Math.max(most, instances), 0);
+    return { ...environment, largest: largest > 0 ? counted(largest, 'instance') : '' };
+  });
+}
+
+/** The repository's other roots that read the monolith, with the component that each of their outputs moves to. */
+function outsideOf({ repository, notices }: SplitPlan, { rows }: Overview): object | undefined {
+  if (!repository) return undefined;
+  const homeOf = (output: string): object | undefined => {
+    const moved = notices.find(({ kind, where }) => kind === 'output-moved' && where === `output.${output}`);
+    const row = rows.find(({ component }) => component.name === moved?.component);
+    return row && handleOf(row);
+  };
+  const readers = repository.readers.map((reader) => ({
+    ...reader,
+    outputs: reader.outputs.map((name) => ({ name, home: homeOf(name) })),
+  }));
+  return readers.length + repository.mentions.length > 0 ? { ...repository, readers } : undefined;
+}
+
 /** One file that needs no network. The summary is plain HTML; the script draws the long lists and the details. */
 export async function renderHtml(plan: SplitPlan, { advice }: ReportOptions): Promise<string> {
   const overview = overviewOf(plan);
@@ -92,6 +116,8 @@ export async function renderHtml(plan: SplitPlan, { advice }: ReportOptions): Pr
     totalUnits: sum(plan.components, ({ units }) => units.length),
     oneLock: methods[plan.method].keepsOneState,
     history: history && { ...history, sentence: replaySentence(history), planned: width(history.underLock, 1) },
+    environments: environmentRows(plan),
+    outside: outsideOf(plan, overview),
     verdict: cutVerdict(plan),
     secretsVerdict: secretsVerdict(plan, Number.POSITIVE_INFINITY),
     concerns: concerns.map((concern) => ({

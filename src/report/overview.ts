@@ -1,7 +1,7 @@
 import { getOrCreate, sum } from '../base/collections.js';
 import { counted, listed } from '../base/quote.js';
 import { methods } from '../split/methods/index.js';
-import type { PlanComponent, PlanEnvironment, SplitPlan } from '../split/plan/model.js';
+import type { PlanComponent, SplitPlan } from '../split/plan/model.js';
 import { figure, percent } from './words.js';
 
 export interface ComponentRow {
@@ -19,14 +19,6 @@ export interface ComponentRow {
   readonly changes: number | undefined;
 }
 
-export interface EnvironmentRow {
-  readonly name: string;
-  readonly workspace: string;
-  readonly location: string;
-  /** What one lock holds there, today and at most after the split. */
-  readonly lock: string;
-}
-
 /** The answer to "what do I get?". */
 export interface Overview {
   readonly title: string;
@@ -38,8 +30,6 @@ export interface Overview {
   /** The most that one lock covers after the split. */
   readonly largestLock: number;
   readonly blastRadius: string;
-  /** Empty unless the rules name environments. */
-  readonly environments: readonly EnvironmentRow[];
 }
 
 export function overviewOf(plan: SplitPlan): Overview {
@@ -66,14 +56,7 @@ export function overviewOf(plan: SplitPlan): Overview {
     rows,
     largestLock: methods[plan.method].keepsOneState ? total : sizes.reduce((most, size) => Math.max(most, size), 0),
     blastRadius: blastRadiusOf(plan, rows, counted(total, measure)),
-    environments: plan.environments?.map(environmentRow) ?? [],
   };
-}
-
-function environmentRow({ name, workspace, backend, state, instances, components }: PlanEnvironment): EnvironmentRow {
-  const largest = components.reduce((most, component) => Math.max(most, component.instances), 0);
-  const lock = state ? `${figure(instances)} → ${counted(largest, 'instance')}` : 'no state was read';
-  return { name, workspace, location: backend.location, lock };
 }
 
 function locationOf(plan: SplitPlan, { name, keep, backend }: PlanComponent): string {

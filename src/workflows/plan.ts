@@ -57,6 +57,8 @@ export async function planSplit(
 ): Promise<SplitPlan> {
   const split = splitOf(monolith, placement ?? (await place(monolith.estate, monolith.rules)));
   const { plan } = await layOut(split, `${monolith.environments[0].unit?.directory ?? monolith.directory}-split`);
+  // Where one state stays, every change still locks all of it.
+  if (methods[plan.method].keepsOneState) return plan;
   const history = replay(changes, plan.units, split.placement.components);
   return history ? { ...plan, summary: { ...plan.summary, history } } : plan;
 }

@@ -52,6 +52,10 @@ describe('a root with a history', () => {
     expect(report).not.toMatch(/Test Author|author@|private message|hunter/);
   });
 
+  it('is promised no smaller lock by a method that keeps one state', async () => {
+    expect((await json(['--method', 'moved'])).summary).not.toHaveProperty('history');
+  });
+
   it('is planned without it where git is not installed', async () => {
     expect((await json([], { env: { PATH: tempDir() } })).summary).not.toHaveProperty('history');
   });

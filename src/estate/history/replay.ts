@@ -24,15 +24,22 @@ function pairsAcross(changes: readonly Change[], componentOf: ReadonlyMap<string
       }
     }
   }
-  return [...pairs]
-    .filter(([, pair]) => pair.changes > 1)
-    .sort(([a, one], [b, other]) => other.changes - one.changes || compareText(a, b))
-    .slice(0, MOST_PAIRS)
-    .map(([, pair]) => pair);
+  const ranked = [...pairs].sort(([a, one], [b, other]) => other.changes - one.changes || compareText(a, b));
+  // Four units that always change together would otherwise fill the list with their six pairs.
+  const named = new Set<string>();
+  const namesAnother = ({ units }: ChangedTogether): boolean => {
+    const before = named.size;
+    for (const unit of units) named.add(unit);
+    return named.size > before;
+  };
+  return ranked
+    .map(([, pair]) => pair)
+    .filter((pair) => pair.changes > 1 && namesAnother(pair))
+    .slice(0, MOST_PAIRS);
 }
 
 /** The size of each component: its instances, or its units where there is no state. */
-export function sizesOf(units: readonly Placed[]): Map<string, number> {
+function sizesOf(units: readonly Placed[]): Map<string, number> {
   const hasState = units.some(({ instances }) => instances > 0);
   const sizes = new Map<string, number>();
   for (const { component, instances } of units)

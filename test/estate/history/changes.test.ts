@@ -162,6 +162,12 @@ describe('the replay', () => {
     });
   });
 
+  it('names no pair of units that earlier pairs have both named', () => {
+    const apart = ['a', 'b', 'c'].map((address) => ({ address, component: address, instances: 1 }));
+    const { pairs } = replay(Array(2).fill(['a', 'b', 'c']), apart, ['a', 'b', 'c']);
+    expect(pairs.map(({ units }) => units.join())).toEqual(['a,b', 'a,c']);
+  });
+
   it('weighs instances where there is one', () => {
     expect(replay([['d']], placed([1, 0, 1, 8]), ['big', 'small'])?.underLock).toBe(0.8);
   });

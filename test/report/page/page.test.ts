@@ -1,8 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { loadMonolith } from '../../../src/io/monolith.js';
 import { oneLine } from '../../../src/report/printable.js';
 import { parsePlan } from '../../../src/split/plan/parse.js';
+import { planSplit } from '../../../src/workflows/plan.js';
+import { repositoryOf } from '../../support/git.js';
 import { needs, REPO } from '../../support/index.js';
 import { HOSTILE, manyNames, planOf } from '../plans.js';
 import { PATIENTLY, PHONE, useBrowser } from './browser.js';
@@ -71,6 +74,44 @@ describe.runIf(needs('chromium'))('the page', () => {
       /last 50 changes, 84%.*c0_u1.*network.*c2_u1.*compute.*7 changes/s,
     );
     expect(await texts('[data-label="of changes"]')).toEqual(['20%', '40%', '60%']);
+  });
+
+  it('shows the environments, and the roots that read the monolith from outside', async () => {
+    const { directory } = repositoryOf({
+      'infra/main.tf': `terraform {
+  backend "local" {}
+}
+variable "size" {}
+resource "terraform_data" "vpc" { input = var.size }
+resource "terraform_data" "web" { input = terraform_data.vpc.id }
+output "cidr" { value = terraform_data.vpc.output }`,
+      ...Object.fromEntries(
+        ['dev', 'prod'].flatMap((name) => [
+          [`infra/envs/${name}.tfvars`, 'size = 1'],
+          [`infra/envs/${name}.tfbackend`, `path = "${name}.tfstate"`],
+        ]),
+      ),
+      'infra/statesplit.yaml': `version: 1
+environments:
+  dev: { varFiles: [envs/dev.tfvars], backendConfig: [envs/dev.tfbackend] }
+  prod: { varFiles: [envs/prod.tfvars], backendConfig: [envs/prod.tfbackend] }`,
+      'apps/billing/main.tf': `data "terraform_remote_state" "infra" {
+  backend = "local"
+  config  = { path = "../../infra/prod.tfstate" }
+}
+resource "terraform_data" "allow" { input = data.terraform_remote_state.infra.outputs.cidr }`,
+      Makefile: 'plan:\n\tterraform -chdir=infra plan\n',
+    });
+    const pin = ['*.vpc=network', '*.web=app'];
+    const plan = await planSplit(await loadMonolith({ directory: path.join(directory, 'infra'), state: false, pin }));
+    const page = await open(plan, PHONE);
+    if (process.env.SHOT) fs.writeFileSync(process.env.SHOT, await page.content());
+    expect(await texts('#environments td')).toEqual(['dev', 'dev.tfstate', '', 'prod', 'prod.tfstate', '']);
+    expect(await texts('#outside td')).toEqual(['apps/billing', 'apps/billing/main.tf:1', 'cidr from network']);
+    expect(await texts('#outside li')).toEqual(['Makefile:2']);
+    await page.locator('#outside').getByText('network').click();
+    await opened('network');
+    expect(await page.innerText('#panel dl')).toMatch(/State in dev.*State in prod.*-var-file=envs\/prod.tfvars/s);
   });
 
   it('opens a plan of the first release, which holds only the edges that cross', async () => {

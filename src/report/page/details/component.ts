@@ -38,6 +38,7 @@ export function describeComponent(name: string): Detail | undefined {
     sum(data.components, (one) => one.size),
   );
   const own = ties.filter(({ reader, producer }) => reader === name || producer === name);
+  const warnings = data.warnings.filter((warning) => warning.component === name);
   const declared = units.filter(({ where }) => where);
   const search = { noun: 'units', textOf: ({ address }: PageUnit): string => address };
   return {
@@ -56,10 +57,20 @@ export function describeComponent(name: string): Detail | undefined {
         ],
         ['Applied after', dependsOn.length > 0 && element('span', 'several', dependsOn.map(componentLink))],
         ...locations.map(
-          ({ environment, location }) => [environment ? `State in ${environment}` : 'State', code(location)] as const,
+          ({ environment, location, flags }) =>
+            [
+              environment ? `State in ${environment}` : 'State',
+              [code(location), !!flags && element('div', 'quiet', code(flags))],
+            ] as const,
         ),
       ]),
-      data.warnings.filter((warning) => warning.component === name).map(callout),
+      warnings.length > 0 &&
+        element(
+          'details',
+          '',
+          element('summary', 'warning', counted(warnings.length, 'warning')),
+          warnings.map(callout),
+        ),
       madeOf(
         'type',
         name,
