@@ -8,6 +8,7 @@ import type { HclFile } from '../terraform/hcl/ast.js';
 import { textOf, whereIs } from '../terraform/hcl/position.js';
 import type { State } from '../terraform/state/model.js';
 import { type CodeSurvey, surveyCode } from './graph/from-code.js';
+import { partByKey } from './graph/keys/part-by-key.js';
 import type { Monolith } from './monolith.js';
 import { refactor } from './refactor/refactor.js';
 import { refactorState } from './refactor/state-alone.js';
@@ -43,7 +44,7 @@ function fromCode(
     states.filter((state) => state !== undefined),
     rules,
   );
-  const found = surveyCode(config, states, former);
+  const found = partByKey(config, surveyCode(config, states, former), rules);
   const estate = {
     ...found.estate,
     notices: [...notices, ...config.root.files.flatMap(replacedBytes), ...found.estate.notices],

@@ -7,10 +7,11 @@ import { parsePlan } from '../split/plan/parse.js';
 import { type LoadOptions, loadMonolith } from './monolith.js';
 import { diskTree } from './source-tree.js';
 
-/** Loads a monolith with the options that a stored plan was made with. Flags still win. */
+/** Loads a monolith with the options that a stored plan was made with. Flags still win. Unless it `hasSameUnits`, the rules may name other keys. */
 export async function loadAsPlanned(
   path: string,
   options: LoadOptions,
+  hasSameUnits: boolean = false,
 ): Promise<{ monolith: Monolith; saved: SplitPlan }> {
   const saved = parsePlan(diskTree('.').read(path), path);
   const { workspace } = saved.monolith;
@@ -27,6 +28,7 @@ export async function loadAsPlanned(
       wiring: saved.wiring,
       workspaces: saved.workspaces,
       open: saved.opened,
+      plannedUnits: hasSameUnits ? saved.units.map(({ address }) => address) : undefined,
       renames: saved.renames.map((rename) => ({ ...rename, where: path })),
     },
   });
@@ -49,6 +51,6 @@ export async function loadWithPlan(
   path: string,
   options: LoadOptions,
 ): Promise<{ monolith: Monolith; placement: Placement }> {
-  const { monolith, saved } = await loadAsPlanned(path, options);
+  const { monolith, saved } = await loadAsPlanned(path, options, true);
   return { monolith, placement: placementOf(monolith.estate, saved, path) };
 }

@@ -2,9 +2,9 @@ import { at, getOrCreate, groupBy, sum, unique } from '../base/collections.js';
 import { type Diagnostic, throwIfAny } from '../base/diagnostic.js';
 import type { Notice } from '../base/notice.js';
 import { counted, listed } from '../base/quote.js';
-import { isKind } from '../terraform/address/subject.js';
 import { type Apart, type Constraints, limitOf } from './constraints.js';
 import { cannotPart, sharing } from './contradictions.js';
+import { flagToDivide } from './matching.js';
 import type { Components } from './model.js';
 import { Namer } from './names.js';
 import { linksOf, PRICE } from './objective.js';
@@ -89,15 +89,13 @@ async function partBySize(links: readonly Link[], sizes: readonly number[], most
 
 function tooLarge(given: Constraints, contents: Contents, group: number, size: number, most: number): Diagnostic {
   const units = at(contents.groups, group).map((local) => given.graph.addressOf(at(contents.units, local)));
+  const flag = flagToDivide(at(given.graph.units, given.graph.indexOf(at(units, 0))));
   const [held, remedy] =
     group === contents.pinned
       ? [`what is pinned there (${listed(units, 3)}) has`, 'Raise the limit, or pin some of these units elsewhere.']
       : units.length > 1
         ? [`${listed(units, 3)} cannot be parted and have`, 'Raise the limit.']
-        : [
-            `${units[0]} alone has`,
-            `Raise the limit${isKind(units[0] ?? '', 'module') ? `, or split it with --open ${units[0]}` : ''}.`,
-          ];
+        : [`${units[0]} alone has`, `Raise the limit${flag ? `, or split it with ${flag}` : ''}.`];
   const cause = `${contents.component} may hold ${counted(most, 'instance')}, but ${held} ${size}.`;
   return { code: 'over-max-instances', where: 'maxInstances', cause, remedy };
 }

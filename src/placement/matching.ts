@@ -6,7 +6,7 @@ import type { UnitGraph } from '../estate/graph/unit-graph.js';
 import type { Glob } from '../estate/rules/model.js';
 import { unitOf } from '../terraform/address/address.js';
 import { parseAddress } from '../terraform/address/parse.js';
-import { isKind } from '../terraform/address/subject.js';
+import { isKind, unitIdOf } from '../terraform/address/subject.js';
 import { globMatcher } from '../terraform/catalog/glob.js';
 import { nameOf } from './classify-unit.js';
 
@@ -14,6 +14,12 @@ import { nameOf } from './classify-unit.js';
 export function unitMatcher(pattern: string): (unit: Unit) => boolean {
   const matches = globMatcher(pattern);
   return ({ address, formerAddress }) => matches(address) || (formerAddress !== undefined && matches(formerAddress));
+}
+
+/** The flag that makes several units of one, if any does. */
+export function flagToDivide({ address, kind, repetition = 'single' }: Unit): string | undefined {
+  if (repetition === 'for_each') return unitIdOf(address).key === undefined ? `--by key:${address}` : undefined;
+  return kind === 'module' && repetition === 'single' ? `--open ${address}` : undefined;
 }
 
 /** What someone may have meant by a pattern that matches no unit. */

@@ -5,6 +5,7 @@ import { counted, listed } from '../base/quote.js';
 import { didYouMean } from '../base/suggest.js';
 import { LARGE_ROOT, largestComponent } from './add-layers.js';
 import { findChains, formatStep } from './cycles.js';
+import { flagToDivide } from './matching.js';
 import { type Decision, isAnchoredThere, movedAnchors } from './objective.js';
 import { providerEdges, providersOn } from './provider-edges.js';
 import { drawnAwayBy } from './reasons.js';
@@ -111,12 +112,13 @@ function otherNumberOfParts({ given: { rules }, objective: { preferences } }: De
 function singleComponent({ given: { graph, rules, inseparable }, components }: Decision): Notice[] {
   if (components.length === 0 || components.some((component) => component !== components[0])) return [];
   const calls = graph.units.filter((unit) => unit.kind === 'module');
+  const divides = graph.units.map(flagToDivide).find(Boolean);
   const ways = [...(calls.length > 1 ? ['module'] : []), 'file', 'cluster'].filter((way) => way !== rules.by);
   const remedy =
     inseparable.groups.length > 1
       ? `Try ${ways.map((way) => `--by ${way}`).join(' or ')}, see them side by side with --compare, or name components with --pin 'GLOB=NAME'.`
-      : calls[0]
-        ? `Split the contents of a local module with --open ${calls[0].address}.`
+      : divides
+        ? `Split its contents with ${divides}.`
         : 'The root holds nothing that can be parted.';
   return [warning(`Everything lands in ${components[0]}, so nothing is split.`, remedy)];
 }

@@ -1,6 +1,6 @@
 import { sum } from '../../base/collections.js';
 import { isKind } from '../../terraform/address/subject.js';
-import { argumentOf } from '../../terraform/config/merge.js';
+import { argumentOf, repetitionOf } from '../../terraform/config/merge.js';
 import type { Declaration, Module } from '../../terraform/config/model.js';
 import type { Expression } from '../../terraform/hcl/ast.js';
 import { literalValue, staticKey } from '../../terraform/hcl/literal.js';
@@ -77,6 +77,7 @@ export function unitFromCode(
     // A module's code also lists what its variables switch off, so the state says better what it holds.
     types: stored.types.size > 0 ? stored.types : (declared() ?? stored.types),
     source: call?.source,
+    repetition: repetitionOf(declaration),
     place: placeOf(file, block),
     tag: (key) => (stored.instances > 0 ? stored.tag(key) : tagInCode(code, declaration, key)),
   };

@@ -1,5 +1,6 @@
 import type { Place } from '../../base/diagnostic.js';
 import type { Notice } from '../../base/notice.js';
+import type { Repetition } from '../../terraform/config/merge.js';
 import type { Parted } from './parted.js';
 
 /** What gets placed: a root-level resource or module call, with all its instances, or one key of it. */
@@ -13,6 +14,8 @@ export interface Unit {
   readonly types: ReadonlyMap<string, number>;
   /** A module call's `source`, a hint to its purpose when nothing else tells what it holds. */
   readonly source?: string | undefined;
+  /** Absent for a unit that only the state knows. */
+  readonly repetition?: Repetition | undefined;
   /** Managed objects in the state, deposed ones included. */
   readonly instances: number;
   /** Absent for a unit that only the state knows. */

@@ -9,7 +9,7 @@ export interface Fault {
 }
 
 export const COMPONENT_NAME = /^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$/;
-export const STRATEGY = /^(layer|service|module|file|cluster|tag:\S(.*\S)?)$/;
+export const STRATEGY = /^(layer|service|module|file|cluster|(tag|key):\S(.*\S)?)$/;
 
 /** Text as the user typed it, with control characters made visible. */
 export function shown(text: string): string {
@@ -36,7 +36,7 @@ export const TAKING: Readonly<Record<'parts' | 'layers', readonly Strategy[]>> =
 
 export function strategyFault(what: string, typed: string): Fault {
   const tag = /^tags?\b\W*(.*)$/i.exec(typed.trim());
-  const fault = choiceFault(what, typed, ['layer', 'service', 'module', 'file', 'cluster', 'tag:KEY']);
+  const fault = choiceFault(what, typed, ['layer', 'service', 'module', 'file', 'cluster', 'tag:KEY', 'key:ADDRESS']);
   return tag ? { ...fault, remedy: `Write the tag's key right after a colon: tag:${tag[1] || 'team'}.` } : fault;
 }
 

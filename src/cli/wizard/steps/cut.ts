@@ -57,7 +57,9 @@ function choiceOf(proposal: Proposal): Choice<Proposal> {
     counted(secrets, 'secret'),
     history ? `plans ${share(history.underLock)}` : `largest ${share(largestShare)}`,
   ];
-  const meaning = MEANINGS[by] ?? `A component for each value of the ${by.slice('tag:'.length)} tag.`;
+  const argument = by.slice(by.indexOf(':') + 1);
+  const each = by.startsWith('key:') ? `key of ${argument}` : `value of the ${argument} tag`;
+  const meaning = MEANINGS[by] ?? `A component for each ${each}.`;
   const names = listed(
     components.map(({ name }) => name),
     8,

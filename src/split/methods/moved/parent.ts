@@ -1,4 +1,6 @@
 import type { OutputFile } from '../../../base/output-file.js';
+import { unitOfKey } from '../../../estate/graph/parted.js';
+import type { InstanceKey } from '../../../terraform/address/address.js';
 import type { FileEdit } from '../../../terraform/hcl/edit.js';
 import { backendFiles } from '../../backends/render.js';
 import type { BackendSplit } from '../../backends/split.js';
@@ -15,8 +17,8 @@ import { everyProvider, type Nesting, PARENT, wireLocals } from './nesting.js';
 
 /** The root's `depends_on`, `import` and `removed` follow their targets into the children. */
 function editsOfParent({ survey: { code }, distribution, parent, callOf }: Nesting): FileEdit[] {
-  const callOfUnit = (unit: string): string | undefined =>
-    code.isUnit(unit) ? callOf(distribution.homes.get(unit) ?? '') : undefined;
+  const callOfUnit = (block: string, key?: InstanceKey): string | undefined =>
+    code.isUnit(block) ? callOf(distribution.homes.get(unitOfKey(distribution.parted, block, key)) ?? '') : undefined;
   const waits = crossingOrder(distribution, PARENT, parent.references).map((wait) => ({
     file: wait.file,
     edit: replaceAddress(wait, callOfUnit(wait.address) ?? wait.address),
