@@ -11,6 +11,7 @@ import type { RootAccess } from '../../io/pull.js';
 import { DATA_DIRECTORY_VARIABLE } from '../../split/roots/environment-guard.js';
 import { describeLocation } from '../../terraform/backend/location.js';
 import { readBackend } from '../../terraform/backend/read.js';
+import { isSet } from '../../terraform/config/merge.js';
 import { rootResolver } from '../../terraform/config/values.js';
 import { countInstances } from '../../terraform/state/values.js';
 
@@ -47,10 +48,11 @@ export function makePlans(
       ...(root.varFiles ?? []).map((file) => `-var-file=${resolve(directory, file)}`),
       ...(root.vars ?? []).map((pair) => `-var=${pair}`),
     ];
+    const hasConstant = [...(subject.config?.root.variables.values() ?? [])].some((one) => isSet(one, 'const'));
     const run = async (remedy: string, command: string, ...args: string[]): Promise<EngineResult> => {
       const start = (given: readonly string[]): Promise<EngineResult> =>
         runEngine(engine, [command, ...given, ...args], { cwd: directory, env, secrets });
-      const result = await (command === 'plan' ? start(values) : withEarlyValues(engine, values, start));
+      const result = await (command === 'plan' || hasConstant ? start(values) : withEarlyValues(engine, values, start));
       if (result.status !== 0) throw engineFailure(engine, command, result, { where: directory, remedy });
       return result;
     };

@@ -90,12 +90,15 @@ export async function currentState(split: GeneratedSplit, engine: Engine, option
 async function backendNow(
   { out, monolithDirectory: directory = out, migration: { environment: name, monolith } }: GeneratedSplit,
   engine: Engine,
-  backendConfig: readonly string[],
+  settings: readonly string[],
   varFiles: readonly string[],
 ): Promise<Backend> {
   const { workspace } = monolith;
   const environments = name === undefined ? [] : [{ name, workspace, varFiles: [], backendConfig: [] }];
-  const assignments = varFiles.map((file) => ({ file }));
+  // Git may ignore these files. Without its own, a named environment has no location at all.
+  const isThere = (item: string): boolean => item.includes('=') || existsSync(resolve(directory, item));
+  const assignments = varFiles.filter(isThere).map((file) => ({ file }));
+  const backendConfig = name === undefined ? settings.filter(isThere) : settings;
   const rules = { ...NO_RULES, environments };
   return (await loadRoot({ directory, engine: engine.command, workspace, backendConfig, assignments, rules })).backend;
 }

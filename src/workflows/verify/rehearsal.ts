@@ -93,13 +93,9 @@ export class Rehearsal {
   }
 
   private async init(): Promise<void> {
-    // Terraform needs values this early only for a `const` variable, which may choose a module's source.
-    const hasConstant = blocksIn(this.root.code, 'variable').some(({ body }) => literalOf(body, 'const') === true);
-    const installed = await this.stage.install((args, env) => {
-      const init = (values: readonly string[]): Promise<EngineResult> =>
-        this.run(['init', '-input=false', ...args, ...values], { env });
-      return hasConstant ? init(this.values) : this.withValues(init);
-    });
+    const installed = await this.stage.install((args, env) =>
+      this.withValues((values) => this.run(['init', '-input=false', ...args, ...values], { env })),
+    );
     check('init', installed);
   }
 
@@ -134,7 +130,9 @@ export class Rehearsal {
   }
 
   private withValues(run: (values: readonly string[]) => Promise<EngineResult>): Promise<EngineResult> {
-    return withEarlyValues(this.stage.engine, this.values, run);
+    // Terraform needs values outside `plan` only for a `const` variable, which may choose a module's source.
+    const hasConstant = blocksIn(this.root.code, 'variable').some(({ body }) => literalOf(body, 'const') === true);
+    return hasConstant ? run(this.values) : withEarlyValues(this.stage.engine, this.values, run);
   }
 
   private run(

@@ -130,6 +130,11 @@ resource "terraform_data" "app_web" {
     fs.rmSync(path.join(repo.directory, 'statesplit.yaml'));
     const { report } = await repo.generate('--var-file', 'envs/prod.tfvars');
     expect(report).toContain('serve one environment');
+    // As in a fresh checkout, where git ignores it.
+    const values = path.join(repo.directory, 'envs/prod.tfvars');
+    fs.renameSync(values, `${values}.away`);
+    expect((await exits(0, runCli(['verify', repo.out]))).stderr).toContain('from states/prod.tfstate');
+    fs.renameSync(`${values}.away`, values);
     await repo.enter(repo.directory, 'dev');
     const { stderr } = await exits(1, runCli(['verify', repo.out]));
     expect(stderr).toContain("Reading the monolith's state from states/dev.tfstate");
