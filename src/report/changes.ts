@@ -17,16 +17,19 @@ function verbOf({ before, after }: FileChange): string {
   return after ? (before === undefined ? 'create' : 'edit') : 'delete';
 }
 
+/** Nobody reviews the scripts file by file. */
+function folderOf({ path }: FileChange): string {
+  return posix.dirname(path).replace(/(^|\/)migration\/.*/s, '$1migration');
+}
+
 /** One row for each file. Many files of one directory that fare alike share a row, unless `verbose`. */
 export function writeChangeList(page: TerminalPage, changes: readonly FileChange[], verbose: boolean = false): void {
   const sorted = changes.toSorted((a, b) => compareText(a.path, b.path));
-  const alike = groupBy(sorted, (change) => `${verbOf(change)} ${posix.dirname(change.path)}`);
+  const alike = groupBy(sorted, (change) => `${verbOf(change)} ${folderOf(change)}`);
   const rows = [...alike.values()].flatMap((group) =>
     verbose || group.length <= 4
       ? group.map((change) => [verbOf(change), change.path])
-      : group
-          .slice(0, 1)
-          .map((first) => [verbOf(first), `${counted(group.length, 'file')} in ${posix.dirname(first.path)}/`]),
+      : group.slice(0, 1).map((first) => [verbOf(first), `${counted(group.length, 'file')} in ${folderOf(first)}/`]),
   );
   page.table([{ tone: 'dim' }, { firm: true }], rows);
 }

@@ -29,8 +29,9 @@ export interface CarriedFiles {
   readonly notices: readonly Notice[];
 }
 
-/** Version managers read these from the directory that the engine runs in. */
-const VERSION_FILES: readonly string[] = ['.terraform-version', '.opentofu-version', '.tool-versions', '.tfswitchrc'];
+/** Version managers, linters and scanners read these from the directory that they run in. */
+const TOOL_SETTINGS =
+  /^(\.(terraform-version|opentofu-version|terragrunt-version|tool-versions|tfswitchrc|terraformignore|trivyignore(\.yaml)?)|\.?(tflint|terraform-docs|checkov|trivy|terrascan|mise)\.(hcl|json|toml|ya?ml))$/;
 
 function scanContents({ code }: CodeSurvey, config: Configuration, { held, blocks }: Contents): PathScan {
   const scan = emptyScan();
@@ -126,7 +127,7 @@ export function carryFiles(survey: CodeSurvey, config: Configuration, site: Site
     (address) => (survey.code.declarationOf(address) ?? root.locals.get(address))?.parts[0].file.path ?? [],
   );
   for (const path of unique(declaredIn).flatMap((file) => licencesOf(site.tree, file))) carrier.carry(path, undefined);
-  const versions = VERSION_FILES.filter((path) => site.tree.kind(path) === 'file');
-  const files = [...carrier.files(), ...versions.map((path) => ({ path, copyOf: path }))];
+  const settings = site.tree.list('.').filter((path) => TOOL_SETTINGS.test(path) && site.tree.kind(path) === 'file');
+  const files = [...carrier.files(), ...settings.map((path) => ({ path, copyOf: path }))];
   return { edits, files, secretFiles: [...carrier.secretFiles], notices: carrier.notices };
 }

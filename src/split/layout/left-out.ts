@@ -27,11 +27,16 @@ function unloadedFiles({ root, tree }: Configuration): Notice[] {
   const loaded = new Set(root.files.map(({ path }) => path));
   const isTest = (name: string): boolean => /\.(tf|tofu)test\.(hcl|json)$/.test(name);
   return tree.list('.').flatMap((name): Notice[] => {
-    const leftOut = (message: string): Notice[] => [{ kind: 'left-out', level: 'info', where: name, message }];
-    if (isCodeFile(name) && !loaded.has(name))
-      return leftOut(`${name} is left out, since this engine does not load it.`);
-    const holdsTests = isTest(name) || (name === 'tests' && tree.list(name).some(isTest));
-    return holdsTests ? leftOut(`${name} is left out, since it tests the monolith as a whole.`) : [];
+    const leftOut = (level: Notice['level'], why: string, remedy?: string): Notice[] => [
+      { kind: 'left-out', level, where: name, message: `${name} is left out, since ${why}.`, remedy },
+    ];
+    if (isCodeFile(name) && !loaded.has(name)) return leftOut('info', 'this engine does not load it');
+    if (/\.tfquery\.(hcl|json)$/.test(name))
+      return leftOut('warning', 'a query belongs to no unit', 'Copy it to a root that has its providers.');
+    const holdsTests = isTest(name) || (/^tests?$/.test(name) && tree.list(name).some(isTest));
+    return holdsTests
+      ? leftOut('warning', 'it tests the monolith as a whole', 'Give each root the tests of its own units.')
+      : [];
   });
 }
 

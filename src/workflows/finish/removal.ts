@@ -5,16 +5,21 @@ import { at, groupBy, unique } from '../../base/collections.js';
 import { formatPlace } from '../../base/diagnostic.js';
 import { pathBetween } from '../../base/paths.js';
 import { listed, NAMES_IN_A_SENTENCE } from '../../base/quote.js';
+import { decodeText } from '../../base/text.js';
 import { isUnder, type Mention, mentionsOf } from '../../estate/repository/mentions.js';
 import { RULES_FILE_NAME, type Rules } from '../../estate/rules/model.js';
 import { committedAmong, linesWith, linkTarget } from '../../io/git-files.js';
 import type { LoadedRoot } from '../../io/monolith.js';
+import { diskTree } from '../../io/source-tree.js';
 import { ATLANTIS_FILE } from '../../split/finish/atlantis.js';
 import { CODEOWNERS_FILES } from '../../split/finish/codeowners.js';
 import type { LeftToDo, NewRoot } from '../../split/finish/model.js';
 import { stillUsed } from '../../split/finish/old-code.js';
 import { isStateFile } from '../../split/layout/carrier.js';
 import { localTree } from '../../split/layout/carry-modules.js';
+import { RETIRED_CODE } from '../../split/methods/import/retirement.js';
+import { CODE_TABLE, changedCode } from '../../split/migration/code-table.js';
+import type { EngineKind } from '../../terraform/config/engine.js';
 import { isCodeFile } from '../../terraform/config/files.js';
 
 /** What `check` reads, and what keeps the rest out of git and out of diffs. */
@@ -111,6 +116,16 @@ function mentionsIn({ top, monolith, out, files }: Site, old: readonly string[])
   return [...mentionsOf(monolith, lines), ...links];
 }
 
+/** The files that were merged into the monolith after the split was generated. The new roots lack what they say. */
+function changedSince({ top, monolith, out }: Site, engine: EngineKind): Set<string> {
+  const [tree, split] = [diskTree(join(top, monolith)), diskTree(join(top, out))];
+  const changes = split.kind(CODE_TABLE) ? changedCode(decodeText(split.read(CODE_TABLE)), tree, engine) : [];
+  // The import method has files of its own put into the monolith.
+  const isOurs = (path: string): boolean => split.kind(posix.join(RETIRED_CODE, path)) === 'file';
+  const paths = changes.map((change) => change.replace(/^\w+: +/, '')).filter((path) => !isOurs(path));
+  return new Set(paths.map((path) => posix.join(monolith, path)));
+}
+
 /** Removes the monolith's code, but for what the new roots or others still use. */
 export function removeOldCode(
   site: Site,
@@ -122,10 +137,13 @@ export function removeOldCode(
   const old = oldFiles(site, loaded, roots, rules);
   const mentions = mentionsIn(site, old);
   const used = stillUsed({ monolith, files: old, mentions });
+  const changed = changedSince(site, at(loaded, 0).engine.kind);
+  const unused = old.filter((file) => !used.has(file));
   const { changes, left } = deleting(
     top,
-    old.filter((file) => !used.has(file)),
+    unused.filter((file) => !changed.has(file)),
   );
+  const message = 'It has changed since the split was generated, so it stays. Carry the change over, then delete it.';
   const reasons = groupBy(used, ([, { path }]) => path);
   const isUsed = (file: string): boolean => [...reasons.keys()].some((path) => isUnder(file, path));
   const others = files.filter(
@@ -142,6 +160,7 @@ export function removeOldCode(
     changes,
     used: new Set(reasons.keys()),
     left: [
+      ...unused.filter((file) => changed.has(file)).map((where) => ({ where, message })),
       ...left,
       ...Array.from(reasons, ([where, some]) => ({
         where,

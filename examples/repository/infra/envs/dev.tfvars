@@ -1,0 +1,3 @@
+environment = "dev"
+cidr        = "10.0.0.0/16"
+servers     = 1

@@ -1,0 +1,3 @@
+environment = "staging"
+cidr        = "10.1.0.0/16"
+servers     = 2
