@@ -20,7 +20,7 @@ export function codeChangedSince({ out, monolithDirectory, migration }: Generate
       where: monolithDirectory,
       cause: [cause, ...changes.map((change) => `    ${change}`)].join('\n'),
       remedy:
-        'Run `statesplit generate` again. If you have made the same change in the roots, pass --allow-changed-code.',
+        'Run `statesplit generate --update`. If you have made the same change in the roots, pass --allow-changed-code.',
     },
   ];
 }

@@ -38,9 +38,9 @@ check_code() {
   changed_code | sorted -u >"$TMP/differences"
   [ -s "$TMP/differences" ] || return 0
   if [ -z "$ALLOW_CHANGED" ] && [ "$PHASE" = whole ]; then
-    NEXT="statesplit generate, with the same rules, then its $SCRIPT"
+    NEXT="statesplit generate --update, then $(command_for "$SCRIPT")"
     refuse "The monolith's code has changed since the split was generated, and the new roots do not have the change." \
-      "$(excerpt "$TMP/differences")" "If you have made the same change in the new roots, or they do not need it, pass --allow-changed-code."
+      "$(excerpt "$TMP/differences")" "Generate again with --update. If the new roots have the change, or do not need it, pass --allow-changed-code."
   fi
   warn "The monolith's code has changed since the split was generated. See that the new roots have the change:"
   say "$(excerpt "$TMP/differences" | sed 's/^/      /')"
