@@ -112,3 +112,24 @@ it('offers the environments that the files suggest, and saves them', async () =>
   await sitting.save();
   expect(parse(fs.readFileSync(path.join(directory, 'statesplit.yaml'), 'utf8')).environments).toEqual(BY_FILES);
 });
+
+it('writes only the exports file while the parameters are missing, and then the roots', async () => {
+  const directory = writeRoot({
+    'main.tf': 'resource "aws_vpc" "a" {}\nresource "aws_instance" "b" { v = aws_vpc.a.id }\n',
+  });
+  const out = `${directory}-split`;
+  async function sit(...answers: string[]) {
+    const terminal = new Script(answers);
+    const sitting = new Sitting(terminal, await loadSource({ directory, out, state: false }));
+    await planMigration(sitting);
+    await sitting.save();
+    return { ending: await generateAndVerify(sitting), shown: terminal.shown };
+  }
+
+  const first = await sit('Wiring', 'ssm', 'Yes', 'Yes');
+  expect(first).toEqual({ ending: 'unverified', shown: expect.stringContaining('must first publish 1 parameter') });
+  expect(fs.readdirSync(out)).toEqual(['statesplit-exports.tf']);
+  fs.renameSync(path.join(out, 'statesplit-exports.tf'), path.join(directory, 'statesplit-exports.tf'));
+  expect((await sit('Yes', 'Yes')).ending).toBe('done');
+  expect(fs.readdirSync(path.join(out, 'compute'))).toContain('parameters.tf');
+});
