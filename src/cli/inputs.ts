@@ -66,7 +66,7 @@ const splitFlags = {
   }),
   by: Flags.string({
     ...cut,
-    helpValue: 'layer|service|module|file|tag:KEY|cluster',
+    helpValue: 'layer|service|module|file|tag:KEY|key:ADDRESS|cluster',
     description: 'How to cut. Defaults to layer.',
   }),
   components: Flags.string({

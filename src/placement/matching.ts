@@ -29,9 +29,10 @@ function remedyForNoMatch(pattern: string, units: readonly Unit[]): string {
   const holder = parsed && unitOf(parsed);
   if (holder && addresses.includes(holder)) {
     const inside = parsed.module.length > 1 || (parsed.module.length === 1 && parsed.resource !== undefined);
-    return inside
-      ? `A module call moves whole. Name ${holder}, or split its contents with --open ${holder}.`
-      : `Name ${holder}, or one key of its for_each as '${holder}["KEY"]', with both kinds of quotes in a shell. A key needs the code, and not only a state.`;
+    if (inside) return `A module call moves whole. Name ${holder}, or split its contents with --open ${holder}.`;
+    if (units.find(({ address }) => address === holder)?.repetition === 'for_each')
+      return `Name ${holder}, or one of its keys as '${holder}["KEY"]', with both kinds of quotes in a shell.`;
+    return `Only a for_each can be parted by key, and only with its code. Name ${holder}, with no key.`;
   }
   if (isKind(pattern, 'data')) return 'A data source is not placed: it follows whatever reads it. Name its readers.';
 

@@ -1,5 +1,5 @@
+import { nameOf } from '../../terraform/address/subject.js';
 import type { FileBlock } from '../../terraform/hcl/ast.js';
-import { nameIn } from './mentions.js';
 import { type Opening, warn } from './model.js';
 import { nativeBlock } from './native.js';
 
@@ -8,7 +8,7 @@ export function asCheck(opening: Opening, subject: string, conditions: readonly 
   const [first] = conditions;
   if (!first) return [];
   const { editor, names, prefix, original } = opening;
-  const name = nameIn(names.claim(`check.${nameIn(subject)}`, prefix));
+  const name = nameOf(names.claim(`check.${nameOf(subject)}`, prefix));
   const lines = conditions.flatMap(({ file, block }, at) => [
     ...(at > 0 ? [''] : []),
     'assert {',

@@ -1,4 +1,5 @@
 import { hclString } from '../../base/quote.js';
+import { namesOf } from '../../terraform/address/subject.js';
 import { effectiveBody } from '../../terraform/config/merge.js';
 import type { Declaration, Module } from '../../terraform/config/model.js';
 import type { Expression, FileBlock, HclFile } from '../../terraform/hcl/ast.js';
@@ -33,10 +34,6 @@ export function scopedReaders(module: Module): Declaration[] {
   );
 }
 
-export function nameIn(address: string): string {
-  return address.slice(address.lastIndexOf('.') + 1);
-}
-
 /** Replaces the first `names` names of a bare address, quoted or not, and keeps the keys and steps after them. */
 export function replaceHead(file: HclFile, written: Expression, names: number, code: string): Edit {
   const address = unquote(written);
@@ -49,9 +46,9 @@ export function replaceHead(file: HclFile, written: Expression, names: number, c
 
 /** Makes a reference name something else. */
 export function redirect(reference: Reference, code: string): Edit {
-  const { file, span, kind, address } = reference;
+  const { file, span, kind, subject } = reference;
   if (kind === 'value') return replaceCode(file, span, code);
-  return replaceHead(file, span as Expression, address.split('.').length, code);
+  return replaceHead(file, span as Expression, namesOf(subject).length, code);
 }
 
 /** A bare address without its keys. */

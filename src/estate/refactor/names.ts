@@ -1,8 +1,9 @@
 import { formatAddress, unitOf } from '../../terraform/address/address.js';
+import { formatSubject, nameOf, subjectOf } from '../../terraform/address/subject.js';
 import type { Module } from '../../terraform/config/model.js';
 import { addressOf } from '../../terraform/hcl/query.js';
 import { movesOf } from '../graph/relocation.js';
-import { nameIn, scopedReaders } from './mentions.js';
+import { scopedReaders } from './mentions.js';
 
 /** Every address that a module declares. */
 export function declaredIn(module: Module): string[] {
@@ -14,7 +15,7 @@ export function declaredIn(module: Module): string[] {
   ];
 }
 
-/** The addresses of a root that are spoken for: by its code, by its history, or by an object in its state. */
+/** The addresses of a root that are taken: by its code, by its history, or by an object in its state. */
 export class Names {
   private readonly taken: Set<string>;
 
@@ -39,8 +40,8 @@ export class Names {
   claim(wanted: string, prefix: string, original?: string): string {
     let address = wanted;
     while (!this.isFree(address, original)) {
-      const name = nameIn(address);
-      address = `${address.slice(0, -name.length)}${prefix}_${name}`;
+      const subject = subjectOf(address);
+      address = formatSubject({ ...subject, [subject.alias ? 'alias' : 'name']: `${prefix}_${nameOf(address)}` });
     }
     this.taken.add(address);
     return address;

@@ -2,7 +2,8 @@ import { required, unique } from '../../base/collections.js';
 import { StatesplitError, throwIfAny } from '../../base/diagnostic.js';
 import { hclString } from '../../base/quote.js';
 import { didYouMean } from '../../base/suggest.js';
-import { isKind } from '../../terraform/address/subject.js';
+import { callNamesOf } from '../../terraform/address/calls.js';
+import { isKind, nameOf } from '../../terraform/address/subject.js';
 import { argumentOf, repetitionOf } from '../../terraform/config/merge.js';
 import type { Configuration, ModuleCall } from '../../terraform/config/model.js';
 import { perEnvironment } from '../../terraform/config/values.js';
@@ -12,7 +13,7 @@ import type { Reference } from '../../terraform/references/references.js';
 import { adopt, modulePaths, notByDefault } from './adopt.js';
 import { Editor } from './editor.js';
 import { dropMovesOfCall, liftMoves, readdress, removedUnits } from './history.js';
-import { allReferences, nameIn, redirect, scopedReaders } from './mentions.js';
+import { allReferences, redirect, scopedReaders } from './mentions.js';
 import { type Draft, type Opening, refuse } from './model.js';
 import { declaredIn, Names } from './names.js';
 import { keepOrder } from './ordering.js';
@@ -85,10 +86,10 @@ function renameMembers(opening: Opening, draft: Draft): void {
     ...checks,
   ];
   for (const { address, parts } of blocks)
-    for (const part of parts) editor.relabel(part, nameIn(members.get(address) ?? address));
+    for (const part of parts) editor.relabel(part, nameOf(members.get(address) ?? address));
   for (const { address, parts } of module.locals.values()) {
-    const name = nameIn(members.get(address) ?? address);
-    for (const { file, attribute } of name === nameIn(address) ? [] : parts) {
+    const name = nameOf(members.get(address) ?? address);
+    for (const { file, attribute } of name === nameOf(address) ? [] : parts) {
       const start = attribute.start + Number(file.syntax === 'json');
       editor.edit(file, { start, end: start + attribute.name.length, text: name });
     }
@@ -132,7 +133,7 @@ export function openCall(draft: Draft, original: string, isAsked: boolean): Draf
   if (!call.local && !isAsked) throw notByDefault(call, original);
   if (!call.local) return openCall(adopt(draft, call, original), original, isAsked);
   const module = required(call.module, 'local module');
-  const prefix = nameIn(original);
+  const prefix = required(callNamesOf(original).at(-1), 'call');
   const names = new Names(root, [...draft.occupied, ...draft.opened, ...variablesWithValues(config)]);
   const declared = new Set(declaredIn(module).filter((address) => !isKind(address, 'var', 'provider')));
   // What a `removed` block names is still in the state, and moves out with the rest so that the block goes on naming it.

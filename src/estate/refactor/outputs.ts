@@ -1,5 +1,6 @@
 import { getOrCreate } from '../../base/collections.js';
 import { didYouMean } from '../../base/suggest.js';
+import { nameOf } from '../../terraform/address/subject.js';
 import { argumentOf, effectiveBody, isSet } from '../../terraform/config/merge.js';
 import type { Declaration } from '../../terraform/config/model.js';
 import { replaceCode } from '../../terraform/hcl/edit.js';
@@ -8,7 +9,6 @@ import { printKey } from '../../terraform/hcl/print.js';
 import { isHiddenAt, type Reference } from '../../terraform/references/references.js';
 import { asCheck } from './conditions.js';
 import { plainReferenceIn } from './convert.js';
-import { nameIn } from './mentions.js';
 import { type Opening, refuse } from './model.js';
 import { closable, nativeBlock } from './native.js';
 
@@ -35,7 +35,7 @@ export function inlineOutputs(opening: Opening): string[] {
   const localFor = (key: string, name: string): string =>
     getOrCreate(locals, key, () => names.claim(`local.${name}`, prefix));
   const localNameOf = (output: string): string =>
-    nameIn(output) + (module.locals.has(`local.${nameIn(output)}`) ? '_output' : '');
+    nameOf(output) + (module.locals.has(`local.${nameOf(output)}`) ? '_output' : '');
   const codeFor = (output: string, isUsable: (code: string) => boolean): string => {
     const plain = plainReferenceIn(values.get(output) ?? 'null');
     return plain && isUsable(plain) ? plain : localFor(output, localNameOf(output));
@@ -47,8 +47,8 @@ export function inlineOutputs(opening: Opening): string[] {
     const isUsable = (code: string): boolean => !isHiddenAt(reference, code);
     const output = outputRead(reference);
     if (output !== undefined && !values.has(output)) {
-      const hint = didYouMean(nameIn(output), Array.from(values.keys(), nameIn));
-      refuse(opening, file, span, `${original} has no output "${nameIn(output)}".`, `${hint}Correct the reference.`);
+      const hint = didYouMean(nameOf(output), Array.from(values.keys(), nameOf));
+      refuse(opening, file, span, `${original} has no output "${nameOf(output)}".`, `${hint}Correct the reference.`);
       continue;
     }
     const code = output === undefined ? localFor('', prefix) : codeFor(output, isUsable);
@@ -62,16 +62,16 @@ export function inlineOutputs(opening: Opening): string[] {
 
   const whole = locals.get('');
   const fields = whole
-    ? Array.from(values.keys(), (output) => `  ${printKey(nameIn(output))} = ${codeFor(output, () => true)}`)
+    ? Array.from(values.keys(), (output) => `  ${printKey(nameOf(output))} = ${codeFor(output, () => true)}`)
     : [];
   for (const [address, output] of module.outputs) {
     const local = locals.get(address);
     const [base, ...overrides] = output.parts;
     editor.replace(base, [
-      ...(local ? [nativeBlock('locals', [`${nameIn(local)} = ${values.get(address)}`])] : []),
+      ...(local ? [nativeBlock('locals', [`${nameOf(local)} = ${values.get(address)}`])] : []),
       ...asCheck(opening, address, effectiveBody(output).blocks),
     ]);
     for (const part of overrides) editor.replace(part);
   }
-  return whole ? [nativeBlock('locals', [`${nameIn(whole)} = {`, ...fields, '}'])] : [];
+  return whole ? [nativeBlock('locals', [`${nameOf(whole)} = {`, ...fields, '}'])] : [];
 }

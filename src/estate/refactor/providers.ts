@@ -1,7 +1,7 @@
 // Every block of the module goes on using the provider configuration that it used before.
 
 import { unique } from '../../base/collections.js';
-import { providerName, subjectOf } from '../../terraform/address/subject.js';
+import { nameOf, providerName, subjectOf } from '../../terraform/address/subject.js';
 import { argumentOf, effectiveBody } from '../../terraform/config/merge.js';
 import type { Declaration, Module, ModuleCall } from '../../terraform/config/model.js';
 import type { Expression, HclFile } from '../../terraform/hcl/ast.js';
@@ -11,7 +11,7 @@ import { attributeOf } from '../../terraform/hcl/query.js';
 import { impliedProvider, needsOfCall, passedBy, sourceOf } from '../../terraform/references/providers.js';
 import type { Reference } from '../../terraform/references/references.js';
 import { separatorOf } from './editor.js';
-import { allReferences, dottedNames, nameIn, replaceHead, scopedReaders } from './mentions.js';
+import { allReferences, dottedNames, replaceHead, scopedReaders } from './mentions.js';
 import { type Opening, refuse } from './model.js';
 import { localNames, mergeRequirements } from './requirements.js';
 
@@ -65,7 +65,7 @@ function adopt(opening: Opening, provider: Declaration, name: string): string {
   const { editor, names, prefix } = opening;
   const { alias } = subjectOf(provider.address);
   const staysDefault = alias === undefined && !isDefaultInUse(opening, name);
-  const chosen = staysDefault ? undefined : nameIn(names.claim(`provider.${name}.${alias ?? prefix}`, prefix));
+  const chosen = staysDefault ? undefined : nameOf(names.claim(`provider.${name}.${alias ?? prefix}`, prefix));
   for (const part of provider.parts) {
     editor.relabel(part, name);
     const written = attributeOf(part.block.body, 'alias');

@@ -2,11 +2,12 @@ import { type Diagnostic, throwIfAny } from '../../base/diagnostic.js';
 import { didYouMean } from '../../base/suggest.js';
 import { formatAddress, unitOf } from '../../terraform/address/address.js';
 import { parseAddress } from '../../terraform/address/parse.js';
+import { formatSubject, nameOf, subjectOf } from '../../terraform/address/subject.js';
 import { isIdentifier } from '../../terraform/hcl/cursor.js';
 import type { Rules } from '../rules/model.js';
 import { Editor } from './editor.js';
 import { readdress } from './history.js';
-import { allReferences, nameIn, redirect } from './mentions.js';
+import { allReferences, redirect } from './mentions.js';
 import type { Draft } from './model.js';
 import { Names } from './names.js';
 import { reload } from './reload.js';
@@ -43,20 +44,20 @@ function sourceFault(from: string, { units, opened }: Renamable): Fault {
 
 function targetFault(unit: string, to: string, isFree: boolean): Fault | undefined {
   const address = parseAddress(to);
-  const kind = unit.slice(0, unit.indexOf('.') + 1);
-  if (!address || formatAddress(address) !== to || unitOf(address) !== to || !isIdentifier(nameIn(to))) {
+  const named = (name: string): string => formatSubject({ ...subjectOf(unit), name });
+  if (!address || formatAddress(address) !== to || unitOf(address) !== to || !isIdentifier(nameOf(to))) {
     const cause = `${to} is not the address of a whole block in a root.`;
     return {
       code: 'rename-target',
       cause,
-      remedy: `Write ${kind}NAME, with no key and no module before it. A name starts with a letter or _.`,
+      remedy: `Write ${named('NAME')}, with no key and no module before it. A name starts with a letter or _.`,
     };
   }
-  if (!to.startsWith(kind)) {
+  if (to !== named(nameOf(to))) {
     return {
       code: 'rename-type',
       cause: `${unit} cannot become ${to}: a rename keeps the type.`,
-      remedy: `Write ${kind}${nameIn(to)}.`,
+      remedy: `Write ${named(nameOf(to))}.`,
     };
   }
   if (isFree) return undefined;
@@ -108,7 +109,7 @@ export function renameUnits(draft: Draft, renames: Rules['renames']): Draft {
   const former = new Map(draft.former);
   for (const [from, to] of renamed) {
     for (const part of (root.resources.get(from) ?? root.calls.get(from))?.parts ?? [])
-      editor.relabel(part, nameIn(to));
+      editor.relabel(part, nameOf(to));
     former.set(to, originalOf(from)).delete(from);
   }
   for (const reference of allReferences(root)) {

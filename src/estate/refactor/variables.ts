@@ -1,5 +1,6 @@
 import { groupBy } from '../../base/collections.js';
 import { didYouMean } from '../../base/suggest.js';
+import { nameOf } from '../../terraform/address/subject.js';
 import { argumentOf, effectiveBody, isSet, refusesNull } from '../../terraform/config/merge.js';
 import type { Declaration, FileAttribute } from '../../terraform/config/model.js';
 import { rootResolver } from '../../terraform/config/values.js';
@@ -13,7 +14,7 @@ import { Types } from '../../terraform/types/infer.js';
 import { declaredType, type Type } from '../../terraform/types/type.js';
 import { asCheck } from './conditions.js';
 import { conforms, convertCode, plainReferenceIn } from './convert.js';
-import { nameIn, redirect } from './mentions.js';
+import { redirect } from './mentions.js';
 import { type Opening, refuse } from './model.js';
 import { closable, nativeBlock, nativeCode } from './native.js';
 
@@ -45,7 +46,7 @@ function fallbackOf(variable: Declaration): string | undefined {
 }
 
 function givenTo({ call }: Opening, variable: Declaration): FileAttribute | undefined {
-  const argument = argumentOf(call, nameIn(variable.address));
+  const argument = argumentOf(call, nameOf(variable.address));
   const isRefused = argument && refusesNull(variable) && literalValue(argument.attribute.value) === null;
   return argument && !isRefused ? argument : argumentOf(variable, 'default');
 }
@@ -67,7 +68,7 @@ function refuseStrayArguments(opening: Opening): void {
   const { call, module, original } = opening;
   for (const { file, attribute } of effectiveBody(call).attributes) {
     if (META_ARGUMENTS.has(attribute.name) || module.variables.has(`var.${attribute.name}`)) continue;
-    const hint = didYouMean(attribute.name, Array.from(module.variables.keys(), nameIn));
+    const hint = didYouMean(attribute.name, Array.from(module.variables.keys(), nameOf));
     refuse(
       opening,
       file,
@@ -89,7 +90,7 @@ export function bindInputs(opening: Opening): Input[] {
     const given = givenTo(opening, variable);
     if (!given) {
       const { file, block } = call.parts[0];
-      refuse(opening, file, block, `${original} needs the argument "${nameIn(address)}".`, 'Add it to the call.');
+      refuse(opening, file, block, `${original} needs the argument "${nameOf(address)}".`, 'Add it to the call.');
       return [];
     }
     const references = uses.get(address) ?? [];
@@ -103,7 +104,7 @@ export function bindInputs(opening: Opening): Input[] {
       // `depends_on` accepts a local, but not an attribute.
       if (alias && !hiddenAt(alias) && references.every(({ kind }) => kind === 'value'))
         return { becomes: 'alias', code: alias };
-      const local = `local.${nameIn(address)}`;
+      const local = `local.${nameOf(address)}`;
       return { becomes: 'local', code: names.claim(module.locals.has(local) ? `${local}_input` : local, prefix) };
     };
     const input = { variable, given, ...choose() };
@@ -134,7 +135,7 @@ function commentsOf({ file, attribute }: FileAttribute): string[] {
 }
 
 function keepVariable({ editor }: Opening, { variable, given, code }: Input): void {
-  for (const part of variable.parts) editor.relabel(part, nameIn(code));
+  for (const part of variable.parts) editor.relabel(part, nameOf(code));
   const existing = argumentOf(variable, 'default');
   if (existing?.attribute === given.attribute) return;
   const value = editor.codeOf(given.file, given.attribute.value);
@@ -145,7 +146,7 @@ function keepVariable({ editor }: Opening, { variable, given, code }: Input): vo
   else if (!/\n|<</.test(comments + value) || textOf(existing.file, variable.parts[0].block).includes('\n'))
     editor.edit(existing.file, { ...existing.attribute, text: `${comments}default = ${value}` });
   else
-    editor.replace(variable.parts[0], [nativeBlock(`variable "${nameIn(code)}"`, [`${comments}default = ${value}`])]);
+    editor.replace(variable.parts[0], [nativeBlock(`variable "${nameOf(code)}"`, [`${comments}default = ${value}`])]);
 }
 
 /** A root variable that is passed straight in can take over the validations that read nothing else. */
@@ -164,7 +165,7 @@ function localsFor(opening: Opening, { variable, given, code }: Input, types: Ty
   const lines = commentsOf(given);
   const hoist = (value: string): string => {
     const address = names.claim(`${code}_given`, prefix);
-    lines.push(`${nameIn(address)} = ${value}`);
+    lines.push(`${nameOf(address)} = ${value}`);
     return address;
   };
   const written = editor.codeOf(given.file, given.attribute.value);
@@ -176,7 +177,7 @@ function localsFor(opening: Opening, { variable, given, code }: Input, types: Ty
   const isObscure = (text: string): boolean => /\btrue \? |can\(length\(/.test(text);
   if (isObscure(value) && !isObscure(written))
     lines.push(`# Converts to the type that ${variable.address} had in ${opening.original}.`);
-  lines.push(`${nameIn(code)} = ${isSet(variable, 'sensitive') ? `sensitive(${closable(value)})` : value}`);
+  lines.push(`${nameOf(code)} = ${isSet(variable, 'sensitive') ? `sensitive(${closable(value)})` : value}`);
   return nativeBlock('locals', lines);
 }
 

@@ -56,7 +56,7 @@ export const rulesSchema = z
       .string()
       .regex(STRATEGY)
       .optional()
-      .describe('The way to cut: layer, service, module, file, cluster or tag:KEY.'),
+      .describe('The way to cut: layer, service, module, file, cluster, tag:KEY or key:ADDRESS.'),
     parts: z.int().min(2).optional().describe('How many components by: cluster or by: service makes.'),
     layers: texts.describe('The categories that become components under by: layer.'),
     method: z.enum(METHODS).optional().describe('How resources reach their new roots.'),
