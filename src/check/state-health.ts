@@ -25,6 +25,16 @@ export function unfinishedFindings(state: State): Finding[] {
 }
 
 function fenceFinding(where: string): Finding {
+  if (where === 'terraform_data.this_state_is_reserved') {
+    return {
+      code: 'state-reserved',
+      severity: 'low',
+      where,
+      message: 'This state is reserved for a migration, so this root cannot be planned or applied yet.',
+      details: [],
+      remedy: 'Run migrate.sh when the split is approved. rollback.sh ends the reservation.',
+    };
+  }
   return {
     code: 'state-fenced',
     severity: 'high',

@@ -113,6 +113,8 @@ describe.runIf(needs(...ENGINES)).each(ENGINES)('with %s', (engine) => {
       expect(early.stderr).toContain('this_state_is_reserved');
       expect(await monolithOf(split).pull()).toEqual(split.monolith.state);
 
+      expect((await runCli(['check', split.out])).stdout).toContain('LOW state-reserved');
+
       const undone = copyOf(split);
       expect((await rollback(undone)).stdout).toContain('no longer reserved');
       expect((await rootOf(undone, 'network').pull()).resources).toEqual([]);
