@@ -40,6 +40,7 @@ function undirected() {
 
 const METHODS = {
   layer: () => ours({}),
+  service: () => ours({ by: 'service' }),
   cluster: () => ours({ by: 'cluster', parts: PARTS }),
   type: () => ({ components: groupByType({ graph, catalog: catalogWith([]) }) }),
   louvain() {

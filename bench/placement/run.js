@@ -8,6 +8,7 @@ import { fileURLToPath } from 'node:url';
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 const LABELS = {
   layer: '`--by layer`',
+  service: '`--by service`',
   cluster: '`--by cluster`',
   type: 'by type',
   louvain: 'Louvain',
@@ -15,6 +16,8 @@ const LABELS = {
 };
 const PROVEN_UP_TO = 500;
 const PROVEN_WITHIN_SECONDS = 3;
+/** The CPU seconds that --by service may take: 3 at about 500 units, and 30 at about 5,000. */
+const serviceSeconds = (units) => (units < 1000 ? 3 : 30);
 const WIDEST_GAP = 0.02;
 
 const roots = process.argv.slice(2).map((directory) => ({ name: basename(resolve(directory)), directory }));
@@ -39,12 +42,12 @@ row(header.map(() => '---'));
 const failures = [];
 for (const graph of graphs) {
   const results = Object.fromEntries(Object.keys(LABELS).map((method) => [method, measure(graph, method)]));
-  const { layer, cluster } = results;
+  const { layer, service, cluster } = results;
   const exact = layer.optimal ? layer : measure(graph, 'exact');
   const gap = exact.cost === 0 ? 0 : layer.cost / exact.cost - 1;
   const cells = Object.entries(results).map(([method, { cut, largest, seconds, cyclic, parts }]) =>
     [
-      `${cut}${cyclic ? ' ↻' : ''}${method === 'louvain' ? ` in ${parts} parts` : ''}`,
+      `${cut}${cyclic ? ' ↻' : ''}${method === 'louvain' || method === 'service' ? ` in ${parts} parts` : ''}`,
       percent(largest),
       seconds.toFixed(2),
     ].join(', '),
@@ -52,7 +55,9 @@ for (const graph of graphs) {
   row([graph.name, layer.units, layer.edges, layer.optimal ? 'proven' : percent(gap, 2), ...cells]);
 
   const fail = (claim) => failures.push(`${graph.name}, ${layer.units} units: ${claim}`);
-  if (layer.cyclic || cluster.cyclic) fail('cyclic');
+  if (layer.cyclic || service.cyclic || cluster.cyclic) fail('cyclic');
+  if (service.seconds >= serviceSeconds(layer.units))
+    fail(`--by service takes ${serviceSeconds(layer.units)} s or more`);
   if (!exact.optimal) fail('the exact optimum is unknown');
   if (gap > WIDEST_GAP) fail(`more than ${percent(WIDEST_GAP)} above the optimum`);
   if (layer.units <= PROVEN_UP_TO && !(layer.optimal && layer.seconds < PROVEN_WITHIN_SECONDS)) {

@@ -1,30 +1,47 @@
 import { at, groupBy, required, sum, unique } from '../base/collections.js';
-import type { Unit } from '../estate/graph/model.js';
 import type { Arc } from '../estate/graph/unit-graph.js';
-import { sizeOf } from './classify-unit.js';
+import { classifyUnit, sizeOf } from './classify-unit.js';
 import type { Constraints } from './constraints.js';
 import type { Components } from './model.js';
 import type { Namer } from './names.js';
 import type { Objective } from './objective.js';
-import { providerEdges } from './provider-edges.js';
-import { type Affinity, affinitiesOf, WEIGHT } from './service-affinities.js';
+import { providerEdges, providersOn } from './provider-edges.js';
+import { type Affinity, affinitiesOf, WEIGHT, withHubs } from './service-affinities.js';
 import { describeServices } from './service-descriptions.js';
-import { foundationConflicts } from './service-foundations.js';
+import { foundationConflicts, hubsOf } from './service-foundations.js';
 import { nameServices } from './service-names.js';
 import { communityCost, findCommunities, joinSmallParts, refineParts, singletons } from './solver/communities.js';
 import { type Graph, graphOf, shrink, withConflicts } from './solver/partition.js';
 
 /** A large estate may have more: half the square root of its units. */
 const MOST_ROOTS = 16;
-/** The geometric mean of a root's units and instances, so that one large module call may stand alone. */
-const SMALLEST_ROOT = 3;
+/** In ordinary units. See `measuresOf`. */
+const SMALLEST_ROOT = 4;
 /** Searches at other prices for size, to come near `--parts`. */
 const MOST_STEERS = 5;
 /** A call whose code is not at hand is rarely a single resource. */
 const BLOCKS_OF_UNREAD_CALL = 8;
+const BLOCKS_FOR_A_UNIT = 5;
 
-function weightOf(unit: Unit): number {
-  return unit.types.size === 0 && unit.instances === 0 ? BLOCKS_OF_UNREAD_CALL : sizeOf(unit);
+/** A call that holds a network, a database, a workload or many blocks can be a root by itself. No resource can. */
+function measuresOf({ graph, catalog, parents }: Constraints): { size: number; substance: number }[] {
+  return graph.units.map((unit, index) => {
+    const size = unit.types.size === 0 && unit.instances === 0 ? BLOCKS_OF_UNREAD_CALL : sizeOf(unit);
+    const { role, category = '' } = classifyUnit(unit, catalog) ?? {};
+    const isMain = role === 'anchor' && ['network', 'database', 'compute', 'dns'].includes(category);
+    if (unit.kind === 'module')
+      return { size, substance: Math.max(isMain ? SMALLEST_ROOT : 1, size / BLOCKS_FOR_A_UNIT) };
+    return {
+      size,
+      substance: isMain
+        ? 2.5
+        : role === 'anchor' && category === 'storage'
+          ? 1.75
+          : parents[index] === undefined
+            ? 1
+            : 0.5,
+    };
+  });
 }
 
 /** The inseparable groups, with each attachment that reads only its parent in the parent's. That makes no cycle. */
@@ -32,7 +49,11 @@ function groupsOf({ graph, inseparable, parents }: Constraints): number[] {
   const groupOf = Array.from(inseparable.groupOf);
   for (const [unit = -1, ...others] of inseparable.groups) {
     const parent = parents[unit];
-    if (parent !== undefined && others.length === 0 && graph.reads(unit).length === 1)
+    if (
+      parent !== undefined &&
+      others.length === 0 &&
+      graph.reads(unit).every((arc) => arc.to === parent && providersOn(arc).length === 0)
+    )
       groupOf[unit] = at(groupOf, parent);
   }
   return groupOf;
@@ -59,18 +80,29 @@ function steeredRoots(graph: Graph, sizePrice: number, units: number, parts: num
   return joinSmallParts(graph, enough ?? singletons(graph), parts, 0);
 }
 
+interface Services {
+  readonly rootOf: readonly number[];
+  readonly affinities: readonly Affinity[];
+  readonly cost: (components: Components) => number;
+}
+
 /** Searches twice: the first search tells the services apart, and so which units are foundations for the second. */
-function findRoots(given: Constraints, units: Graph, sizePrice: number): number[] {
-  const { shrunk, holderOf } = shrink(units, groupsOf(given));
+function findServices(given: Constraints): Services {
+  const { graph, rules } = given;
+  const [measures, groupOf, evidence] = [measuresOf(given), groupsOf(given), affinitiesOf(given)];
+  const sizePrice = WEIGHT.size / sum(measures, ({ size }) => size);
+  const { shrunk, holderOf } = shrink(graphOf(measures, evidence, graph.arcs), groupOf);
   const ofUnits = (partOf: readonly number[]): number[] => holderOf.map((holder) => at(partOf, holder));
-  const conflicts = foundationConflicts(given, ofUnits(findCommunities(shrunk, sizePrice, 1)));
-  const pairs = [...providerEdges(given), ...conflicts].map(({ from, to }) => ({
-    from: at(holderOf, from),
-    to: at(holderOf, to),
-  }));
-  const [graph, { parts }] = [withConflicts(shrunk, pairs), given.rules];
-  const count = holderOf.length;
-  return ofUnits(parts ? steeredRoots(graph, sizePrice, count, parts) : usualRoots(graph, sizePrice, count));
+  const first = ofUnits(findCommunities(shrunk, sizePrice, 1));
+
+  const affinities = withHubs(given, evidence, hubsOf(given, first));
+  const units = graphOf(measures, affinities, graph.arcs);
+  const apart = withConflicts(units, [...providerEdges(given), ...foundationConflicts(given, first)]);
+  const groups = shrink(apart, groupOf).shrunk;
+  const partOf = rules.parts
+    ? steeredRoots(groups, sizePrice, measures.length, rules.parts)
+    : usualRoots(groups, sizePrice, measures.length);
+  return { rootOf: ofUnits(partOf), affinities, cost: (components) => communityCost(units, components, sizePrice) };
 }
 
 /** For each unit, the strongest thing that it has in common with the rest of its root. None where that is its edges. */
@@ -99,13 +131,9 @@ function followersOfPins({ graph, pins, parents, inseparable }: Constraints, com
 
 /** Foundations, and a root for each service. Pins do not shape the search, so that pinning a unit renames no root. */
 export function byService(given: Constraints, namer: Namer): Objective {
-  const sizes = given.graph.units.map(weightOf);
-  const affinities = affinitiesOf(given);
-  const units = graphOf(sizes, affinities, given.graph.arcs);
-  const sizePrice = WEIGHT.size / sum(sizes, (size) => size);
-  const rootOf = findRoots(given, units, sizePrice);
+  const { rootOf, affinities, cost } = findServices(given);
   const roots = groupBy(rootOf.keys(), (unit) => at(rootOf, unit));
-  const names = nameServices(given, [...roots.values()]).map((name) => namer.fresh(name));
+  const names = nameServices(given, [...roots.values()], hubsOf(given, rootOf)).map((name) => namer.fresh(name));
   const nameOfRoot = new Map(Array.from(roots.keys(), (root, index) => [root, at(names, index)]));
   const components = rootOf.map((root) => required(nameOfRoot.get(root), 'a name'));
   const reasons = reasonsOf(affinities, rootOf);
@@ -116,7 +144,7 @@ export function byService(given: Constraints, namer: Namer): Objective {
       strength: followers.has(unit) ? 'hint' : 'anchor',
       reason: reasons[unit],
     })),
-    cost: (placed) => communityCost(units, placed, sizePrice),
+    cost,
     describe: describeServices,
   };
 }

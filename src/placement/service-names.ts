@@ -1,134 +1,174 @@
 import { at, compareText, filled, getOrCreate, groupBy, sum, unique } from '../base/collections.js';
 import type { Unit } from '../estate/graph/model.js';
+import type { UnitGraph } from '../estate/graph/unit-graph.js';
+import type { Catalog } from '../terraform/catalog/catalog.js';
 import { wordsOf } from '../terraform/catalog/words.js';
-import { classifyUnit, fileStem, nameOf } from './classify-unit.js';
+import { classifyUnit, fileStem, nameOf, typeOf } from './classify-unit.js';
 import { type Constraints, SHARED } from './constraints.js';
 import { providerEdges } from './provider-edges.js';
-import { productOf, serviceTags, serviceWords } from './service-affinities.js';
+import { serviceTags, serviceWords } from './service-affinities.js';
 
-/** A root gets a second name when the first fits less than this share of it, and the second fits at least `SECOND`. */
+/** A root gets a second name when the first fits less than this share of it, and the second at least `SECOND`. */
 const FIRST = 0.5;
 const SECOND = 0.2;
 const LONGEST_PHRASE = 4;
+const LONGEST_NAME = 36;
+const LONGEST_DOUBLE_NAME = 30;
+/** The prominence of a workload or a database, against 1 for an ordinary unit. */
+const MAIN = 4;
 
 /** How good a name is, by where it comes from. People name files for what they hold. */
-const MERIT = { tag: 1.4, file: 1.25, name: 1, category: 0.9, type: 0.75, furtherWord: 0.08 };
-/** These fit too much to tell anything. */
-const VAGUE = /^(compute|services?|aws|azurerm|google|resources?|modules?|locals|variables|misc|sg|[a-z]\d\d+)$/;
-/** These tell something only as part of a longer name. */
-const PARTIAL = /^(data|private|public|internal|external|load|balancer|custom|shared|function|task)$/;
-/** A word that this share of all units carry is the project's name, or as good as. */
-const COMMON = 0.4;
+const MERIT = {
+  tag: 1.4,
+  foundation: 1.4,
+  file: 1.25,
+  host: 1.1,
+  name: 1,
+  category: 0.9,
+  type: 0.75,
+  furtherWord: 0.08,
+};
+/** These tell nothing by themselves. */
+const VAGUE = new RegExp(
+  `^(${`compute services? aws azurerm google resources? modules? locals variables misc data sg groups? private public
+    internal external load balancer custom function task region file com org net [a-z]\\d\\d+`.replace(/\s+/g, '|')})$`,
+);
+/** A tag's value names a root only when it looks like a name. */
+const PLAIN_WORDS = /^[a-z][a-z0-9 _-]{1,23}$/;
 
-/** Each word, and every run of words that has no common one. */
-function phrasesOf(words: readonly string[], merit: number, common: ReadonlySet<string>): [string, number][] {
-  return words.flatMap((_, start) =>
-    filled(Math.min(LONGEST_PHRASE, words.length - start), (more) => words.slice(start, start + more + 1))
-      .filter((run) => run.length === 1 || !run.some((word) => common.has(word)))
-      .map((run): [string, number] => [run.join('-'), merit * (1 + (run.length - 1) * MERIT.furtherWord)]),
-  );
-}
-
-function commonWords(units: readonly Unit[]): Set<string> {
-  const words = units.flatMap((unit) => unique(serviceWords(`${nameOf(unit)} ${fileStem(unit)}`)));
-  const uses = groupBy(words, (word) => word);
-  return new Set(words.filter((word) => (uses.get(word)?.length ?? 0) > COMMON * units.length));
-}
-
-/** What a root that holds the unit could be called, each with its merit. */
-function candidatesOf(
-  { graph, catalog, parents }: Constraints,
-  index: number,
-  common: ReadonlySet<string>,
-): Map<string, number> {
-  const unit = at(graph.units, index);
-  const whole = at(graph.units, parents[index] ?? index);
-  const { role, category = role === 'foundation' ? SHARED : '' } = classifyUnit(whole, catalog) ?? {};
-  const all: [string, number][] = [
-    ...phrasesOf(serviceWords(nameOf(whole)), MERIT.name, common),
-    ...phrasesOf(serviceWords(fileStem(unit)), MERIT.file, common),
-    ...serviceTags(unit).map(([, value]): [string, number] => [value, MERIT.tag]),
-    [category, role === 'anchor' && (category === 'network' || category === 'dns') ? MERIT.tag : MERIT.category],
-    [productOf(whole) ?? '', MERIT.type],
-  ];
-  return new Map(
-    all
-      .filter(([name]) => name !== '' && !VAGUE.test(name) && (name === category || !PARTIAL.test(name)))
-      .sort((a, b) => a[1] - b[1]),
-  );
-}
+type Roots = readonly (readonly number[])[];
+type Candidate = readonly [name: string, merit: number];
 
 /** What a root is about counts for more than what only serves it. */
 export function prominenceOf({ graph, catalog, parents }: Constraints, index: number): number {
   const unit = at(graph.units, index);
   if (parents[index] !== undefined) return 0.5;
   const { role, category } = classifyUnit(unit, catalog) ?? {};
-  if (role === 'anchor' && (category === 'compute' || category === 'database')) return 4;
-  if (role === 'anchor' && category === 'network') return unit.kind === 'module' ? 8 : 3;
+  if (role === 'anchor' && (category === 'compute' || category === 'database')) return MAIN;
+  if (role === 'anchor' && category === 'network') return unit.kind === 'module' ? 2 * MAIN : 3;
   return unit.kind === 'module' || role === 'foundation' || (role === 'anchor' && category !== 'monitoring') ? 2 : 1;
 }
 
-/** `eks-addons`, for a root that mostly installs a mixture of things in a cluster. */
-function addOnsName(
-  given: Constraints,
-  units: readonly number[],
-  clusterOf: ReadonlyMap<number, number>,
-): string | undefined {
-  const clusters = units.flatMap((unit) => given.graph.units[clusterOf.get(unit) ?? -1] ?? []);
-  const [cluster] = clusters;
-  if (!cluster || 2 * clusters.length < units.length) return undefined;
-  if (classifyUnit(cluster, given.catalog)?.category === 'database') return 'database-objects';
-  const text = [...cluster.types.keys(), cluster.source, cluster.address].join(' ');
-  return `${wordsOf(text).find((word) => /^(eks|gke|aks)$/.test(word)) ?? 'cluster'}-addons`;
+function tagNames(unit: Unit): string[] {
+  return serviceTags(unit).flatMap(([key, value]) => (key !== 'owner' && PLAIN_WORDS.test(value) ? value : []));
 }
 
-/** For each root, the words that fit most of it and least of the others. No two roots get the same, if they can help it. */
-export function nameServices(given: Constraints, roots: readonly (readonly number[])[]): string[] {
-  const common = commonWords(given.graph.units);
-  const candidates = given.graph.units.map((_, unit) => candidatesOf(given, unit, common));
-  const prominence = candidates.map((_, unit) => prominenceOf(given, unit));
-  const weigh = (units: Iterable<number>): number => sum(units, (unit) => at(prominence, unit));
-  const holders = new Map<string, number>();
-  candidates.forEach((own, unit) => {
-    for (const name of own.keys()) holders.set(name, (holders.get(name) ?? 0) + at(prominence, unit));
+/** The words that a third of all units carry, with no root holding most of them: the project's name, or as good as. */
+function commonWords({ units }: UnitGraph, roots: Roots): Set<string> {
+  const uses = roots.flatMap((held, root) =>
+    held.flatMap((index) => {
+      const unit = at(units, index);
+      return unique([...serviceWords(`${nameOf(unit)} ${fileStem(unit)}`), ...tagNames(unit)]).map((word) => ({
+        word,
+        root,
+      }));
+    }),
+  );
+  const isCommon = (all: typeof uses): boolean =>
+    3 * all.length > units.length &&
+    [...groupBy(all, ({ root }) => root).values()].every((some) => some.length < 0.7 * all.length);
+  return new Set([...groupBy(uses, ({ word }) => word)].flatMap(([word, all]) => (isCommon(all) ? word : [])));
+}
+
+/** Every run of the words that holds no common one. */
+function phrasesOf(text: string, merit: number, common: ReadonlySet<string>): Candidate[] {
+  const words = serviceWords(text);
+  return words.flatMap((_, start) =>
+    filled(Math.min(LONGEST_PHRASE, words.length - start), (more) => words.slice(start, start + more + 1))
+      .filter((run) => !run.some((word) => common.has(word)))
+      .map((run): Candidate => [run.join('-'), merit * (1 + (run.length - 1) * MERIT.furtherWord)]),
+  );
+}
+
+/** `eks-addons` for what is installed in a cluster. */
+function nameInside(host: Unit, catalog: Catalog): string {
+  if (classifyUnit(host, catalog)?.category === 'database') return 'database-objects';
+  const words = wordsOf([...host.types.keys(), host.source, host.address].join(' '));
+  return `${words.find((word) => /^(eks|gke|aks)$/.test(word)) ?? 'cluster'}-addons`;
+}
+
+/** `database`, `rds` and `rds-cluster` for an `aws_rds_cluster`. */
+function namesOfKind(unit: Unit, catalog: Catalog): Candidate[] {
+  const { role, category = '' } = classifyUnit(unit, catalog) ?? {};
+  if (role === 'foundation') return [[SHARED, MERIT.foundation]];
+  const [provider = '', ...words] = typeOf(unit)?.split('_') ?? [];
+  const [product = '', thing] = /^(aws|azurerm|google)$/.test(provider) ? words : [provider];
+  const isBase = role === 'anchor' && (category === 'network' || category === 'dns');
+  const names: Candidate[] = [[category, isBase ? MERIT.foundation : MERIT.category]];
+  // The types of terraform_data, random_id and the like say nothing of their purpose.
+  if (role !== undefined) names.push([product, MERIT.type]);
+  return role === 'anchor' && thing ? [...names, [`${product}-${thing}`, MERIT.type]] : names;
+}
+
+/** For each unit, what a root that holds it could be called, each with its merit. An attachment goes by its parent. */
+function candidatesOf(given: Constraints, roots: Roots, hubs: ReadonlySet<number>): Map<string, number>[] {
+  const { graph, catalog, parents } = given;
+  const common = commonWords(graph, roots);
+  const hosts = new Map(providerEdges(given).map(({ from, to }) => [from, at(graph.units, to)]));
+  return graph.units.map((unit, index) => {
+    const [whole, host] = [at(graph.units, parents[index] ?? index), hosts.get(index)];
+    const all: Candidate[] = [
+      ...phrasesOf(nameOf(whole), MERIT.name, common),
+      ...phrasesOf(fileStem(unit), MERIT.file, common),
+      [serviceWords(fileStem(unit)).join('-'), MERIT.name],
+      [hubs.has(index) ? SHARED : '', MERIT.type],
+      ...tagNames(unit).map((value): Candidate => [value, MERIT.tag]),
+      ...(host ? [[nameInside(host, catalog), MERIT.host] as const] : namesOfKind(whole, catalog)),
+    ];
+    return new Map(
+      all
+        .filter(([name]) => name !== '' && name.length <= LONGEST_NAME && !common.has(name) && !VAGUE.test(name))
+        .sort((a, b) => a[1] - b[1]),
+    );
   });
-  const ranked = (units: readonly number[]): { name: string; fits: number; score: number }[] => {
-    const tally = new Map<string, { fits: number; merit: number }>();
+}
+
+/** Each unit's say in its root's name. A database with a dozen secrets is still the database. */
+function votesOf(given: Constraints, roots: Roots): number[] {
+  const votes = given.graph.units.map((_, unit) => prominenceOf(given, unit));
+  for (const units of roots) {
+    const main = units.filter((unit) => at(votes, unit) >= MAIN);
+    const factor = Math.min(3, Math.max(1, (units.length - main.length) / (MAIN * main.length)));
+    for (const unit of main) votes[unit] = at(votes, unit) * factor;
+  }
+  return votes;
+}
+
+/** For each root, the words that fit most of it and least of the others. The root that a name fits best gets it. */
+export function nameServices(given: Constraints, roots: Roots, hubs: ReadonlySet<number>): string[] {
+  const [candidates, votes] = [candidatesOf(given, roots, hubs), votesOf(given, roots)];
+  const tally = (units: readonly number[]): Map<string, { fits: number; merit: number }> => {
+    const totals = new Map<string, { fits: number; merit: number }>();
     for (const unit of units) {
       for (const [name, merit] of at(candidates, unit)) {
-        const total = getOrCreate(tally, name, () => ({ fits: 0, merit: 0 }));
-        total.fits += at(prominence, unit);
-        total.merit += at(prominence, unit) * merit;
+        const total = getOrCreate(totals, name, () => ({ fits: 0, merit: 0 }));
+        total.fits += at(votes, unit);
+        total.merit += at(votes, unit) * merit;
       }
     }
-    return Array.from(tally, ([name, { fits, merit }]) => ({
-      name,
-      fits,
-      score: (merit * fits) / (holders.get(name) ?? 1),
-    })).sort((a, b) => b.score - a.score || compareText(a.name, b.name));
+    return totals;
   };
+  const overall = tally(roots.flat());
+  const ranked = (units: readonly number[], total: number): { name: string; share: number; score: number }[] =>
+    Array.from(tally(units), ([name, { fits, merit }]) => {
+      return { name, share: fits / total, score: (merit / total) * (fits / (overall.get(name)?.fits ?? 1)) };
+    }).sort((a, b) => b.score - a.score || compareText(a.name, b.name));
+  const choices = roots.map((units, root) => {
+    const total = sum(units, (unit) => at(votes, unit));
+    return { units, root, total, options: ranked(units, total) };
+  });
 
-  const clusterOf = new Map(providerEdges(given).map(({ from, to }) => [from, to]));
-  const choices = roots.map((units, root) => ({ units, root, options: ranked(units), total: weigh(units) }));
-  const names: string[] = [];
-  const taken = new Set<string>();
-  // The root that a name fits best chooses first.
-  for (const { units, root, options, total } of choices.sort(
-    (a, b) => (b.options[0]?.score ?? 0) / b.total - (a.options[0]?.score ?? 0) / a.total,
-  )) {
-    const first = options.find(({ name }) => !taken.has(name)) ?? options[0];
-    let name = first?.name ?? 'main';
-    if (first && first.fits < FIRST * total) {
-      const rest = ranked(units.filter((unit) => !at(candidates, unit).has(first.name)));
-      const second = rest.find(
-        (other) => !taken.has(other.name) && !other.name.split('-').some((word) => name.split('-').includes(word)),
-      );
-      const addOns = addOnsName(given, units, clusterOf);
-      if (addOns && !taken.has(addOns)) name = addOns;
-      else if (second && second.fits >= SECOND * total) name = `${name}-and-${second.name}`;
-    }
-    names[root] = name;
-    taken.add(name);
+  const names = roots.map(() => '');
+  choices.sort((a, b) => (b.options[0]?.score ?? 0) - (a.options[0]?.score ?? 0));
+  for (const { units, root, options, total } of choices) {
+    const { name = 'main', share = 1 } = options.find((option) => !names.includes(option.name)) ?? options[0] ?? {};
+    const rest = share < FIRST ? units.filter((unit) => !at(candidates, unit).has(name)) : [];
+    const second = ranked(rest, total).find(
+      (other) =>
+        `${name}-and-${other.name}`.length <= LONGEST_DOUBLE_NAME &&
+        !other.name.split('-').some((word) => name.split('-').includes(word)),
+    );
+    names[root] = second && second.share >= SECOND ? `${name}-and-${second.name}` : name;
   }
   return names;
 }

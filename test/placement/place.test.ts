@@ -365,7 +365,7 @@ describe('together, apart and maxInstances', () => {
       'random_id',
     ];
     let held = 0;
-    for (let seed = 0; seed < 45; seed++) {
+    for (let seed = 0; seed < 60; seed++) {
       const { below, chance } = dice(seed);
       const names = Array.from({ length: 24 }, (_, n) => `${types[below(types.length)]}.n${n}`);
       const sketch = names.map((name, n) => [
@@ -375,7 +375,7 @@ describe('together, apart and maxInstances', () => {
       const estate = estateOf(Object.fromEntries(sketch));
       const [a, b, c, d, e, f] = Array.from({ length: 6 }, () => names[below(24)]);
       const yaml = `maxInstances: 12\ntogether: [[${a}, ${b}]]\napart: [[${c}, ${d}, ${e}]]`;
-      const rules = rulesOf(yaml, { pin: [`${f}=compute`], by: ['layer', 'file', 'cluster'][seed % 3] });
+      const rules = rulesOf(yaml, { pin: [`${f}=compute`], by: ['layer', 'file', 'cluster', 'service'][seed % 4] });
       const placement = await place(estate, rules).catch((error) => {
         if (!error.diagnostics) throw error;
       });
@@ -396,7 +396,7 @@ describe('together, apart and maxInstances', () => {
       expect(placement.lowerBound).toBeLessThanOrEqual(placement.cost);
       held++;
     }
-    expect(held).toBeGreaterThan(30);
+    expect(held).toBeGreaterThan(40);
   });
 });
 

@@ -84,7 +84,7 @@ export function refineParts(graph: Graph, start: readonly number[], sizePrice: n
 }
 
 /**
- * Joins parts until there are at most `most` and none is smaller than `least`, as far as the constraints allow.
+ * Joins parts until there are at most `most` and none has less substance than `least`, as far as the constraints allow.
  * The smallest goes first, to the part that draws it hardest for that part's own size.
  */
 export function joinSmallParts(graph: Graph, start: readonly number[], most: number, least: number): number[] {
@@ -92,7 +92,7 @@ export function joinSmallParts(graph: Graph, start: readonly number[], most: num
   for (;;) {
     const { nodes } = shrunk;
     const partition = new Partition(shrunk, singletons(shrunk), 0);
-    const weight = (node: number): number => Math.sqrt(at(nodes, node).members * at(nodes, node).size);
+    const weight = (node: number): number => at(nodes, node).substance;
     const bySize = singletons(shrunk).sort((a, b) => weight(a) - weight(b));
     const changed = new Set<number>();
     let count = nodes.length;

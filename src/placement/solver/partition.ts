@@ -4,6 +4,8 @@ import type { Link } from './model.js';
 /** A node, or several that move as one. */
 export interface GraphNode {
   readonly members: number;
+  /** How much it counts toward being worth a part of its own. */
+  readonly substance: number;
   readonly size: number;
   /** The nodes that it is drawn to, and for each how strongly. These have no direction, and set no order. */
   readonly near: readonly number[];
@@ -21,12 +23,23 @@ export interface Graph {
 
 type Pair = Pick<Link, 'from' | 'to'>;
 
-export function graphOf(sizes: readonly number[], affinities: readonly Link[], reads: readonly Pair[]): Graph {
+type Measures = Pick<GraphNode, 'size' | 'substance'>;
+
+export function graphOf(measures: readonly Measures[], affinities: readonly Link[], reads: readonly Pair[]): Graph {
   const none = (): number[] => [];
-  const nodes = sizes.map((size) => {
-    return { members: 1, size, near: none(), affinities: none(), reads: none(), readers: none(), conflicts: none() };
+  const nodes = measures.map(({ size, substance }) => {
+    return {
+      members: 1,
+      size,
+      substance,
+      near: none(),
+      affinities: none(),
+      reads: none(),
+      readers: none(),
+      conflicts: none(),
+    };
   });
-  const join = ({ from, to }: Pair, there: keyof Omit<GraphNode, 'members' | 'size'>, back = there): void => {
+  const join = ({ from, to }: Pair, there: 'near' | 'reads' | 'readers', back = there): void => {
     at(nodes, from)[there].push(to);
     at(nodes, to)[back].push(from);
   };
@@ -72,10 +85,10 @@ export function shrink({ nodes }: Graph, partOf: ArrayLike<number>): { shrunk: G
     }
     const affinities = near.map((other) => totals[other] as number);
     for (const other of near) totals[other] = 0;
-    const [members, size] = [sum(group, (node) => node.members), sum(group, (node) => node.size)];
     return {
-      members,
-      size,
+      members: sum(group, (node) => node.members),
+      size: sum(group, (node) => node.size),
+      substance: sum(group, (node) => node.substance),
       near,
       affinities,
       reads: outside('reads'),
