@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { Sitting } from '../../src/cli/wizard/sitting.js';
 import { loadSource, type Source } from '../../src/cli/wizard/source.js';
+import { WizardState } from '../../src/cli/wizard/state.js';
 import { chooseCut } from '../../src/cli/wizard/steps/cut.js';
 import { type Question, Terminal } from '../../src/cli/wizard/terminal.js';
 import { loadMonolith } from '../../src/io/monolith.js';
@@ -47,9 +47,9 @@ class Enter extends Terminal {
 
 async function enterInWizard(directory: string) {
   const terminal = new Enter();
-  const sitting = new Sitting(terminal, (await loadSource({ directory, state: false })) as Source);
-  await chooseCut(sitting);
-  return { first: terminal.labels[0], by: sitting.session.draft.rules.by };
+  const wizard = new WizardState(terminal, (await loadSource({ directory, state: false })) as Source);
+  await chooseCut(wizard);
+  return { first: terminal.labels[0], by: wizard.session.draft.rules.by };
 }
 
 describe('six services that each change alone', () => {

@@ -39,7 +39,7 @@ export function someUnits(addresses: readonly string[]): string {
   return addresses.length === 1 ? addresses.join('') : counted(addresses.length, 'unit');
 }
 
-/** Every decision of one sitting. It is immutable, never runs the solver, and moves only what it is told to. */
+/** Every decision of one run of the wizard. It is immutable, never runs the solver, and moves only what it is told to. */
 export class Session {
   private cachedMover: Mover | undefined;
   private cachedSummary: AssignmentSummary | undefined;
@@ -50,7 +50,7 @@ export class Session {
     private readonly steps: readonly Step[],
   ) {}
 
-  /** `placement` is what `rules` give. `held` are the units that an earlier sitting listed only to hold them. */
+  /** `placement` is what `rules` give. `held` are the units that an earlier run listed only to hold them. */
   static start(estate: Estate, rules: Rules, placement: Placement, held: ReadonlySet<string> = new Set()): Session {
     const chosen = withoutPatterns(withChosenLayers(rules, placement), (pattern) => held.has(pattern));
     return new Session(estate, { rules: withPinsFolded(estate, chosen), ...placed(placement), renamed: new Map() }, []);

@@ -1,5 +1,5 @@
-import { Sitting } from './sitting.js';
 import type { WizardOptions } from './source.js';
+import { WizardState } from './state.js';
 import { chooseCut } from './steps/cut.js';
 import { generateAndVerify } from './steps/generate.js';
 import { planMigration } from './steps/migration.js';
@@ -27,52 +27,52 @@ export async function runWizard(options: WizardOptions): Promise<Ending> {
     const scope = names.length > 0 ? `for ${names.join(', ')}` : `workspace ${environments[0].workspace}`;
     terminal.done(`Splitting ${name} with ${engine.kind}, ${scope}`);
     const isDecided = source.file.bytes !== undefined || [options.by, options.parts, options.components].some(Boolean);
-    return await walk(new Sitting(terminal, source), isDecided ? 'review' : 'cut');
+    return await walk(new WizardState(terminal, source), isDecided ? 'review' : 'cut');
   } catch (error) {
     if (error instanceof Interrupted) return 'interrupted';
     throw error;
   }
 }
 
-async function walk(sitting: Sitting, first: Stage): Promise<Ending> {
+async function walk(wizard: WizardState, first: Stage): Promise<Ending> {
   for (let stage = first; ; ) {
     try {
-      const next = await runStage(sitting, stage);
+      const next = await runStage(wizard, stage);
       if (next === 'done' || next === 'unverified') return next;
       if (next !== 'quit') stage = next;
-      else if (await mayLeave(sitting)) return 'done';
+      else if (await mayLeave(wizard)) return 'done';
     } catch (error) {
       if (!(error instanceof Interrupted)) {
         // Our bug should not cost the user their work.
-        await mayLeave(sitting, 'Something went wrong. Save your decisions first?').catch(() => {});
+        await mayLeave(wizard, 'Something went wrong. Save your decisions first?').catch(() => {});
         throw error;
       }
-      if (await mayLeave(sitting)) return 'interrupted';
+      if (await mayLeave(wizard)) return 'interrupted';
     }
   }
 }
 
-async function runStage(sitting: Sitting, stage: Stage): Promise<Stage | 'quit' | 'done' | 'unverified'> {
+async function runStage(wizard: WizardState, stage: Stage): Promise<Stage | 'quit' | 'done' | 'unverified'> {
   switch (stage) {
     case 'cut':
-      await chooseCut(sitting);
+      await chooseCut(wizard);
       return 'review';
     case 'review':
-      return (await review(sitting)) === 'accept' ? 'migration' : 'quit';
+      return (await review(wizard)) === 'accept' ? 'migration' : 'quit';
     case 'migration':
-      if ((await planMigration(sitting)) === 'back') return 'review';
-      return (await sitting.save()) ? 'generate' : 'migration';
+      if ((await planMigration(wizard)) === 'back') return 'review';
+      return (await wizard.save()) ? 'generate' : 'migration';
     case 'generate': {
-      const outcome = await generateAndVerify(sitting);
+      const outcome = await generateAndVerify(wizard);
       return outcome === 'back' ? 'migration' : outcome;
     }
   }
 }
 
 /** A second Ctrl+C, at this question, leaves without saving. */
-async function mayLeave(sitting: Sitting, message: string = 'Save your decisions before you go?'): Promise<boolean> {
-  if (!sitting.hasUnsavedDecisions) return true;
-  const answer = await sitting.terminal.choose({
+async function mayLeave(wizard: WizardState, message: string = 'Save your decisions before you go?'): Promise<boolean> {
+  if (!wizard.hasUnsavedDecisions) return true;
+  const answer = await wizard.terminal.choose({
     message,
     choices: [
       { value: 'save', label: 'Save and quit', cells: ['the next run picks up from there'] },
@@ -80,5 +80,5 @@ async function mayLeave(sitting: Sitting, message: string = 'Save your decisions
       { value: 'stay', label: 'Carry on' },
     ],
   });
-  return answer === 'save' ? sitting.save() : answer === 'discard';
+  return answer === 'save' ? wizard.save() : answer === 'discard';
 }

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { Sitting } from '../../../src/cli/wizard/sitting.js';
 import { loadSource, type Source, type WizardOptions } from '../../../src/cli/wizard/source.js';
+import { WizardState } from '../../../src/cli/wizard/state.js';
 import { chooseCut } from '../../../src/cli/wizard/steps/cut.js';
 import { generateAndVerify } from '../../../src/cli/wizard/steps/generate.js';
 import { planMigration } from '../../../src/cli/wizard/steps/migration.js';
@@ -74,8 +74,8 @@ it('shows no attribute value and no credential on any screen', async () => {
     assignments: [{ pair: 'psp_api_key=hunter2' }],
     backendConfig: ['conn_str=host=db password=hunter2'],
   };
-  const sitting = new Sitting(terminal, (await confirmRoot(terminal, { directory, state, ...inputs })) as Source);
-  for (const step of [chooseCut, review, planMigration, () => sitting.save(), generateAndVerify]) await step(sitting);
+  const wizard = new WizardState(terminal, (await confirmRoot(terminal, { directory, state, ...inputs })) as Source);
+  for (const step of [chooseCut, review, planMigration, () => wizard.save(), generateAndVerify]) await step(wizard);
 
   expect(terminal.shown).toMatch(/read these secrets.*make a cycle.*--var psp_api_key=\.\.\./s);
   expect(terminal.shown.match(/.{0,60}hunter2/g)).toBeNull();
@@ -84,9 +84,9 @@ it('shows no attribute value and no credential on any screen', async () => {
 async function migrationStep(options: WizardOptions, ...answers: string[]) {
   const terminal = new Script([...answers, 'Yes']);
   const source = await loadSource({ directory: path.join(REPO, 'examples/starter'), state: false, ...options });
-  const sitting = new Sitting(terminal, source);
-  await planMigration(sitting);
-  return { shown: terminal.shown, rules: sitting.session.draft.rules };
+  const wizard = new WizardState(terminal, source);
+  await planMigration(wizard);
+  return { shown: terminal.shown, rules: wizard.session.draft.rules };
 }
 
 it('leaves no Terragrunt wiring with one root, which generate would refuse', async () => {
@@ -104,12 +104,12 @@ it('offers the environments that the files suggest, and saves them', async () =>
   const directory = writeRoot(LOCAL_FILES);
   const terminal = new Script(['Yes, with one set', 'Yes']);
   const assignments = [{ file: 'envs/dev.tfvars' }];
-  const sitting = new Sitting(
+  const wizard = new WizardState(
     terminal,
     (await confirmRoot(terminal, { directory, state: false, assignments })) as Source,
   );
   expect(terminal.shown).toMatch(/Environments +dev: states\/dev.tfstate\n +prod: states\/prod.tfstate/);
-  await sitting.save();
+  await wizard.save();
   expect(parse(fs.readFileSync(path.join(directory, 'statesplit.yaml'), 'utf8')).environments).toEqual(BY_FILES);
 });
 
@@ -120,10 +120,10 @@ it('writes only the exports file while the parameters are missing, and then the 
   const out = `${directory}-split`;
   async function sit(...answers: string[]) {
     const terminal = new Script(answers);
-    const sitting = new Sitting(terminal, await loadSource({ directory, out, state: false }));
-    await planMigration(sitting);
-    await sitting.save();
-    return { ending: await generateAndVerify(sitting), shown: terminal.shown };
+    const wizard = new WizardState(terminal, await loadSource({ directory, out, state: false }));
+    await planMigration(wizard);
+    await wizard.save();
+    return { ending: await generateAndVerify(wizard), shown: terminal.shown };
   }
 
   const first = await sit('Wiring', 'ssm', 'Yes', 'Yes');

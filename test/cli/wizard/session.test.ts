@@ -79,7 +79,7 @@ describe('a session on shop', () => {
     );
   });
 
-  it('holds what the solver would shift, and lets go of it in the next sitting', async () => {
+  it('holds what the solver would shift, and lets go of it in the next wizard', async () => {
     const first = (await start()).move(['aws_ecs_cluster.main'], 'network').move(['random_password.db'], 'secrets');
     const shifting = await start(NEW_RULES_TEXT, { by: 'cluster' });
     const renamed = shifting.rename(shifting.summary.components[0], 'base');

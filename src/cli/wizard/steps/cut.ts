@@ -10,10 +10,10 @@ import { replaySentence } from '../../../report/history.js';
 import { cut, figure, share } from '../../../report/words.js';
 import { DEFAULT_LAYERS } from '../../../terraform/catalog/model.js';
 import type { Choice } from '../list-view.js';
-import type { Sitting } from '../sitting.js';
+import type { WizardState } from '../state.js';
 import { changeOf, stepTitle } from '../views.js';
 
-type Adjustment = (sitting: Sitting) => Promise<Partial<Rules> | undefined>;
+type Adjustment = (wizard: WizardState) => Promise<Partial<Rules> | undefined>;
 
 const MOST_LISTED = 40;
 
@@ -75,17 +75,17 @@ function inOrderOfOffer(ways: readonly Proposal[], current: Proposal | undefined
   return isBetter ? [...services, ...ways.filter(({ by }) => by !== 'service')] : ways;
 }
 
-function adopt(sitting: Sitting, rules: Rules, placement: Placement): void {
+function adopt(wizard: WizardState, rules: Rules, placement: Placement): void {
   const { by } = rules;
-  sitting.recut(sitting.session.adopt(`cut by ${by}`, rules, placement), `Cut by ${by}`);
+  wizard.recut(wizard.session.adopt(`cut by ${by}`, rules, placement), `Cut by ${by}`);
 }
 
 /** Sets the ways to cut side by side. Choosing the current one changes nothing. */
-export async function chooseCut(sitting: Sitting): Promise<void> {
-  const { terminal, session } = sitting;
+export async function chooseCut(wizard: WizardState): Promise<void> {
+  const { terminal, session } = wizard;
   const { rules } = session.draft;
-  const comparisons = await sitting.attempt('Comparing the ways to cut', () =>
-    compareStrategies(session.estate, rules, loadChanges(sitting.source.monolith)),
+  const comparisons = await wizard.attempt('Comparing the ways to cut', () =>
+    compareStrategies(session.estate, rules, loadChanges(wizard.source.monolith)),
   );
   const useful = worthShowing(comparisons ?? [], rules.by);
   const current = useful.find(({ by }) => by === rules.by);
@@ -115,21 +115,21 @@ export async function chooseCut(sitting: Sitting): Promise<void> {
     if (answer === undefined) return;
     if (typeof answer !== 'function') {
       if (answer === current) terminal.done(`Cut by ${rules.by}`);
-      else adopt(sitting, { ...rules, by: answer.by, parts: answer.parts ?? rules.parts }, answer.placement);
+      else adopt(wizard, { ...rules, by: answer.by, parts: answer.parts ?? rules.parts }, answer.placement);
       return;
     }
-    const change = await answer(sitting);
+    const change = await answer(wizard);
     const changed = { ...rules, ...change };
-    const placement = change && (await sitting.attempt('Placing', () => place(session.estate, changed)));
-    if (placement) return adopt(sitting, changed, placement);
+    const placement = change && (await wizard.attempt('Placing', () => place(session.estate, changed)));
+    if (placement) return adopt(wizard, changed, placement);
   }
 }
 
 /** Lets the solver move what the user has not, and shows that before it is done. */
-export async function placeTheRest(sitting: Sitting): Promise<void> {
-  const { terminal, session } = sitting;
+export async function placeTheRest(wizard: WizardState): Promise<void> {
+  const { terminal, session } = wizard;
   const { rules, assignment } = session.draft;
-  const placement = await sitting.attempt('Placing', () => place(session.estate, rules));
+  const placement = await wizard.attempt('Placing', () => place(session.estate, rules));
   if (!placement) return;
   const shifted = [...placement.units].filter(([address, { component }]) => component !== assignment.get(address));
   if (shifted.length === 0) return terminal.done('The solver would move nothing else');
@@ -148,5 +148,5 @@ export async function placeTheRest(sitting: Sitting): Promise<void> {
       { value: false, label: 'No, leave everything where it is' },
     ],
   });
-  if (accepted) sitting.recut(next, `The solver moved ${counted(shifted.length, 'unit')}`);
+  if (accepted) wizard.recut(next, `The solver moved ${counted(shifted.length, 'unit')}`);
 }

@@ -12,24 +12,24 @@ import { PrerequisiteNeeded } from '../../../workflows/prerequisite.js';
 import { formatVerdicts } from '../../../workflows/verify/format.js';
 import { verifySplit } from '../../../workflows/verify/verify.js';
 import { handOverPrerequisite } from '../../prerequisite.js';
-import type { Sitting } from '../sitting.js';
 import { inputsOf, inputWords, suggestedOut } from '../source.js';
+import type { WizardState } from '../state.js';
 import { showProblems, stepTitle } from '../views.js';
 
-function outProblem({ source }: Sitting, out: string): string | undefined {
+function outProblem({ source }: WizardState, out: string): string | undefined {
   const problems: Diagnostic[] = [];
   collecting(problems, () => checkOut(out, source.monolith.directory));
   return problems[0]?.cause;
 }
 
-function generateCommand({ source, file }: Sitting, out: string): string {
+function generateCommand({ source, file }: WizardState, out: string): string {
   return ['statesplit generate', ...inputWords(inputsOf(source, file), source.monolith), '--out', shellWord(out)].join(
     ' ',
   );
 }
 
 /** Loads everything afresh, as `generate` does, and writes only if that still gives the split on the screen. */
-async function generate({ source, file, session }: Sitting, out: string): Promise<SplitPlan | PrerequisiteNeeded> {
+async function generate({ source, file, session }: WizardState, out: string): Promise<SplitPlan | PrerequisiteNeeded> {
   const monolith = await loadMonolith(inputsOf(source, file));
   const generated = await generateSplit(monolith, realOut(out)).catch((error: unknown) => {
     if (error instanceof PrerequisiteNeeded) return error;
@@ -53,14 +53,14 @@ async function generate({ source, file, session }: Sitting, out: string): Promis
   return plan;
 }
 
-function showWritten(sitting: Sitting, plan: SplitPlan, out: string): void {
-  const { terminal } = sitting;
+function showWritten(wizard: WizardState, plan: SplitPlan, out: string): void {
+  const { terminal } = wizard;
   terminal.done(
     `Wrote ${counted(plan.components.length, 'component')} to ${out}. This does the same without the wizard:`,
   );
   const warnings = concernsOf(plan).filter(({ level }) => level === 'warning');
   terminal.print((page) => {
-    page.verbatim(generateCommand(sitting, out), { tone: 'cyan' });
+    page.verbatim(generateCommand(wizard, out), { tone: 'cyan' });
     if (warnings.length > 0) page.paragraph(`Read about these in ${join(out, 'migration', 'report.md')}:`);
     for (const { title, items } of warnings) {
       page.paragraph(`${title} (${figure(items.length)})`, { marker: '! ', markerTone: 'yellow' });
@@ -69,7 +69,7 @@ function showWritten(sitting: Sitting, plan: SplitPlan, out: string): void {
 }
 
 /** Whether the split passed. */
-async function verify({ terminal, source }: Sitting, out: string): Promise<boolean> {
+async function verify({ terminal, source }: WizardState, out: string): Promise<boolean> {
   try {
     const verdicts = await verifySplit(out, {
       // OUT remembers every other input, but no credential.
@@ -88,8 +88,8 @@ async function verify({ terminal, source }: Sitting, out: string): Promise<boole
   }
 }
 
-async function offerToVerify(sitting: Sitting, plan: SplitPlan, out: string): Promise<'done' | 'unverified'> {
-  const { terminal } = sitting;
+async function offerToVerify(wizard: WizardState, plan: SplitPlan, out: string): Promise<'done' | 'unverified'> {
+  const { terminal } = wizard;
   const { engine, hasCode, state } = plan.monolith;
   const canVerify = hasCode && state !== undefined;
   const wanted =
@@ -105,7 +105,7 @@ async function offerToVerify(sitting: Sitting, plan: SplitPlan, out: string): Pr
         { value: false, label: 'Not now' },
       ],
     }));
-  if (wanted) return (await verify(sitting, out)) ? 'done' : 'unverified';
+  if (wanted) return (await verify(wizard, out)) ? 'done' : 'unverified';
   terminal.print((page) => {
     if (canVerify) page.verbatim(`Rehearse:  statesplit verify ${shellWord(out)}`);
     page.verbatim(`Then read: ${join(out, 'migration', 'RUNBOOK.md')}`);
@@ -114,11 +114,11 @@ async function offerToVerify(sitting: Sitting, plan: SplitPlan, out: string): Pr
 }
 
 /** The last step. Every decision has been saved before it. */
-export async function generateAndVerify(sitting: Sitting): Promise<'back' | 'done' | 'unverified'> {
-  const { terminal } = sitting;
-  let out = suggestedOut(sitting.source);
+export async function generateAndVerify(wizard: WizardState): Promise<'back' | 'done' | 'unverified'> {
+  const { terminal } = wizard;
+  let out = suggestedOut(wizard.source);
   for (;;) {
-    const problem = outProblem(sitting, out);
+    const problem = outProblem(wizard, out);
     const answer = await terminal.choose({
       above: terminal.page((page) => {
         stepTitle(page, 'Generate');
@@ -134,30 +134,30 @@ export async function generateAndVerify(sitting: Sitting): Promise<'back' | 'don
     });
     if (answer === undefined) return 'back';
     if (answer === 'later') {
-      terminal.print((page) => page.verbatim(`Later: ${generateCommand(sitting, out)}`));
+      terminal.print((page) => page.verbatim(`Later: ${generateCommand(wizard, out)}`));
       return 'done';
     }
     const chosen =
       answer === 'yes'
         ? out
-        : await terminal.text({ message: 'Directory', problem: (typed) => outProblem(sitting, typed) });
+        : await terminal.text({ message: 'Directory', problem: (typed) => outProblem(wizard, typed) });
     if (chosen === undefined) continue;
     out = chosen;
-    const plan = await sitting.attempt('Generating', () => generate(sitting, chosen));
+    const plan = await wizard.attempt('Generating', () => generate(wizard, chosen));
     if (!plan) continue;
     if (plan instanceof PrerequisiteNeeded) {
-      const advice = await sitting.attempt('Writing', () => handOverPrerequisite(plan, { out: chosen }));
+      const advice = await wizard.attempt('Writing', () => handOverPrerequisite(plan, { out: chosen }));
       if (advice === undefined) continue;
       terminal.print((page) => {
         for (const line of advice.split('\n').filter(Boolean)) {
           if (line.startsWith(' ')) page.verbatim(line.trim(), { tone: 'cyan' });
           else page.paragraph(line);
         }
-        page.verbatim(`Then: ${generateCommand(sitting, chosen)}`);
+        page.verbatim(`Then: ${generateCommand(wizard, chosen)}`);
       });
       return 'unverified';
     }
-    showWritten(sitting, plan, out);
-    return offerToVerify(sitting, plan, out);
+    showWritten(wizard, plan, out);
+    return offerToVerify(wizard, plan, out);
   }
 }

@@ -14,13 +14,13 @@ import { DEFAULT_WORKSPACE, type Settings } from '../../../terraform/backend/mod
 import { mergeSettings, sameSetting, textsIn } from '../../../terraform/backend/settings.js';
 import type { Choice } from '../list-view.js';
 import { ruleOf, withComponent, withKept } from '../rule-changes.js';
-import type { Sitting } from '../sitting.js';
 import { suggestedOut } from '../source.js';
+import type { WizardState } from '../state.js';
 import { showProblems, stepTitle } from '../views.js';
 import { showReport } from './review.js';
 
 type Setting = 'method' | 'wiring' | 'workspaces';
-type Action = ((sitting: Sitting) => Promise<unknown>) | 'continue' | 'back';
+type Action = ((wizard: WizardState) => Promise<unknown>) | 'continue' | 'back';
 
 function descriptions(choices: Readonly<Record<string, { description: string }>>): Record<string, string> {
   return Object.fromEntries(Object.entries(choices).map(([name, { description }]) => [name, description]));
@@ -37,14 +37,14 @@ const OPTIONS: Readonly<Record<Setting, Readonly<Record<string, string>>>> = {
 
 const MOST_LOCATIONS = 6;
 
-function proposedBackends({ source, session }: Sitting, rules: Rules = session.draft.rules): BackendSplit {
+function proposedBackends({ source, session }: WizardState, rules: Rules = session.draft.rules): BackendSplit {
   // OUT is asked for later, and only a local path depends on it.
   return backendsOf({ ...source.monolith, rules }, session.summary.components, resolve(suggestedOut(source)));
 }
 
 function chooseSetting(key: Setting): Action {
-  return async (sitting) => {
-    const { terminal, session } = sitting;
+  return async (wizard) => {
+    const { terminal, session } = wizard;
     const { rules } = session.draft;
     const value = await terminal.choose<string>({
       message: `Which ${key === 'workspaces' ? 'way for the workspace' : key}?`,
@@ -56,7 +56,7 @@ function chooseSetting(key: Setting): Action {
     // One root has nothing to wire, and `generate` would refuse another wiring.
     const wiring = methods[changed.method].keepsOneState ? NO_RULES.wiring : changed.wiring;
     const what = `${key} to ${value}${wiring === changed.wiring ? '' : `, and wiring to ${wiring}`}`;
-    sitting.decide(session.configure(`set ${what}`, { ...changed, wiring }), `Set ${what}`);
+    wizard.decide(session.configure(`set ${what}`, { ...changed, wiring }), `Set ${what}`);
   };
 }
 
@@ -66,14 +66,14 @@ function settingAt(dotted: string, value: string): Settings {
 }
 
 async function askArgument(
-  sitting: Sitting,
+  wizard: WizardState,
   name: string,
   argument: string,
   now: string | undefined,
 ): Promise<Rules | undefined> {
-  const { rules } = sitting.session.draft;
-  const { type } = sitting.source.monolith.environments[0].backend;
-  const value = await sitting.terminal.text({
+  const { rules } = wizard.session.draft;
+  const { type } = wizard.source.monolith.environments[0].backend;
+  const value = await wizard.terminal.text({
     message: `${argument} for ${name}`,
     suggestion: now,
     ...(rules.environments.length > 0 && { hint: "Write {env} for the environment's name." }),
@@ -87,16 +87,16 @@ async function askArgument(
   return withComponent(rules, name, { backend, keep: false });
 }
 
-async function changeLocation(sitting: Sitting): Promise<void> {
-  const { terminal, session } = sitting;
+async function changeLocation(wizard: WizardState): Promise<void> {
+  const { terminal, session } = wizard;
   const { rules } = session.draft;
-  const { components, request } = proposedBackends(sitting);
+  const { components, request } = proposedBackends(wizard);
   const name = await terminal.choose({
     message: 'Whose location?',
     choices: Array.from(components, ([name, { location }]) => ({ value: name, label: name, cells: [location] })),
   });
   if (name === undefined) return;
-  const derived = proposedBackends(sitting, withKept(rules, undefined)).components.get(name);
+  const derived = proposedBackends(wizard, withKept(rules, undefined)).components.get(name);
   const values = new Map(textsIn(derived?.backend.settings ?? {}));
   const original = new Map(textsIn(request.backend.settings));
   const own = [...values.keys()].filter((argument) => values.get(argument) !== original.get(argument));
@@ -116,10 +116,10 @@ async function changeLocation(sitting: Sitting): Promise<void> {
       { value: withComponent(rules, name, { backend: {}, keep: false }), label: 'Use the usual location' },
     ],
   });
-  const changed = typeof answer === 'string' ? await askArgument(sitting, name, answer, values.get(answer)) : answer;
+  const changed = typeof answer === 'string' ? await askArgument(wizard, name, answer, values.get(answer)) : answer;
   if (!changed) return;
-  const location = proposedBackends(sitting, changed).components.get(name)?.location;
-  sitting.decide(
+  const location = proposedBackends(wizard, changed).components.get(name)?.location;
+  wizard.decide(
     session.configure(`change the location of ${name}`, changed),
     `Put the state of ${name} at ${location}`,
   );
@@ -139,10 +139,10 @@ function showLocations(page: TerminalPage, { components, problems, environments 
 }
 
 /** The method, the wiring and where each state goes. */
-export async function planMigration(sitting: Sitting): Promise<'continue' | 'back'> {
-  const { terminal, source } = sitting;
+export async function planMigration(wizard: WizardState): Promise<'continue' | 'back'> {
+  const { terminal, source } = wizard;
   for (;;) {
-    const { rules } = sitting.session.draft;
+    const { rules } = wizard.session.draft;
     const { keepsOneState: oneState, problems } = methods[rules.method];
     const setting = (key: Setting, label: string): Choice<Action> => ({
       value: chooseSetting(key),
@@ -156,7 +156,7 @@ export async function planMigration(sitting: Sitting): Promise<'continue' | 'bac
       above: terminal.page((page) => {
         stepTitle(page, 'Plan the migration');
         if (oneState) page.paragraph('The state stays where it is, and each component becomes a child module.');
-        else showLocations(page, proposedBackends(sitting));
+        else showLocations(page, proposedBackends(wizard));
         if (problems) showProblems(page, problems({ ...source.monolith, rules }));
       }),
       message: 'Is this how to migrate?',
@@ -171,6 +171,6 @@ export async function planMigration(sitting: Sitting): Promise<'continue' | 'bac
       ],
     });
     if (typeof action !== 'function') return action ?? 'back';
-    await action(sitting);
+    await action(wizard);
   }
 }

@@ -5,7 +5,7 @@ import { componentsOn, formatChain } from '../../../placement/cycles.js';
 import type { MovePreview } from '../../../placement/moves.js';
 import type { Choice } from '../list-view.js';
 import { type Session, someUnits } from '../session.js';
-import type { Sitting } from '../sitting.js';
+import type { WizardState } from '../state.js';
 import { changeOf, componentChoices, edgeChoices, unitChoices } from '../views.js';
 
 const NEW_COMPONENT = Symbol('new component');
@@ -33,7 +33,7 @@ function targetChoices(session: Session, addresses: readonly string[]): Choice<s
   });
 }
 
-function askName({ terminal, session }: Sitting, message: string, replacing?: string): Promise<string | undefined> {
+function askName({ terminal, session }: WizardState, message: string, replacing?: string): Promise<string | undefined> {
   const inUse = session.summary.components.filter((name) => name !== replacing);
   const spelt = [...inUse, ...session.draft.rules.components.map(({ name }) => name)].filter(
     (name) => name !== replacing,
@@ -51,7 +51,7 @@ function askName({ terminal, session }: Sitting, message: string, replacing?: st
 
 /** The further units that the user agreed to move, so that the move is allowed. `undefined` when it is off. */
 async function clearance(
-  { terminal, session }: Sitting,
+  { terminal, session }: WizardState,
   addresses: readonly string[],
   target: string,
   action: string,
@@ -91,16 +91,16 @@ async function clearance(
   }
 }
 
-async function moveTo(sitting: Sitting, addresses: readonly string[], target: string): Promise<void> {
-  const { session, terminal } = sitting;
-  const further = await clearance(sitting, addresses, target, `Moving ${someUnits(addresses)} to ${target}`);
+async function moveTo(wizard: WizardState, addresses: readonly string[], target: string): Promise<void> {
+  const { session, terminal } = wizard;
+  const further = await clearance(wizard, addresses, target, `Moving ${someUnits(addresses)} to ${target}`);
   if (!further) return;
   const all = [...addresses, ...further];
   const { moved, along } = session.preview(all, target);
   const next = session.move(all, target);
   const more = moved.length - 1;
   const what = addresses.length === 1 && more > 0 ? `${addresses[0]} and ${more} more` : someUnits(moved);
-  sitting.recut(next, `Moved ${what} to ${target}`);
+  wizard.recut(next, `Moved ${what} to ${target}`);
   const emptied = session.summary.components.filter((name) => !next.summary.components.includes(name));
   const remarks = [
     ...along.slice(0, MOST_NAMED).map(({ unit, because }) => `${unit} went along: ${because}`),
@@ -111,68 +111,68 @@ async function moveTo(sitting: Sitting, addresses: readonly string[], target: st
 }
 
 /** Whether a destination was chosen. */
-async function sendSomewhere(sitting: Sitting, addresses: readonly string[]): Promise<boolean> {
-  const answer = await sitting.terminal.choose<string | typeof NEW_COMPONENT>({
+async function sendSomewhere(wizard: WizardState, addresses: readonly string[]): Promise<boolean> {
+  const answer = await wizard.terminal.choose<string | typeof NEW_COMPONENT>({
     message: `Move ${someUnits(addresses)} to`,
-    choices: [...targetChoices(sitting.session, addresses), { value: NEW_COMPONENT, label: 'A new component…' }],
+    choices: [...targetChoices(wizard.session, addresses), { value: NEW_COMPONENT, label: 'A new component…' }],
   });
-  const target = answer === NEW_COMPONENT ? await askName(sitting, 'Name of the new component') : answer;
-  if (target !== undefined) await moveTo(sitting, addresses, target);
+  const target = answer === NEW_COMPONENT ? await askName(wizard, 'Name of the new component') : answer;
+  if (target !== undefined) await moveTo(wizard, addresses, target);
   return target !== undefined;
 }
 
-export async function moveUnits(sitting: Sitting): Promise<void> {
-  const choices = unitChoices(sitting.session);
+export async function moveUnits(wizard: WizardState): Promise<void> {
+  const choices = unitChoices(wizard.session);
   for (let picked: string[] = []; ; ) {
-    picked = await sitting.terminal.pick({ message: 'Which units?', choices, ticked: picked.length > 1 ? picked : [] });
-    if (picked.length === 0 || (await sendSomewhere(sitting, picked))) return;
+    picked = await wizard.terminal.pick({ message: 'Which units?', choices, ticked: picked.length > 1 ? picked : [] });
+    if (picked.length === 0 || (await sendSomewhere(wizard, picked))) return;
   }
 }
 
-export async function browseCrossEdges(sitting: Sitting): Promise<void> {
-  const choices = edgeChoices(sitting.session);
+export async function browseCrossEdges(wizard: WizardState): Promise<void> {
+  const choices = edgeChoices(wizard.session);
   for (let current: Edge | undefined; ; ) {
-    current = await sitting.terminal.choose({ message: 'Cross-edges (choose one to move an end)', choices, current });
+    current = await wizard.terminal.choose({ message: 'Cross-edges (choose one to move an end)', choices, current });
     if (!current) return;
     const ends = new Set([current.from, current.to]);
-    const end = await sitting.terminal.choose({
+    const end = await wizard.terminal.choose({
       message: 'Move which end?',
-      choices: unitChoices(sitting.session).filter(({ value }) => ends.has(value)),
+      choices: unitChoices(wizard.session).filter(({ value }) => ends.has(value)),
     });
-    if (end !== undefined && (await sendSomewhere(sitting, [end]))) return;
+    if (end !== undefined && (await sendSomewhere(wizard, [end]))) return;
   }
 }
 
-export async function addComponent(sitting: Sitting): Promise<void> {
-  const name = await askName(sitting, 'Name of the new component');
+export async function addComponent(wizard: WizardState): Promise<void> {
+  const name = await askName(wizard, 'Name of the new component');
   if (name === undefined) return;
-  const addresses = await sitting.terminal.pick({
+  const addresses = await wizard.terminal.pick({
     message: `Which units go to ${name}?`,
-    choices: unitChoices(sitting.session),
+    choices: unitChoices(wizard.session),
   });
-  if (addresses.length > 0) await moveTo(sitting, addresses, name);
+  if (addresses.length > 0) await moveTo(wizard, addresses, name);
 }
 
-export async function renameComponent(sitting: Sitting): Promise<void> {
-  const { terminal, session } = sitting;
+export async function renameComponent(wizard: WizardState): Promise<void> {
+  const { terminal, session } = wizard;
   const from = await terminal.choose({ message: 'Rename which component?', choices: componentChoices(session) });
   if (from === undefined) return;
-  const to = await askName(sitting, `New name for ${from}`, from);
+  const to = await askName(wizard, `New name for ${from}`, from);
   if (to === undefined || to === from) return;
   const next = session.rename(from, to);
   // The rules may set a limit for the new name.
   const [broken] = next.summary.broken;
   if (broken) terminal.print((page) => page.paragraph(broken, { indent: 0, marker: '✗ ', markerTone: 'red' }));
-  else sitting.decide(next, `Renamed ${from} to ${to}`);
+  else wizard.decide(next, `Renamed ${from} to ${to}`);
 }
 
-export async function mergeComponents(sitting: Sitting): Promise<void> {
-  const { terminal, session } = sitting;
+export async function mergeComponents(wizard: WizardState): Promise<void> {
+  const { terminal, session } = wizard;
   const from = await terminal.choose({ message: 'Merge which component?', choices: componentChoices(session) });
   if (from === undefined) return;
   const members = session.unitsOf(from);
   const into = await terminal.choose({ message: `Merge ${from} into`, choices: targetChoices(session, members) });
   if (into === undefined) return;
-  const between = await clearance(sitting, members, into, `Merging ${from} into ${into}`);
-  if (between) sitting.recut(session.merge(from, into, between), `Merged ${from} into ${into}`);
+  const between = await clearance(wizard, members, into, `Merging ${from} into ${into}`);
+  if (between) wizard.recut(session.merge(from, into, between), `Merged ${from} into ${into}`);
 }

@@ -3,12 +3,12 @@ import { findingsOfAll, staticFindings } from '../../../check/static.js';
 import { renderReport } from '../../../report/render.js';
 import { planSplit } from '../../../workflows/plan.js';
 import type { Choice } from '../list-view.js';
-import type { Sitting } from '../sitting.js';
+import type { WizardState } from '../state.js';
 import { showBoard, stepTitle } from '../views.js';
 import { chooseCut, placeTheRest } from './cut.js';
 import { addComponent, browseCrossEdges, mergeComponents, moveUnits, renameComponent } from './moves.js';
 
-type Action = ((sitting: Sitting) => Promise<unknown>) | 'accept' | 'quit';
+type Action = ((wizard: WizardState) => Promise<unknown>) | 'accept' | 'quit';
 
 interface Warning {
   readonly label: string;
@@ -18,7 +18,7 @@ interface Warning {
 }
 
 /** What is wrong with the monolith itself, however it is split. */
-function warningsOf({ source: { monolith } }: Sitting): Warning[] {
+function warningsOf({ source: { monolith } }: WizardState): Warning[] {
   const { findings } = findingsOfAll(
     monolith.environments.map((one) => ({ name: one.name, ...staticFindings({ ...monolith, ...one }) })),
   );
@@ -33,12 +33,12 @@ function warningsOf({ source: { monolith } }: Sitting): Warning[] {
 }
 
 /** Keeps what was printed in view until the user has read it. */
-async function pause({ terminal }: Sitting): Promise<void> {
+async function pause({ terminal }: WizardState): Promise<void> {
   await terminal.choose({ message: 'Scroll up to read it all.', choices: [{ value: true, label: 'Back' }] });
 }
 
-async function showWarnings(sitting: Sitting, warnings: readonly Warning[]): Promise<void> {
-  sitting.terminal.print((page) => {
+async function showWarnings(wizard: WizardState, warnings: readonly Warning[]): Promise<void> {
+  wizard.terminal.print((page) => {
     for (const { label, where, message, remedy } of warnings) {
       const marker = `${label.toUpperCase()} `.padEnd(9);
       page.paragraph(`${where && !message.startsWith(where) ? `${where}: ` : ''}${message}`, {
@@ -51,35 +51,35 @@ async function showWarnings(sitting: Sitting, warnings: readonly Warning[]): Pro
     page.blank();
     page.paragraph('Not checked here: the lock and drift. Run `statesplit check --drift`.', { indent: 0 });
   });
-  await pause(sitting);
+  await pause(wizard);
 }
 
-export async function showReport(sitting: Sitting): Promise<void> {
-  const { terminal } = sitting;
-  const report = await sitting.attempt('Planning', async () => {
-    const plan = await planSplit(await sitting.asSaved());
+export async function showReport(wizard: WizardState): Promise<void> {
+  const { terminal } = wizard;
+  const report = await wizard.attempt('Planning', async () => {
+    const plan = await planSplit(await wizard.asSaved());
     return renderReport(plan, 'text', { color: terminal.color });
   });
   if (report === undefined) return;
   terminal.write(`\n${report}`);
-  await pause(sitting);
+  await pause(wizard);
 }
 
-async function undo(sitting: Sitting): Promise<void> {
-  const [session, before] = [sitting.session, sitting.session.undo()];
+async function undo(wizard: WizardState): Promise<void> {
+  const [session, before] = [wizard.session, wizard.session.undo()];
   const said = `Undid "${session.lastDecision}"`;
-  if (before.summary.crossEdges === session.summary.crossEdges) sitting.decide(before, said);
-  else sitting.recut(before, said);
+  if (before.summary.crossEdges === session.summary.crossEdges) wizard.decide(before, said);
+  else wizard.recut(before, said);
 }
 
-async function freeze(sitting: Sitting): Promise<void> {
-  sitting.decide(
-    sitting.session.freeze(),
-    `Froze the placement of ${counted(sitting.session.estate.units.length, 'unit')}`,
+async function freeze(wizard: WizardState): Promise<void> {
+  wizard.decide(
+    wizard.session.freeze(),
+    `Froze the placement of ${counted(wizard.session.estate.units.length, 'unit')}`,
   );
 }
 
-function menuOf({ session }: Sitting, warnings: readonly Warning[]): Choice<Action>[] {
+function menuOf({ session }: WizardState, warnings: readonly Warning[]): Choice<Action>[] {
   const entry = (value: Action, label: string, hint: string, offered: boolean = true): Choice<Action>[] =>
     offered ? [{ value, label, cells: [hint] }] : [];
   const { lastDecision, summary } = session;
@@ -92,7 +92,7 @@ function menuOf({ session }: Sitting, warnings: readonly Warning[]): Choice<Acti
     entry(mergeComponents, 'Merge components', 'make two into one', summary.components.length > 1),
     entry(browseCrossEdges, 'Cross-edges', 'each with its value and line', summary.crossEdges > 0),
     entry(
-      (sitting) => showWarnings(sitting, warnings),
+      (wizard) => showWarnings(wizard, warnings),
       'Warnings',
       'about the monolith, however it is split',
       warnings.length > 0,
@@ -101,27 +101,27 @@ function menuOf({ session }: Sitting, warnings: readonly Warning[]): Choice<Acti
     entry(placeTheRest, 'Place the rest again', 'let the solver rearrange around your decisions'),
     entry(chooseCut, 'Cut another way', 'your own decisions stay'),
     entry(freeze, 'Freeze this placement', 'list every unit in the rules'),
-    entry((sitting) => sitting.save(), 'Save', 'and carry on'),
+    entry((wizard) => wizard.save(), 'Save', 'and carry on'),
     entry('quit', 'Quit', ''),
   ].flat();
 }
 
 /** The main menu, under a picture of the split that follows every decision. */
-export async function review(sitting: Sitting): Promise<'accept' | 'quit'> {
-  const { terminal } = sitting;
-  const warnings = warningsOf(sitting);
+export async function review(wizard: WizardState): Promise<'accept' | 'quit'> {
+  const { terminal } = wizard;
+  const warnings = warningsOf(wizard);
   const urgent = warnings.filter(({ label }) => label !== 'low' && label !== 'medium').length;
   for (;;) {
     const action = await terminal.decide({
       above: terminal.page((page) => {
         stepTitle(page, 'Review the split');
-        showBoard(page, sitting.session);
+        showBoard(page, wizard.session);
         if (urgent > 0) page.paragraph(`${counted(urgent, 'warning')} to read before you migrate.`, { tone: 'yellow' });
       }),
       message: 'What next?',
-      choices: menuOf(sitting, warnings),
+      choices: menuOf(wizard, warnings),
     });
     if (typeof action === 'string') return action;
-    await action(sitting);
+    await action(wizard);
   }
 }
