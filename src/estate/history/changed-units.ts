@@ -29,12 +29,12 @@ export function localDirectories(module: Module): string[] {
 /** The locals, data sources and variables that the references lead to, short of other units and of providers. */
 function followed({ code, caller }: Scope, seeds: readonly Reference[]): ChangedBlock[] {
   const found: ChangedBlock[] = [];
-  code.walk(seeds, ({ address, kind }) => {
+  code.walk(seeds, ({ address, subject, kind }) => {
     if (kind !== 'value' || code.isUnit(address)) return false;
     found.push({ directory: code.root.directory, address });
-    if (caller && address.startsWith('var.')) {
+    if (caller && subject.kind === 'var') {
       const { scope, call } = caller;
-      const name = address.slice('var.'.length);
+      const { name } = subject;
       const given = scope.code.referencesOf(call).filter(({ argument }) => argument === name);
       found.push({ directory: scope.code.root.directory, address: `${call}.${name}` }, ...followed(scope, given));
     }

@@ -1,9 +1,10 @@
 // Each root's state as the migration will leave it, for `verify` to plan against.
+
 import { at } from '../../base/collections.js';
 import type { Diagnostic } from '../../base/diagnostic.js';
 import { listed } from '../../base/quote.js';
 import { instanceAddress, unitOf } from '../../terraform/address/address.js';
-import { nameOf } from '../../terraform/address/subject.js';
+import { isKind, nameOf } from '../../terraform/address/subject.js';
 import { readState, type StoredState } from '../../terraform/state/read.js';
 import type { StoredResource } from '../../terraform/state/resource-table.js';
 import { isFenceAddress } from './fences.js';
@@ -51,8 +52,8 @@ export function statesAfter(
     // The root's data sources are read again.
     const own = (state?.resources ?? []).filter((resource) => {
       const unit = unitIn(resource);
-      if (role === 'reader') return !unit.startsWith('data.');
-      return !unit.startsWith('data.') && !isFenceAddress(unit) && !(role === 'source' && leaving.has(unit));
+      if (role === 'reader') return !isKind(unit, 'data');
+      return !isKind(unit, 'data') && !isFenceAddress(unit) && !(role === 'source' && leaving.has(unit));
     });
     const names = new Map(units.map((unit) => [unit.before, unit.after]));
     const taken = own.map(unitIn).filter((unit) => [...names.values()].includes(unit));

@@ -1,11 +1,12 @@
 // What each arriving block is called in its destination.
+
 import { basename } from 'node:path';
 import type { Diagnostic } from '../../base/diagnostic.js';
 import { shellWord } from '../../base/quote.js';
 import type { Editor } from '../../estate/refactor/editor.js';
 import { allReferences, redirect, replaceHead } from '../../estate/refactor/mentions.js';
 import { isExport } from '../../estate/repository/marks.js';
-import { formatSubject, nameOf, providerName, subjectOf } from '../../terraform/address/subject.js';
+import { formatSubject, isKind, nameOf, providerName, subjectOf } from '../../terraform/address/subject.js';
 import { argumentOf } from '../../terraform/config/merge.js';
 import type { Declaration } from '../../terraform/config/model.js';
 import type { Expression } from '../../terraform/hcl/ast.js';
@@ -136,7 +137,7 @@ export function applyNames(drafts: Drafts, editor: Editor, code: Code, contents:
     }
   }
   // The users of a provider keep its name unless asked, since it must then equal the destination's.
-  const providers = new Map([...drafts.request.renames].filter(([address]) => address.startsWith('provider.')));
+  const providers = new Map([...drafts.request.renames].filter(([address]) => isKind(address, 'provider')));
   nameProviders(editor, code, contents, providers);
   for (const reference of allReferences(root)) {
     const { address, kind, file, span } = reference;
@@ -144,9 +145,6 @@ export function applyNames(drafts: Drafts, editor: Editor, code: Code, contents:
     if (!after || kind === 'function') continue;
     if (kind !== 'provider') editor.edit(file, redirect(reference, after));
     else
-      editor.edit(
-        file,
-        replaceHead(file, span as Expression, providerName(address).split('.').length, providerName(after)),
-      );
+      editor.edit(file, replaceHead(file, span as Expression, subjectOf(address).alias ? 2 : 1, providerName(after)));
   }
 }

@@ -1,6 +1,7 @@
 import { type Diagnostic, throwIfAny } from '../../base/diagnostic.js';
 import { shellWord } from '../../base/quote.js';
 import { didYouMean } from '../../base/suggest.js';
+import { isKind } from '../../terraform/address/subject.js';
 import { globMatcher } from '../../terraform/catalog/glob.js';
 
 function missed(glob: string, units: readonly string[], root: string): Diagnostic {
@@ -12,7 +13,7 @@ function missed(glob: string, units: readonly string[], root: string): Diagnosti
       cause: `This is a part of ${holder}, and a block moves as a whole.`,
       remedy: `Move ${shellWord(holder)}.`,
     };
-  const follows = /^(data|var|local|output|provider)\./.test(glob);
+  const follows = isKind(glob, 'data', 'var', 'local', 'output', 'provider');
   return {
     ...about,
     cause: `No resource or module call of ${root} matches this.`,

@@ -99,6 +99,13 @@ describe('is refused with a way forward', () => {
     await expect(split(more, [`${unit}=one`])).rejects.toThrow(message);
   });
 
+  it('keys that would cross as parameters', async () => {
+    const reader = 'resource "x_y" "all" {\n  v = values(x_y.svc)[*].id\n}\n';
+    await expect(split(reader, [...PINS, 'x_y.all=reader'], { wiring: 'ssm' })).rejects.toThrow(
+      /only some keys.*another wiring/s,
+    );
+  });
+
   it('a key that a provider chose', async () => {
     const stored = (name: string, instance: object) => ({
       mode: 'managed',

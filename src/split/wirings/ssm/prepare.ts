@@ -1,4 +1,5 @@
 import { groupBy, unique } from '../../../base/collections.js';
+import { StatesplitError } from '../../../base/diagnostic.js';
 import type { Monolith } from '../../../estate/monolith.js';
 import { subjectOf } from '../../../terraform/address/subject.js';
 import type { Code } from '../../../terraform/references/code.js';
@@ -54,6 +55,16 @@ export function withParameters(divided: DividedCode, monolith: Monolith): Divide
     divided.wires
       .map((wire) => ({ ...wire, uses: wire.uses.filter(({ consumer }) => components.has(consumer) === areRoots) }))
       .filter(({ uses }) => uses.length > 0);
+  // The monolith publishes each parameter first, with all keys, so one that holds a root's keys would plan an update.
+  const keyed = usedBy(true).find(({ subject }) => distribution.parted.has(subject));
+  if (keyed) {
+    throw new StatesplitError({
+      code: 'keys-cross-by-parameter',
+      where: '--wiring ssm',
+      cause: `${keyed.subject} is parted by key, and ${keyed.uses[0]?.consumer} reads the keys in ${keyed.producer}. A parameter cannot carry only some keys of a block.`,
+      remedy: 'Use another wiring, or keep each reader with the keys that it reads.',
+    });
+  }
   const prefix = prefixOf(monolith, config, code);
   const parameters = parametersOf(
     code.root,
