@@ -56,7 +56,7 @@ function ofRemoteModule(call: ModuleCall, installed: string | undefined): Notice
   const where = whereIs(call.parts[0].file, call.parts[0].block);
   const notices: Notice[] = [];
   if (!call.module) {
-    const message = `${call.address} is not downloaded, so which of its outputs are secret and which providers it needs is a guess.`;
+    const message = `${call.address} is not downloaded, so which of its outputs are secret and which providers it needs is a guess, and a create_before_destroy in it is not seen.`;
     notices.push({ kind: 'module-unread', level: 'info', where, message, remedy: 'Run init in the monolith first.' });
   }
   const version = literalArgument(call, 'version');

@@ -1,4 +1,4 @@
-import { required } from '../../../base/collections.js';
+import { getOrCreate, required } from '../../../base/collections.js';
 import { renderTemplate } from '../../../base/templates.js';
 import { Names, namesUnder } from '../../layout/names.js';
 import type { Wire } from '../../layout/wires.js';
@@ -18,11 +18,14 @@ export function connectByParameters({ survey, wires }: DividedCode): Connections
   const typeOf = wireTypes(survey);
   const { argument } = providerOf(root);
   const names = new Names([...namesUnder('local.', root.locals.keys()), ...wires.map(({ output }) => output)]);
+  const localsByOutput = new Map<string, string>();
   const published = wires.filter(({ parameter }) => parameter !== undefined);
   const readings = new Map(
     parametersOf(root, published).map((parameter): [Wire, Reading] => {
       const { wire, address, json, declared } = parameter;
-      const local = names.claim(`${wire.producer}_${wire.output}`.replace(/\W+/g, '_').replace(/^(?=\d)/, '_'));
+      const wanted = `${wire.producer}_${wire.output}`.replace(/\W+/g, '_').replace(/^(?=\d)/, '_');
+      // Wires that share an output have different readers.
+      const local = getOrCreate(localsByOutput, wire.output, () => names.claim(wanted));
       // The provider marks every value. The marks that the monolith had are put back where the value is used.
       const text = `nonsensitive(data.${address}.value)`;
       const locals = json ? decoding(local, `jsondecode(${text})`, typeOf(wire), names) : [{ name: local, code: text }];
