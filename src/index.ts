@@ -77,7 +77,7 @@ export async function load(directory: string, options: LoadOptions = {}): Promis
   return monolith;
 }
 
-/** Proposes a split: the data that `plan --format json` prints. Changes nothing. */
+/** Proposes a split: the data that `plan --format json --no-history` prints. Changes nothing. */
 export async function plan(monolith: Monolith): Promise<SplitPlan> {
   return planSplit(...(await placed(monolith)));
 }

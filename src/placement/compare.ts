@@ -40,6 +40,8 @@ const USUAL_TAGS = ['environment', 'env', 'stage', 'team', 'owner', 'service', '
 const MOST_TAGS = 3;
 /** Beside the number of roots that a cut by service chooses, these multiples of it are tried. */
 const OTHER_SIZES = [0.5, 1.5];
+/** Each other size takes several searches, which on a larger estate would keep the wizard waiting for minutes. */
+const MOST_UNITS_FOR_OTHER_SIZES = 1000;
 /** Fewer changes say little of those to come, and an estate of fewer units is quick to plan however it is cut. */
 const ENOUGH = { changes: 10, units: 30 };
 const MUCH_BETTER = { ratio: 0.7, difference: 0.1 };
@@ -106,7 +108,8 @@ export async function compareStrategies(
   for (const by of unique<Strategy>(['layer', 'service', 'module', 'file', ...tags, 'cluster', rules.by])) {
     const comparison = await tryWay(estate, rules, { by }, changes);
     comparisons.push(comparison);
-    const count = by === 'service' && 'components' in comparison ? comparison.components.length : 0;
+    const hasSizes = by === 'service' && estate.units.length <= MOST_UNITS_FOR_OTHER_SIZES;
+    const count = hasSizes && 'components' in comparison ? comparison.components.length : 0;
     for (const parts of OTHER_SIZES.map((multiple) => Math.round(multiple * count)).filter((parts) => parts > 2)) {
       comparisons.push(await tryWay(estate, rules, { by, parts }, changes));
     }

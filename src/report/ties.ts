@@ -108,7 +108,7 @@ export function cutVerdict({ summary, wires, components, by }: SplitPlan): strin
     lowerBound > 0 ? `: it costs ${figure(cost)}, and no cut by ${by} can cost less than ${figure(lowerBound)}` : '';
   const unproven =
     by === 'service'
-      ? 'A cut by service accepts more of them for smaller roots, and is not proven minimal.'
+      ? 'A cut by service accepts more cross-edges for smaller roots, and is not proven minimal.'
       : `That wiring is not proven minimal${bound}.`;
   const proof = optimal
     ? `For a cut by ${by} under these rules, that wiring is proven minimal. Another way to cut may give smaller roots.`

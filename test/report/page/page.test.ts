@@ -105,7 +105,6 @@ resource "terraform_data" "allow" { input = data.terraform_remote_state.infra.ou
     const pin = ['*.vpc=network', '*.web=app'];
     const plan = await planSplit(await loadMonolith({ directory: path.join(directory, 'infra'), state: false, pin }));
     const page = await open(plan, PHONE);
-    if (process.env.SHOT) fs.writeFileSync(process.env.SHOT, await page.content());
     expect(await texts('#environments td')).toEqual(['dev', 'dev.tfstate', '', 'prod', 'prod.tfstate', '']);
     expect(await texts('#outside td')).toEqual(['apps/billing', 'apps/billing/main.tf:1', 'cidr from network']);
     expect(await texts('#outside li')).toEqual(['Makefile:2']);
@@ -140,7 +139,7 @@ resource "terraform_data" "allow" { input = data.terraform_remote_state.infra.ou
     for (const summary of await page.locator('#ties summary').all()) await summary.click();
     expect((await unitsListed())[0]).toBe(oneLine(`demo_thing.c0_u0${suffix}`));
     expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(390);
-    await page.locator('.node').first().press('Enter');
+    await page.locator('.matrix a').first().press('Enter');
     await opened(oneLine(`a${suffix}`));
     await page.locator('#panel [aria-label="Units"] a').first().press('Enter');
     await opened(oneLine(`demo_thing.c0_u0${suffix}`));
