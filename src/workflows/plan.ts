@@ -2,6 +2,7 @@ import { findingsOfAll, staticFindings } from '../check/static.js';
 import type { Change } from '../estate/history/model.js';
 import { replay } from '../estate/history/replay.js';
 import type { Monolith } from '../estate/monolith.js';
+import { linkNotices } from '../io/links.js';
 import { surroundingsOf } from '../io/surroundings.js';
 import type { Placement } from '../placement/model.js';
 import { place } from '../placement/place.js';
@@ -30,12 +31,20 @@ function withCodeTable(layout: Layout, monolith: Monolith): Layout {
   return { ...layout, files };
 }
 
+/** The monolith's files that the roots are made from. */
+function sourcesOf({ code }: Split, { roots }: Layout): string[] {
+  const read = [...(code?.config.root.files ?? []), ...(code?.config.valueFiles ?? []).map(({ file }) => file)];
+  const copied = roots.flatMap(({ files }) => files.flatMap((file) => ('copyOf' in file ? file.copyOf : [])));
+  return [...read.map(({ path }) => path), ...copied];
+}
+
 /** `out` is absolute. Only paths in the roots, and the notices about them, depend on it. */
 export async function layOut(split: Split, out: string): Promise<{ layout: Layout; plan: SplitPlan }> {
   const { environments, config, rules } = split.monolith;
   const method = methods[rules.method];
   const layout = withCodeTable(await method.layOut(split, wirings[rules.wiring], out), split.monolith);
-  const described = assemblePlan(split, layout, method.formerOutput);
+  const notices = [...layout.notices, ...linkNotices(split.monolith.directory, sourcesOf(split, layout))];
+  const described = assemblePlan(split, { ...layout, notices }, method.formerOutput);
   const plan = withRepository(described, surroundingsOf(split.monolith), method.keepsOneState);
   const findings = environments.map(({ name, state, backend }) => ({
     name,

@@ -30,6 +30,7 @@ describe.runIf(needs('terraform', 'tmux', 'git'))('the walkthrough', () => {
     const questions = [
       'Split them all?',
       'Is this what',
+      'How do you want to cut?',
       'What next?',
       'Is this how',
       'Generate the',
