@@ -1,9 +1,10 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { unique } from '../base/collections.js';
-import { type Diagnostic, StatesplitError } from '../base/diagnostic.js';
+import { type Diagnostic, StatesplitError, throwIfAny } from '../base/diagnostic.js';
 import type { Notice } from '../base/notice.js';
 import { levelsUp, pathBetween } from '../base/paths.js';
+import { unlistedEnvironments } from '../estate/environment-notices.js';
 import { type CodeSurvey, surveyCode } from '../estate/graph/from-code.js';
 import { linkRoots } from '../estate/repository/link.js';
 import { isRetired } from '../estate/repository/marks.js';
@@ -111,6 +112,9 @@ async function prepare(
       remedy: 'Name the root module that holds the units.',
     });
   const source = await loadLiveRoot(await optionsFor(realpathSync(directory), given));
+  const [{ name, backend, varFiles }] = source.environments;
+  // The other environments' values would stay behind, and their states would never be moved.
+  if (name === undefined && varFiles.length === 0) throwIfAny(unlistedEnvironments(source.config, backend));
   const survey = surveyCode(
     source.config,
     source.environments.map(({ state }) => state),

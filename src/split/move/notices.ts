@@ -1,14 +1,43 @@
+import { resolve } from 'node:path';
 import type { Notice } from '../../base/notice.js';
+import { levelsUp, pathBetween } from '../../base/paths.js';
 import { listed, NAMES_IN_A_SENTENCE } from '../../base/quote.js';
 import { isExport } from '../../estate/repository/marks.js';
+import { localTree } from '../layout/carry-modules.js';
 import { noticesOfLeftOut } from '../layout/left-out.js';
 import { namesUnder } from '../layout/names.js';
 import type { Division } from './divide.js';
 import type { Drafts } from './drafts.js';
 import type { Arrival } from './transfer.js';
 
+/** An earlier move may have left another root calling a module that lies in this one. */
+function modulesLeftBehind(drafts: Drafts): Notice[] {
+  const { source, request } = drafts;
+  return request.repository.roots.flatMap(({ directory, path, config }): Notice[] => {
+    const root = drafts.opened(directory)?.root ?? config?.root;
+    const inside = [...(root && directory !== source.directory ? localTree(root) : [])]
+      .map((module) => pathBetween(source.directory, resolve(directory, module.directory)))
+      .filter((module) => levelsUp(module) === 0 && levelsUp(pathBetween(source.directory, directory)) > 0);
+    if (inside.length === 0) return [];
+    const message = `${path} calls ${listed(
+      inside.map((module) => source.where(module)),
+      NAMES_IN_A_SENTENCE,
+    )}.`;
+    return [
+      {
+        kind: 'path',
+        level: 'warning',
+        component: path,
+        message,
+        remedy: `Keep that when you delete ${source.path}, or move it and correct the source.`,
+      },
+    ];
+  });
+}
+
 /** What people and pipelines outside the code must learn of a move. */
-export function noticesOfMove({ source, request }: Drafts, division: Division, arrivals: readonly Arrival[]): Notice[] {
+export function noticesOfMove(drafts: Drafts, division: Division, arrivals: readonly Arrival[]): Notice[] {
+  const { source, request } = drafts;
   const { config, distribution, survey, wires, retires } = division;
   const names = (all: readonly string[]): string => listed(all, NAMES_IN_A_SENTENCE);
   const notices: Notice[] = [];
@@ -49,6 +78,7 @@ export function noticesOfMove({ source, request }: Drafts, division: Division, a
       });
     }
   }
+  if (retires) notices.push(...modulesLeftBehind(drafts));
   const gone = [...config.root.variables.keys()].filter((address) => !source.root.variables.has(address));
   if (gone.length > 0 && !retires) {
     const remedy = 'Stop passing them there with -var: that is now an error.';

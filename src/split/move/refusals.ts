@@ -4,6 +4,7 @@ import { listed, shellWord } from '../../base/quote.js';
 import { didYouMean } from '../../base/suggest.js';
 import type { RootCode } from '../../estate/repository/model.js';
 import { formatSubject, subjectOf } from '../../terraform/address/subject.js';
+import { isHosted } from '../../terraform/backend/hosted.js';
 import { describeLocation } from '../../terraform/backend/location.js';
 import type { Declaration } from '../../terraform/config/model.js';
 import { isIdentifier } from '../../terraform/hcl/cursor.js';
@@ -113,6 +114,17 @@ function unfitDestination({ source }: Drafts, { path, live }: Draft): Diagnostic
     ) {
       const remedy = 'Check the backend settings of both.';
       return [{ code: 'move-same-state', where: path, cause: `It has the same state as ${source.path}.`, remedy }];
+    }
+    if ((isHosted(own.backend.type) || isHosted(other.backend.type)) && own.backend.type !== other.backend.type) {
+      const cause = `Its backend is ${own.backend.type} and that of ${source.path} is ${other.backend.type}, which the scripts cannot drive together.`;
+      return [
+        {
+          code: 'move-backends',
+          where: path,
+          cause,
+          remedy: 'Bring both to one kind of backend first, with `init -migrate-state`.',
+        },
+      ];
     }
     if (!(other.backend.encrypted || other.stateEncrypted) || own.backend.encrypted) return [];
     const cause = `The state of ${source.path} is encrypted, and this one is not.`;

@@ -1,7 +1,7 @@
 // Takes the leaving blocks out of the source, and adds them to their destinations.
 import { dirname } from 'node:path';
 import { groupBy, reachable, required } from '../../base/collections.js';
-import { listed, NAMES_IN_A_SENTENCE } from '../../base/quote.js';
+import { hclString, listed, NAMES_IN_A_SENTENCE } from '../../base/quote.js';
 import { Editor } from '../../estate/refactor/editor.js';
 import { unitOf } from '../../terraform/address/address.js';
 import { isKind, nameOf } from '../../terraform/address/subject.js';
@@ -9,9 +9,11 @@ import { isOverrideFile } from '../../terraform/config/files.js';
 import type { FileBlock, HclFile } from '../../terraform/hcl/ast.js';
 import { addressOf } from '../../terraform/hcl/query.js';
 import { ALL } from '../../terraform/references/demand.js';
+import { lookup } from '../backends/environments.js';
 import { type CarriedFiles, carryFiles } from '../layout/carry.js';
 import type { Contents } from '../layout/contents.js';
 import type { Wire } from '../layout/wires.js';
+import { keepWorkspaceName } from '../layout/workspace.js';
 import { secretFilesIn } from '../layout/written-files.js';
 import { shareOf } from '../roots/code-files.js';
 import { providersNeeded } from '../roots/providers.js';
@@ -90,6 +92,17 @@ function isAtOdds({ block }: FileBlock, destination: Draft, { addresses }: Namin
   );
 }
 
+/** The code that gives in the destination what `terraform.workspace` gave in the source, where the two differ. */
+function formerWorkspace(source: Draft, destination: Draft): string | undefined {
+  const pairs = source.live.environments.map(({ workspace }, index): [string, string] => [
+    destination.live.environments[index]?.workspace ?? workspace,
+    workspace,
+  ]);
+  if (pairs.every(([now, before]) => now === before)) return undefined;
+  const codes = pairs.map(([now, before]): [string, string] => [now, hclString(before)]);
+  return lookup({ code: 'terraform.workspace' }, codes, '  ');
+}
+
 function arrive(drafts: Drafts, division: Division, wires: readonly Wire[], arrival: Arrival): void {
   const { survey } = division;
   const { code } = survey;
@@ -106,6 +119,11 @@ function arrive(drafts: Drafts, division: Division, wires: readonly Wire[], arri
     ...files.edits,
   ])
     editor.edit(file, edit);
+  const workspace = keepWorkspaceName(code.root, contents, formerWorkspace(source, destination));
+  for (const { file, edit } of workspace.edits) editor.edit(file, edit);
+  drafts.notices.push(
+    ...workspace.notices.map((notice) => ({ ...notice, remedy: undefined, where: source.where(notice.where ?? '') })),
+  );
   applyNames(drafts, editor, code, contents, arrival);
   for (const [file, text] of editedFiles(code.root.files, editor, (block) => share.blocks.has(block)))
     if (text !== undefined && file.body.blocks.length > 0) addFile(destination, file, text);

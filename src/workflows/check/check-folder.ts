@@ -16,6 +16,8 @@ import { type LoadOptions, loadRoots } from '../../io/monolith.js';
 import { findRootsUnder } from '../../io/repository.js';
 import { readRules } from '../../io/rules.js';
 import type { EngineKind } from '../../terraform/config/engine.js';
+import { isFence } from '../../terraform/state/fence.js';
+import { countInstances } from '../../terraform/state/values.js';
 import { type CheckDepth, checkRoot } from './check-root.js';
 import { failure, nameIn, type OpenRoot, openRoot } from './open-root.js';
 
@@ -28,13 +30,26 @@ export function readFolder(directory: string, engine: EngineKind): Folder {
   return { ...linkRoots(roots), unread };
 }
 
+/** A monolith whose migration is complete. Its code may stay in the repository for a while. */
+function hasMovedOut({ state }: OpenRoot): boolean {
+  return (
+    state !== undefined &&
+    countInstances(state.resources) === 1 &&
+    state.resources.some((one) => isFence(one) && one.address.name === 'this_state_was_split')
+  );
+}
+
 function unusable(name: string, outcome: Outcome): RootOutcome {
   return { name, workspace: 'default', ...combined([outcome]) };
 }
 
 /** Adds what only the roots together can show. `opened` are those whose states were looked for. */
 export function withWires(checked: Checked, folder: Folder, opened: readonly OpenRoot[]): Checked {
-  const inUse = folder.roots.filter((root) => !isRetired(root));
+  const isReplaced = ({ directory }: RootCode): boolean => {
+    const own = opened.filter(({ access }) => access.directory === directory);
+    return own.length > 0 && own.every(hasMovedOut);
+  };
+  const inUse = folder.roots.filter((root) => !isRetired(root) && !isReplaced(root));
   if (inUse.length < 2 && folder.reads.length === 0) return checked;
   const nameOf = ({ access }: OpenRoot): string =>
     nameIn(
@@ -101,7 +116,7 @@ export async function checkFolder(
   }
   const edges = edgesOf(folder);
   const secretsByComponent: Checked['secretsByComponent'][number][] = [];
-  for (const root of opened) {
+  for (const root of opened.filter((one) => !hasMovedOut(one))) {
     const others = opened.filter((other) => other !== root && other.access.environment === root.access.environment);
     const isRead = ({ access }: OpenRoot): boolean =>
       edges.some(

@@ -7,6 +7,7 @@ import type { RootToPlan } from '../../split/methods/method.js';
 import { formatAddress } from '../../terraform/address/address.js';
 import { parseAddress } from '../../terraform/address/parse.js';
 import type { HclFile } from '../../terraform/hcl/ast.js';
+import type { StoredState } from '../../terraform/state/read.js';
 import type { RawOutput } from '../../terraform/state/write.js';
 import { copyRoot, layOver, reuseModules } from './copy.js';
 import { inputFile, writeInputs } from './input-file.js';
@@ -15,6 +16,8 @@ import { Rehearsal, RehearsalFailure, type Stage } from './rehearsal.js';
 
 export interface RootWithCode extends RootToPlan {
   readonly code: readonly HclFile[];
+  /** The state that its resources are copied from, when that is not the stage's. */
+  readonly state?: StoredState;
 }
 
 /** `published` are the outputs that the roots after this one read. */
@@ -80,7 +83,7 @@ async function planRoot(
   const values = inputs.length > 0 ? inputFile(stage.vault, root.name) : undefined;
   const assignments = [...(root.vars ?? []).map((pair) => ({ pair })), ...stage.assignments];
   const rehearsal = new Rehearsal(
-    { ...stage, assignments },
+    { ...stage, assignments, state: root.state ?? stage.state },
     {
       name: root.name,
       directory: assembled ?? copy,

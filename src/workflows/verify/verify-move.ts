@@ -18,7 +18,7 @@ import { statesAfter } from '../../split/move/carve.js';
 import { formerFile, type MoveRecord, type RecordedRoot, type RecordedState } from '../../split/move/record.js';
 import type { Engine } from '../../terraform/config/engine.js';
 import { secretsOfState } from '../../terraform/secrets/values.js';
-import { readState, type StoredState } from '../../terraform/state/read.js';
+import type { StoredState } from '../../terraform/state/read.js';
 import { countInstances } from '../../terraform/state/values.js';
 import { copyRoot } from './copy.js';
 import type { RootVerdict, Verdict, VerifyOptions } from './model.js';
@@ -34,8 +34,6 @@ interface Subject extends RecordedRoot {
   readonly number: number;
   readonly run: RecordedState;
 }
-
-type RootWithState = RootWithCode & { readonly state: StoredState };
 
 interface Context {
   /** Absolute. */
@@ -85,18 +83,7 @@ async function liveState(
   });
 }
 
-/** The stage has one state to copy resources from, so each root's is read where it lies in the text of them all. */
-function onOneText(roots: readonly RootWithState[]): { text: Buffer; roots: RootWithCode[] } {
-  let offset = 0;
-  const placed = roots.map((root) => {
-    const { resources } = readState(Buffer.concat([Buffer.alloc(offset, ' '), root.state.text()]), root.name);
-    offset += root.state.text().length;
-    return { ...root, resources };
-  });
-  return { text: Buffer.concat(roots.map(({ state }) => state.text())), roots: placed };
-}
-
-function toPlan(subject: Subject, side: 'before' | 'after', state: StoredState, { engine }: Context): RootWithState {
+function toPlan(subject: Subject, side: 'before' | 'after', state: StoredState, { engine }: Context): RootWithCode {
   const { name, directory, run, secretFiles } = subject;
   const varFiles = (side === 'after' ? run.varFiles : run.formerVarFiles).filter((file) =>
     existsSync(resolve(directory, file)),
@@ -165,11 +152,10 @@ async function verifyIn(
     subjects.map(({ directory }) => join(dataDirectory(directory), 'providers')),
     cache,
   );
-  const plan = (given: readonly RootWithState[]): Promise<Outcome[]> =>
+  const plan = (roots: readonly RootWithCode[]): Promise<Outcome[]> =>
     withScratch((vault) => {
-      const { text, roots } = onOneText(given);
       const stage: Stage = {
-        ...{ engine, vault, install, state: { ...source, text: () => text }, assignments: options.assignments ?? [] },
+        ...{ engine, vault, install, state: source, assignments: options.assignments ?? [] },
         encrypted:
           engine.kind === 'tofu' && (states.some(({ encrypted }) => encrypted) || Boolean(process.env.TF_ENCRYPTION)),
         engines: pLimit(Math.min(MOST_ENGINES, availableParallelism())),

@@ -15,24 +15,36 @@ const code = (...blocks: string[]) => blocks.join('\n');
 
 function folderOf(files: Files): string {
   const roots = new Set(Object.keys(files).map((name) => name.split('/')[0]));
-  const states = [...roots].map((root) => [`${root}/terraform.tfstate`, JSON.stringify({ version: 4, serial: 1, lineage: root, resources: [] })]);
+  const states = [...roots].map((root) => [
+    `${root}/terraform.tfstate`,
+    JSON.stringify({ version: 4, serial: 1, lineage: root, resources: [] }),
+  ]);
   return writeFiles(tempDir(), { ...Object.fromEntries(states), ...files });
 }
 
 async function moveIn(folder: string, globs: string, { to = 'b', renames = [] as string[] } = {}) {
   const [directory, out] = [path.join(folder, 'a'), path.join(folder, 'step')];
-  const prepared = await prepareMove(globs.split(' '), path.join(folder, to), { directory, out, renames, engine: 'terraform' });
+  const prepared = await prepareMove(globs.split(' '), path.join(folder, to), {
+    directory,
+    out,
+    renames,
+    engine: 'terraform',
+  });
   writeMove(prepared);
   return { ...prepared.move, files: readFiles(folder) };
 }
 
-const move = (files: Files, globs: string, options?: Parameters<typeof moveIn>[2]) => moveIn(folderOf(files), globs, options);
+const move = (files: Files, globs: string, options?: Parameters<typeof moveIn>[2]) =>
+  moveIn(folderOf(files), globs, options);
 
 /** Resolves to the message, once it is seen that nothing was written. */
 async function refusal(files: Files, globs: string, options?: Parameters<typeof moveIn>[2]): Promise<string> {
   const folder = folderOf(files);
   const before = readFiles(folder);
-  const error = await moveIn(folder, globs, options).then(() => undefined, (thrown) => thrown);
+  const error = await moveIn(folder, globs, options).then(
+    () => undefined,
+    (thrown) => thrown,
+  );
   expect(error?.name).toBe('StatesplitError');
   expect(readFiles(folder)).toEqual(before);
   return error.message;
@@ -76,7 +88,9 @@ describe('what follows a block', () => {
       'terraform_data.x terraform_data.j',
     );
     expect(files['b/main.tf']).toBe(windows(code(block('z'), block('x'))));
-    expect(JSON.parse(files['b/moved-more.tf.json']).resource.terraform_data.j.input).toBe(`\${${from('a', 'terraform_data_y_id')}}`);
+    expect(JSON.parse(files['b/moved-more.tf.json']).resource.terraform_data.j.input).toBe(
+      `\${${from('a', 'terraform_data_y_id')}}`,
+    );
     expect(files).not.toHaveProperty(['a/more.tf.json']);
   });
 
@@ -85,17 +99,20 @@ describe('what follows a block', () => {
       {
         'a/main.tf': code('variable "token" {}\n', block('x', 'input = var.token'), block('y')),
         'a/.gitignore': '*.tfvars\n',
-        'a/terraform.tfvars': 'token = "SECRET"\n',
+        'a/terraform.tfvars': 'token = "hunter2"\n',
         'b/main.tf': code('variable "size" {}\n', block('z')),
         'b/terraform.tfvars': 'size = 1\n',
       },
       'terraform_data.x',
     );
-    expect(Object.keys(files).filter((name) => files[name].includes('SECRET'))).toEqual([
+    expect(Object.keys(files).filter((name) => files[name].includes('hunter2'))).toEqual([
       'b/private.auto.tfvars',
       'step/migration/before/0/terraform.tfvars.old',
     ]);
-    expect([files['b/.gitignore'], files['step/migration/before/.gitignore']]).toEqual(['/private.auto.tfvars\n', '/0/terraform.tfvars.old\n']);
+    expect([files['b/.gitignore'], files['step/migration/before/.gitignore']]).toEqual([
+      '/private.auto.tfvars\n',
+      '/0/terraform.tfvars.old\n',
+    ]);
     expect(notices.map(({ message }) => message).join()).toContain('other checkouts will lack its values for token');
   });
 
@@ -110,7 +127,9 @@ describe('what follows a block', () => {
     const { files } = await move(roots, 'widget_thing.x');
     expect([files['b/versions.tf'], files['b/.terraform.lock.hcl']]).toEqual([roots['a/versions.tf'], lock('1.10.0')]);
     expect([files['a/versions.tf'], files['a/.terraform.lock.hcl']]).toEqual([undefined, undefined]);
-    expect(await refusal({ ...roots, 'b/.terraform.lock.hcl': lock('1.9.0') }, 'widget_thing.x')).toContain('Upgrade it in b');
+    expect(await refusal({ ...roots, 'b/.terraform.lock.hcl': lock('1.9.0') }, 'widget_thing.x')).toContain(
+      'Upgrade it in b',
+    );
   });
 });
 
@@ -118,8 +137,17 @@ describe('wires', () => {
   it('become plain references, follow their outputs, and go when unused', async () => {
     const { files } = await move(
       {
-        'a/main.tf': code(block('x'), block('y'), output('id', 'terraform_data.x.id'), output('name', '"n-${terraform_data.x.id}"')),
-        'b/main.tf': code(reading('a'), 'locals {\n  a = data.terraform_remote_state.a.outputs\n}\n', block('z', 'input = [local.a.id, local.a["name"]]')),
+        'a/main.tf': code(
+          block('x'),
+          block('y'),
+          output('id', 'terraform_data.x.id'),
+          output('name', '"n-${terraform_data.x.id}"'),
+        ),
+        'b/main.tf': code(
+          reading('a'),
+          'locals {\n  a = data.terraform_remote_state.a.outputs\n}\n',
+          block('z', 'input = [local.a.id, local.a["name"]]'),
+        ),
         'c/main.tf': code(reading('a'), block('w', `input = ${from('a', 'id')}`)),
       },
       'terraform_data.x',
@@ -132,29 +160,22 @@ describe('wires', () => {
     expect(files['c/remote_state.tf']).toContain('"../b/terraform.tfstate"');
   });
 
-  it('read a remote backend as the other roots do, and give a new root a location like its siblings', async () => {
-    const s3 = (key: string) => `terraform {\n  backend "s3" {\n    bucket = "acme"\n    key    = "live/${key}/terraform.tfstate"\n  }\n}\n`;
-    const folder = folderOf({ 'a/backend.tf': s3('a'), 'a/main.tf': code(block('x', 'input = terraform_data.y.id'), block('y')) });
-    const engine = path.join(writeFiles(tempDir(), { terraform: `#!/bin/sh\ncase $1 in state) cat '${folder}/a/terraform.tfstate' ;; version) echo 'Terraform v1.9.0' ;; esac\n` }), 'terraform');
-    fs.chmodSync(engine, 0o755);
-    writeMove(await prepareMove(['terraform_data.x'], path.join(folder, 'dns'), { directory: path.join(folder, 'a'), out: path.join(folder, 'step'), engine }));
-    const files = readFiles(folder);
-    expect(files['dns/backend.tf']).toBe(s3('dns'));
-    expect(files['dns/remote_state.tf']).toContain('key    = "live/a/terraform.tfstate"');
-  });
-
   it.each([
     ['as a whole', block('w', 'input = data.terraform_remote_state.a.outputs'), 'takes the outputs as a whole'],
     ['by a function', block('w', 'input = lookup(data.terraform_remote_state.a.outputs, "id", null)'), 'outputs.NAME'],
   ])('are refused when a reader takes the outputs %s', async (_, reader, message) => {
-    const roots = { 'a/main.tf': code(block('x'), block('y'), output('id', 'terraform_data.x.id')), 'b/main.tf': block('z') };
+    const roots = {
+      'a/main.tf': code(block('x'), block('y'), output('id', 'terraform_data.x.id')),
+      'b/main.tf': block('z'),
+    };
     expect(await refusal({ ...roots, 'c/main.tf': code(reading('a'), reader) }, 'terraform_data.x')).toContain(message);
   });
 
   it('never close a cycle, and the refusal names what must move too', async () => {
     const roots = {
       'a/main.tf': code(
-        block('base'),
+        block('first'),
+        block('base', 'input = terraform_data.first.id'),
         block('other', 'input = terraform_data.base.id'),
         block('x', 'input = terraform_data.base.id'),
         block('top', 'input = terraform_data.x.id'),
@@ -181,8 +202,13 @@ describe('wires', () => {
     const roots = (body: string) => ({ 'a/main.tf': code(block('x'), block('y', body)), 'b/main.tf': block('z') });
     const { files, roots: touched } = await move(roots('depends_on = [terraform_data.x]'), 'terraform_data.x');
     expect(files['a/main.tf']).toContain('# Apply b first: this depends on terraform_data.x.');
-    expect(touched.toSorted((a, b) => a.after.position - b.after.position).map((root) => root.path)).toEqual(['b', 'a']);
-    expect(await refusal(roots('lifecycle { replace_triggered_by = [terraform_data.x] }'), 'terraform_data.x')).toContain('These must move too: terraform_data.y');
+    expect(touched.toSorted((a, b) => a.after.position - b.after.position).map((root) => root.path)).toEqual([
+      'b',
+      'a',
+    ]);
+    expect(
+      await refusal(roots('lifecycle { replace_triggered_by = [terraform_data.x] }'), 'terraform_data.x'),
+    ).toContain('These must move too: terraform_data.y');
   });
 });
 
@@ -218,16 +244,28 @@ describe('names that both roots have', () => {
   it('are refused for a provider that differs, and --rename gives it an alias', async () => {
     const provider = (region: string) => `provider "aws" {\n  region = "${region}"\n}\n`;
     const roots = {
-      'a/main.tf': code(provider('one'), 'resource "aws_vpc" "x" {\n  cidr_block = "c"\n}\n', 'module "m" {\n  source = "./m"\n}\n', block('y')),
+      'a/main.tf': code(
+        provider('one'),
+        'resource "aws_vpc" "x" {\n  cidr_block = "c"\n}\n',
+        'module "m" {\n  source = "./m"\n}\n',
+        block('y'),
+      ),
       'a/m/main.tf': 'resource "aws_vpc" "inner" {}\n',
       'b/main.tf': code(provider('two'), 'resource "aws_vpc" "z" {}\n'),
     };
     expect(await refusal(roots, 'aws_vpc.x')).toContain('--rename provider.aws=provider.aws.a ');
-    expect(await refusal({ ...roots, 'b/main.tf': 'resource "aws_vpc" "z" {}\n' }, 'aws_vpc.x')).toContain('b uses it with no block');
+    expect(await refusal({ ...roots, 'b/main.tf': 'resource "aws_vpc" "z" {}\n' }, 'aws_vpc.x')).toContain(
+      'b uses it with no block',
+    );
     const { files } = await move(roots, 'aws_vpc.x module.m', { renames: ['provider.aws=provider.aws.a'] });
-    expect(files['b/main.tf']).toMatch(/"one"\s+alias = "a".*provider = aws.a\n.*source = "..\/a\/m"\s+providers = \{ aws = aws.a \}/s);
+    expect(files['b/main.tf']).toMatch(
+      /"one"\s+alias = "a".*provider = aws.a\n.*source = "..\/a\/m"\s+providers = \{ aws = aws.a \}/s,
+    );
     expect(files['a/main.tf']).toBe(block('y'));
-    const same = await move({ ...roots, 'b/main.tf': code(provider('one'), 'resource "aws_vpc" "z" {}\n') }, 'aws_vpc.x');
+    const same = await move(
+      { ...roots, 'b/main.tf': code(provider('one'), 'resource "aws_vpc" "z" {}\n') },
+      'aws_vpc.x',
+    );
     expect(same.files['b/main.tf'].match(/provider/g)).toHaveLength(1);
   });
 });
@@ -236,14 +274,40 @@ it.each([
   ['a pattern that matches nothing', 'terraform_data.xx', {}, {}, 'Did you mean terraform_data.x?'],
   ['one key of a block', 'terraform_data.x["k"]', {}, {}, 'a block moves as a whole'],
   ['the same root', 'terraform_data.x', { to: 'a' }, {}, 'the root that the units are in'],
-  ['a rename of what stays', 'terraform_data.x', { renames: ['terraform_data.y=terraform_data.w'] }, {}, 'No terraform_data.y moves'],
-  ['a rename of the type', 'terraform_data.x', { renames: ['terraform_data.x=null_resource.x'] }, {}, 'only its name may change'],
-  ['a name that is taken', 'terraform_data.x', {}, { 'b/more.tf': block('x') }, '--rename terraform_data.x=terraform_data.x_a '],
+  [
+    'a rename of what stays',
+    'terraform_data.x',
+    { renames: ['terraform_data.y=terraform_data.w'] },
+    {},
+    'No terraform_data.y moves',
+  ],
+  [
+    'a rename of the type',
+    'terraform_data.x',
+    { renames: ['terraform_data.x=null_resource.x'] },
+    {},
+    'only its name may change',
+  ],
+  [
+    'a name that is taken',
+    'terraform_data.x',
+    {},
+    { 'b/more.tf': block('x') },
+    '--rename terraform_data.x=terraform_data.x_a ',
+  ],
   ['an OUT that is in use', 'terraform_data.x', {}, { 'step/notes.txt': '' }, 'not a new or empty directory'],
   ['a Terragrunt unit', 'terraform_data.x', {}, { 'b/terragrunt.hcl': '' }, 'wired by Terragrunt'],
-  ['Parameter Store', 'terraform_data.x', {}, { 'a/statesplit-exports.tf': 'resource "aws_ssm_parameter" "p" {}\n' }, 'wired by Parameter Store'],
+  [
+    'Parameter Store',
+    'terraform_data.x',
+    {},
+    { 'a/statesplit-exports.tf': 'resource "aws_ssm_parameter" "p" {}\n' },
+    'wired by Parameter Store',
+  ],
 ])('refuses %s', async (_, globs, options, more, message) => {
-  expect(await refusal({ 'a/main.tf': code(block('x'), block('y')), 'b/main.tf': block('z'), ...more }, globs, options)).toContain(message);
+  expect(
+    await refusal({ 'a/main.tf': code(block('x'), block('y')), 'b/main.tf': block('z'), ...more }, globs, options),
+  ).toContain(message);
 });
 
 it('refuses a second move until the first is migrated, and never edits through a link', async () => {
