@@ -1,13 +1,12 @@
-import { Flags } from '@oclif/core';
 import { wantsColor } from '../report/color.js';
 import type { PreparedMove } from '../workflows/move.js';
 
-export const renameFlag = Flags.string({
+export const RENAME = {
   multiple: true,
   multipleNonGreedy: true,
   helpValue: 'OLD=NEW',
   description: 'A new address for a block, a variable or a provider whose name is taken there.',
-});
+} as const;
 
 export const WORKING_OUT = 'Reading the roots and working out the edits';
 

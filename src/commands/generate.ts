@@ -3,7 +3,7 @@ import { type Command, Flags } from '@oclif/core';
 import { counted } from '../base/quote.js';
 import { NEGATIVE_VERDICT } from '../cli/command.js';
 import { directoryArgument, loadOptionsOf, monolithFlags, type Parsed } from '../cli/inputs.js';
-import { carryOut, renameFlag, WORKING_OUT } from '../cli/move-command.js';
+import { carryOut, RENAME, WORKING_OUT } from '../cli/move-command.js';
 import { READING, SplitCommand } from '../cli/split-command.js';
 import type { Monolith } from '../estate/monolith.js';
 import type { Placement } from '../placement/model.js';
@@ -47,7 +47,7 @@ export default class Generate extends SplitCommand {
         'Split a live root in place, as `move` would: the new roots go beside it, its readers are rewired, and OUT gets only the scripts. ' +
         'It is the default for a root of an earlier split that a sibling reads.',
     }),
-    rename: renameFlag,
+    rename: Flags.string({ ...RENAME, dependsOn: ['beside'] }),
     'dry-run': Flags.boolean({ description: 'Show the files and their diffs, and write nothing.' }),
     verbose: Flags.boolean({ description: 'Leave nothing out of the report.' }),
   };

@@ -9,6 +9,7 @@ import { type CodeSurvey, surveyCode } from '../estate/graph/from-code.js';
 import { linkRoots } from '../estate/repository/link.js';
 import { isRetired } from '../estate/repository/marks.js';
 import type { RootCode } from '../estate/repository/model.js';
+import { NO_RULES } from '../estate/rules/model.js';
 import { loadLiveRoot, optionsFor } from '../io/live-roots.js';
 import type { LoadOptions } from '../io/monolith.js';
 import { type MoveFiles, requireEmptyOut } from '../io/move-files.js';
@@ -137,8 +138,18 @@ async function prepare(
       ...(await optionsFor(root, { ...given, engine: source.engine.command }, source.rules.environments)),
       state,
     });
+  // A root that was set up for this move has a backend, and nothing in it yet.
+  const loadDestination = (root: string): Promise<LiveRoot> =>
+    load(root).catch(async (error: unknown) => {
+      const empty =
+        error instanceof StatesplitError && error.diagnostics[0]?.code === 'no-state' && (await load(root, false));
+      return empty && empty.config.root.resources.size + empty.config.root.calls.size === 0
+        ? empty
+        : Promise.reject(error);
+    });
   for (const destination of destinations)
-    if (rootIn(destination, pathBetween(folder, destination))) live.set(destination, await load(destination));
+    if (rootIn(destination, pathBetween(folder, destination)))
+      live.set(destination, await loadDestination(destination));
   const found = findRootsUnder(folder, source.engine.kind);
   const loaded = [...live.values()].flatMap((root) => (root instanceof StatesplitError ? [] : root));
   const repository = linkRoots([
@@ -201,6 +212,20 @@ export function prepareMove(globs: readonly string[], to: string, options: MoveO
 /** Works out a split of a live root into roots beside it. The component with its name, or with `keep`, stays. */
 export function prepareSplitBeside(options: MoveOptions): Promise<PreparedMove> {
   return prepare(options, async ({ directory, rules }, survey) => {
+    if (
+      rules.open?.length ||
+      rules.renames.length > 0 ||
+      rules.method !== NO_RULES.method ||
+      rules.wiring !== NO_RULES.wiring
+    ) {
+      refuse({
+        code: 'bad-usage',
+        where: options.directory,
+        cause:
+          'The rules ask to open or rename blocks, or for another method or wiring, and a split in place does none of these.',
+        remedy: 'Take those keys out, or write the new roots to OUT with --no-beside.',
+      });
+    }
     const movable = new Set(movableUnits(survey));
     const estate = { ...survey.estate, units: survey.estate.units.filter(({ address }) => movable.has(address)) };
     const { units } = await (await import('../placement/place.js')).place(estate, rules);

@@ -4,7 +4,8 @@ import { FAULTS, type Fault } from '../split/migration/faults.js';
 import { callsOf, type Moved, movedQueue, survive, surviveLie } from '../split/move/faults.js';
 import { exits, needs } from '../support/index.js';
 
-const each = (roots: string[], ...commands: string[]) => roots.flatMap((root) => commands.map((command) => `${root} ${command}`));
+const each = (roots: string[], ...commands: string[]) =>
+  roots.flatMap((root) => commands.map((command) => `${root} ${command}`));
 const push = (...roots: string[]) => each(roots, 'state push', 'state pull');
 const ROOTS = ['net', 'app', 'mon'];
 const OPENING = [
@@ -13,7 +14,13 @@ const OPENING = [
 ];
 
 const CALLS = {
-  'migrate.sh': [...OPENING, ...push('net', 'app'), 'app state pull', ...push('net', 'app'), ...each(ROOTS, 'plan', 'show')],
+  'migrate.sh': [
+    ...OPENING,
+    ...push('net', 'app'),
+    'app state pull',
+    ...push('net', 'app'),
+    ...each(ROOTS, 'plan', 'show'),
+  ],
   'rollback.sh': [...OPENING, ...push('app', 'net'), 'net state pull', ...push('app', 'net')],
 };
 

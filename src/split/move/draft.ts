@@ -62,6 +62,8 @@ export function overlaid(tree: SourceTree, files: ReadonlyMap<string, Uint8Array
   };
 }
 
+const declared = new WeakMap<Module, ReadonlySet<string>>();
+
 /** One root while it is being edited, in memory. Edits gather until `commit`, which reads the code again. */
 export class Draft {
   config: Configuration;
@@ -75,6 +77,8 @@ export class Draft {
   readonly secretFiles: string[] = [];
   /** More than its comments and descriptions has changed. */
   mustPlan: boolean = false;
+  /** A file has changed since `config` was read. */
+  private isStale: boolean = false;
   private readonly files: Map<string, OutputFile | undefined> = new Map();
   private readonly contents: Map<string, Uint8Array | undefined> = new Map();
   private readonly removed: Set<Span> = new Set();
@@ -110,17 +114,18 @@ export class Draft {
   }
 
   isTaken(address: string): boolean {
-    return this.claimed.has(address) || addressesIn(this.root).includes(address);
+    return (
+      this.claimed.has(address) || getOrCreate(declared, this.root, () => new Set(addressesIn(this.root))).has(address)
+    );
   }
 
   /** The address itself if it is free here, or else with `suffix` or a number after its name. */
   claim(address: string, suffix: string = ''): string {
-    const taken = new Set([...addressesIn(this.root), ...this.claimed]);
     const subject = subjectOf(address);
     const part = subject.kind === 'provider' ? 'alias' : 'name';
     const stem = [subject[part], suffix].filter(Boolean).join('_');
     let free = address;
-    for (let count = suffix ? 1 : 2; taken.has(free); count++)
+    for (let count = suffix ? 1 : 2; this.isTaken(free); count++)
       free = formatSubject({ ...subject, [part]: count > 1 ? `${stem}_${count}` : stem });
     this.claimed.add(free);
     return free;
@@ -133,18 +138,23 @@ export class Draft {
   write(path: string, text: string, mode?: number): void {
     const earlier = this.files.get(path);
     this.files.set(path, { path, text, mode: mode ?? (earlier && 'text' in earlier ? earlier.mode : undefined) });
-    this.contents.set(path, Buffer.from(text));
+    this.store(path, Buffer.from(text));
   }
 
   /** `copyOf` is relative to the source, and `bytes` is what it holds. */
   copy(path: string, copyOf: string, bytes: Uint8Array): void {
     this.files.set(path, { path, copyOf });
-    this.contents.set(path, bytes);
+    this.store(path, bytes);
   }
 
   delete(path: string): void {
     this.files.set(path, undefined);
-    this.contents.set(path, undefined);
+    this.store(path, undefined);
+  }
+
+  private store(path: string, bytes: Uint8Array | undefined): void {
+    this.contents.set(path, bytes);
+    this.isStale = true;
   }
 
   /** Adds blocks in native syntax at the end of a file, which need not exist. */
@@ -190,6 +200,8 @@ export class Draft {
     this.editor = new Editor();
     this.removed.clear();
     this.appended.clear();
+    if (!this.isStale) return;
+    this.isStale = false;
     const { inputs } = this.live;
     // A value from the command line may be for a variable that has left.
     const assignments = inputs.assignments?.filter((one) => 'file' in one);

@@ -15,7 +15,8 @@ import { textOf } from '../../terraform/hcl/position.js';
 import { printStep } from '../../terraform/hcl/print.js';
 import { unwrap, valueUnder } from '../../terraform/hcl/query.js';
 import { Code, type StateFacts } from '../../terraform/references/code.js';
-import { isHiddenAt } from '../../terraform/references/references.js';
+import { ALL } from '../../terraform/references/demand.js';
+import { isHiddenAt, referencesInValue } from '../../terraform/references/references.js';
 import { shapeOfExpression } from '../../terraform/references/shape-of-expression.js';
 import type { Draft } from './draft.js';
 import type { Drafts } from './drafts.js';
@@ -45,6 +46,17 @@ function markingOf({ text }: HclFile, { start, end }: Span): Span | undefined {
   return isMarked ? { start: start - call.length, end: end + 1 } : undefined;
 }
 
+/** Whether a local is one that a split wrote to put the marks back on the wire that is read at `span`. */
+function onlyRestoresMarks({ file: home, attribute }: FileAttribute, file: HclFile, span: Span): boolean {
+  const holdsRead = home === file && attribute.start < span.start && span.end <= attribute.end;
+  if (!holdsRead || !file.text.includes('# A value loses its sensitive marks between roots.')) return false;
+  const reads = referencesInValue(file, attribute.value, ALL, '');
+  return (
+    textOf(file, attribute).includes('sensitive(') &&
+    reads.every((read) => file.text.startsWith(textOf(file, span), read.span.start))
+  );
+}
+
 class Localiser {
   private readonly index: ReferenceIndex;
   private readonly code: Code;
@@ -66,11 +78,7 @@ class Localiser {
   }
 
   /** Our own wires leave the code as it was before the split: unwrapped, whole, and with no marks to put back. */
-  private undoExport(
-    { file, reference, output }: OutputUse,
-    span: Span,
-    { file: home, attribute }: FileAttribute,
-  ): boolean {
+  private undoExport({ file, reference }: OutputUse, span: Span, { file: home, attribute }: FileAttribute): boolean {
     const next = reference.rest.find(({ start }) => start >= span.end);
     const isWrapper =
       attribute.value.kind === 'object' && attribute.value.entries.length === 1 && staticKey(next) === 'value';
@@ -81,12 +89,7 @@ class Localiser {
     const { editor } = this.draft;
     const local = `local.${reference.argument}`;
     const holder = this.draft.root.locals.get(local)?.parts[0];
-    if (
-      holder?.file === file &&
-      /remote.?state/.test(file.path) &&
-      reference.argument.replace(/_\d+$/, '') === output.replace(/(_or_null)?(_\d+)*$/, '') &&
-      textOf(file, holder.attribute).includes('sensitive(')
-    ) {
+    if (holder && onlyRestoresMarks(holder, file, span)) {
       // A local that only puts marks back goes too. It may read the wire several times.
       if (this.undone.has(local)) return true;
       this.undone.add(local);

@@ -38,6 +38,7 @@ export interface TouchedRoot {
   /** From the request's folder. */
   readonly path: string;
   readonly root: LiveRoot;
+  /** It has no state yet. */
   readonly isNew: boolean;
   readonly isRetired: boolean;
   /** The units that it receives. */

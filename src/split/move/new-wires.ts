@@ -95,7 +95,8 @@ export function readWires(
     return `${blockReading(drafts, reader, producer)}.outputs.${output}${step}`;
   };
   const rewiring = withFreeLocals(rewire(division.survey.code, contents.name, incoming, read), reader);
-  if (rewiring.locals.length > 0) reader.append(readsFileOf(reader), renderReads([], rewiring));
+  if (rewiring.locals.length > 0)
+    reader.append(readsFileOf(reader), renderReads([], rewiring).replace('\n\n\n', '\n\n'));
   const order = dropCrossingOrder(contents, division.distribution);
   const lifecycle = keepCreatedFirst(createdFirst(division.survey.code), contents);
   for (const notice of [...order.notices, ...lifecycle.notices])

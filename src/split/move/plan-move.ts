@@ -141,7 +141,7 @@ function touched({ drafts, division, arrivals }: Edited, survey: CodeSurvey): To
       role: draft === source ? 'source' : arrival ? 'destination' : 'reader',
       path: draft.path,
       root: live,
-      isNew: !request.open(directory),
+      isNew: arrival !== undefined && live.environments.every(({ state }) => !state),
       isRetired: draft === source && division.retires,
       units: units.map(({ address }) => ({ before: address, after: arrival?.addresses.get(address) ?? address })),
       before: {

@@ -256,7 +256,11 @@ rehearse_root() {
   refresh_copy "$root"
   warn_of_unseen "$root"
   plan_root "$root" -refresh=false
-  cp "$TMP/copy.$root.head" "$TMP/next.$root.head"
+  if only_outputs_change; then
+    sed $'/^outputs\t/d' "$TMP/copy.$root.head" | cat - "$TMP/planned.head" >"$TMP/next.$root.head"
+  else
+    cp "$TMP/copy.$root.head" "$TMP/next.$root.head"
+  fi
   # The live state gets none of the refresh. It only loses the data sources that this code does not have.
   cut -f 1 "$TMP/copy.$root.rows" | rows_awk '!rows { read[$1] } rows && $1 in read' - rows=1 "$TMP/$root.data" >"$TMP/next.$root.data"
 }

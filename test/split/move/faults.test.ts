@@ -1,4 +1,4 @@
-// The points after each push. `test/slow/move-faults.test.ts` has every fault at every call.
+// `test/slow/move-faults.test.ts` has every fault at every call.
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
@@ -11,10 +11,12 @@ describe.runIf(needs('terraform'))('a move', () => {
     moved = await movedQueue();
   });
 
-  it('survives a kill while both states are fenced, and one after the source has let go', async () => {
-    const pushes = (await callsOf(moved, 'migrate.sh')).flatMap((call, at) => (call.endsWith('state push') ? [[call, at + 1]] : []));
+  it('survives a kill just after the source has let go', async () => {
+    const pushes = (await callsOf(moved, 'migrate.sh')).flatMap((call, at) =>
+      call.endsWith('state push') ? [[call, at + 1]] : [],
+    );
     expect(pushes.map(([call]) => call)).toEqual(['net', 'app', 'net', 'app'].map((root) => `${root} state push`));
-    for (const [, call] of pushes.slice(1, 3)) await survive(moved, 'migrate.sh', call as number, 'is killed after', new Set());
+    await survive(moved, 'migrate.sh', Number(pushes[2][1]), 'is killed after', new Set());
   });
 
   it('loses nothing of an apply that lands in the destination while the script runs', async () => {
@@ -33,7 +35,9 @@ describe.runIf(needs('terraform'))('a move', () => {
     expect(all).toHaveLength(4);
 
     // Until that code is merged, going on would leave the new object to be destroyed.
-    expect((await exits(2, folder.script('step', 'migrate.sh'))).stderr).toContain('terraform_data.meanwhile will be destroyed');
+    expect((await exits(2, folder.script('step', 'migrate.sh'))).stderr).toContain(
+      'terraform_data.meanwhile will be destroyed',
+    );
     fs.appendFileSync(path.join(folder.directory, 'app/main.tf'), `\n${added}`);
     await exits(0, folder.script('step', 'migrate.sh'));
     await folder.expectClean('net', 'app', 'mon');

@@ -38,7 +38,9 @@ export async function expectGuarantee({ earlier, held }: Moved, folder: Folder):
   const checkouts = [folder, folder.copy(earlier)];
   const holders = await Promise.all(
     HOLDERS.map(async (name) => {
-      const plans = await Promise.all(checkouts.map((one) => one.root(name).attempt('plan', '-no-color', '-input=false')));
+      const plans = await Promise.all(
+        checkouts.map((one) => one.root(name).attempt('plan', '-no-color', '-input=false')),
+      );
       const made = plans.filter(({ status }) => status === 0);
       for (const { stdout } of made) expect(stdout, `the plan of ${name}`).not.toMatch(/will be|must be/);
       expect(made.length, `checkouts that can plan ${name}`).toBeLessThan(2);
@@ -69,7 +71,9 @@ async function goBackAndOn({ earlier, held }: Moved, folder: Folder, script: Scr
 
 /** Runs that leave the same states have the same future, so `seen` keeps all but the first from being played out. */
 async function judge(moved: Moved, folder: Folder, script: Script, seen: Set<string>): Promise<void> {
-  const situation = ROOTS.map(folder.stateText).join().replace(/\d{8}T\d{6}Z-[\da-f]{6}/g, '');
+  const situation = ROOTS.map(folder.stateText)
+    .join()
+    .replace(/\d{8}T\d{6}Z-[\da-f]{6}/g, '');
   if (seen.has(situation)) return;
   seen.add(situation);
   await expectGuarantee(moved, folder);
@@ -83,7 +87,8 @@ export async function survive(moved: Moved, script: Script, call: number, fault:
   const { status, stderr } = await folder.script('step', script, ['--yes'], env);
   const name = calls()[call - 1];
   if (fault.startsWith('is killed')) expect(status).toBeNull();
-  else if (fault === 'fails after' && name.endsWith('state push')) expect([status, stderr]).toEqual([0, expect.stringContaining('but it landed')]);
+  else if (fault === 'fails after' && name.endsWith('state push'))
+    expect([status, stderr]).toEqual([0, expect.stringContaining('but it landed')]);
   else if (script === 'rollback.sh' && name.startsWith('copy of')) {
     // A rollback goes on without its rehearsal, and leaves the outputs to the operator.
     expect([status, stderr]).toEqual([0, expect.stringContaining('Going on without the earlier outputs')]);
@@ -98,7 +103,12 @@ export async function survive(moved: Moved, script: Script, call: number, fault:
 /** The script may stop or finish. Either way nothing is lost. */
 export async function surviveLie(moved: Moved, script: Script, call: number, lie: Lie, seen: Set<string>) {
   const folder = moved.folder.copy();
-  const { status, stderr } = await folder.script('step', script, ['--yes'], wrapped(folder, `at=${call}; ${LIES[lie]}`).env);
+  const { status, stderr } = await folder.script(
+    'step',
+    script,
+    ['--yes'],
+    wrapped(folder, `at=${call}; ${LIES[lie]}`).env,
+  );
   expect([0, 1, 2]).toContain(status);
   if (stderr.includes('Going on without the earlier outputs')) await expectGuarantee(moved, folder);
   else await judge(moved, folder, script, seen);

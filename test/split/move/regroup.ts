@@ -3,7 +3,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { applyMonolith, ENGINES, exits, generate, instanceContents, migrate, readFiles, secretsOf } from '../../support/index.js';
+import {
+  applyMonolith,
+  ENGINES,
+  exits,
+  generate,
+  instanceContents,
+  migrate,
+  readFiles,
+  secretsOf,
+} from '../../support/index.js';
 import { randomMonolith } from '../random-monolith.js';
 import { folderAt } from './roots.js';
 
@@ -16,9 +25,14 @@ export async function regroupRandom(seed: number, moves: number) {
   const draws = fc.sample(fc.noBias(fc.nat(1_000_000)), { seed, numRuns: 200 });
   const pick = <T>(items: T[]): T => items[(draws.pop() ?? 0) % items.length];
   const codeOf = (root: string) =>
-    Object.entries(readFiles(path.join(split.out, root))).flatMap(([name, text]) => (/^[^/]*\.tf$/.test(name) ? text : [])).join('\n');
+    Object.entries(readFiles(path.join(split.out, root)))
+      .flatMap(([name, text]) => (/^[^/]*\.tf$/.test(name) ? text : []))
+      .join('\n');
   const unitsOf = (root: string) =>
-    Array.from(codeOf(root).matchAll(/^(?:resource "(\w+)"|module) "(block_\d+)"/gm), ([, type = 'module', name]) => `${type}.${name}`);
+    Array.from(
+      codeOf(root).matchAll(/^(?:resource "(\w+)"|module) "(block_\d+)"/gm),
+      ([, type = 'module', name]) => `${type}.${name}`,
+    );
 
   let steps = 0;
   let roots = split.roots.map((root) => path.basename(root));
@@ -49,7 +63,10 @@ export async function regroupRandom(seed: number, moves: number) {
   const largest = roots.toSorted((a, b) => unitsOf(b).length - unitsOf(a).length)[0];
   // A block reads only those with lower numbers.
   const units = unitsOf(largest).sort((a, b) => Number(a.split('_').pop()) - Number(b.split('_').pop()));
-  const homes = units.flatMap((unit, at) => ['--pin', `${unit}=${[largest, 'second', 'third'][Math.floor((3 * at) / units.length)]}`]);
+  const homes = units.flatMap((unit, at) => [
+    '--pin',
+    `${unit}=${[largest, 'second', 'third'][Math.floor((3 * at) / units.length)]}`,
+  ]);
   await carryOut((await exits(0, folder.cli('generate', largest, '--beside', '--out', out(), ...homes))).all);
   expect(roots).toContain('second');
   expect(Object.keys(folder.files()).filter((name) => /_2\.tf$/.test(name))).toEqual([]);
@@ -65,6 +82,10 @@ export async function regroupRandom(seed: number, moves: number) {
   expect(code).not.toMatch(/terraform_remote_state|Read by|# Apply \w+ first|sensitive\(/);
   expect(code.match(/resource "terraform_data" "stale_code_fence/g)).toHaveLength(1);
   expect(folder.stateText(roots[0]).match(/"name": ?"stale_code_fence/g)).toHaveLength(1);
-  expect(unitsOf(roots[0]).map((unit) => `# KEEP: ${unit.split('.')[1]}.`).filter((comment) => !code.includes(comment))).toEqual([]);
+  expect(
+    unitsOf(roots[0])
+      .map((unit) => `# KEEP: ${unit.split('.')[1]}.`)
+      .filter((comment) => !code.includes(comment)),
+  ).toEqual([]);
   expect(unitsOf(roots[0])).toHaveLength(pins.length);
 }

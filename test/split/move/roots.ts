@@ -106,3 +106,13 @@ export async function expectNoPlan(folder: Folder, ...names: string[]) {
     expect(stderr).toMatch(/Provider configuration not present|two sides of a move|retired/);
   }
 }
+
+/** Added to the smallest monolith, it gives a third root that reads the unit which is to move. */
+export const QUEUE = `resource "terraform_data" "net_queue" {
+  input = terraform_data.net_vpc.id
+}
+
+resource "terraform_data" "mon_alarm" {
+  input = terraform_data.net_queue.id
+}
+`;
