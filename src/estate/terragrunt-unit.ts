@@ -39,6 +39,8 @@ export interface DraftUnit {
 /** A Terragrunt unit as the monolith, or as one environment of it. Paths are absolute. */
 export interface TerragruntUnit {
   readonly directory: string;
+  /** The directory that the user named, when that is another, and where the rules are looked for. */
+  readonly namedAs?: string | undefined;
   /** Of `directory`. */
   readonly tree: SourceTree;
   readonly file: HclFile;

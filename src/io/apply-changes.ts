@@ -17,6 +17,7 @@ import { dirname, join, resolve } from 'node:path';
 import { type ChangeSet, checksumOf } from '../base/change-set.js';
 import { StatesplitError } from '../base/diagnostic.js';
 import type { OutputFile } from '../base/output-file.js';
+import { levelsUp, pathBetween } from '../base/paths.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -92,10 +93,28 @@ function stageAndSwap(changes: ChangeSet): void {
   for (const path of deletes) prune(directory, dirname(path));
 }
 
+/** The same changes, from the nearest directory that holds them all. */
+function fromAbove(changes: ChangeSet): ChangeSet {
+  const { directory, writes, deletes, expected } = changes;
+  const levels = [...writes.map(({ path }) => path), ...deletes].reduce(
+    (most, path) => Math.max(most, levelsUp(path)),
+    0,
+  );
+  const top = resolve(directory, '../'.repeat(levels));
+  const moved = (path: string): string => pathBetween(top, resolve(directory, path));
+  return {
+    ...changes,
+    directory: top,
+    writes: levels === 0 ? writes : writes.map((file) => ({ ...file, path: moved(file.path) })),
+    deletes: deletes.map(moved),
+    expected: new Map(Array.from(expected, ([path, checksum]) => [moved(path), checksum])),
+  };
+}
+
 /** Makes all of the changes or none. `where` names the directory in an error. */
 export function applyChanges(changes: ChangeSet, where: string = changes.directory): void {
   try {
-    stageAndSwap(changes);
+    stageAndSwap(fromAbove(changes));
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === undefined) throw error;

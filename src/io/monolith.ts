@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { required } from '../base/collections.js';
 import { type Diagnostic, StatesplitError, throwIfAny } from '../base/diagnostic.js';
+import { pathBetween } from '../base/paths.js';
 import { type Environment, sharedStates } from '../estate/environment.js';
 import { environmentNotices, unlistedEnvironments } from '../estate/environment-notices.js';
 import type { Monolith } from '../estate/monolith.js';
@@ -16,14 +17,17 @@ import type { Engine } from '../terraform/config/engine.js';
 import { readHcl } from '../terraform/config/files.js';
 import { type ConfigurationInputs, loadConfiguration } from '../terraform/config/load.js';
 import type { Configuration } from '../terraform/config/model.js';
-import type { Assignment } from '../terraform/config/value-files.js';
+import { type Assignment, COMMAND_LINE_VALUES } from '../terraform/config/value-files.js';
 import { rootResolver } from '../terraform/config/values.js';
 import { findEngine } from './engine/find.js';
+import { installedSchemas } from './engine/schemas.js';
 import { dataDirectory, findWorkspace } from './engine/workspace.js';
 import { environmentsToLoad, fromRoot } from './environments.js';
 import { readRules } from './rules.js';
 import { diskTree, withDataDirectory } from './source-tree.js';
 import { type FoundState, findState } from './state.js';
+import { findUnits } from './terragrunt/find-units.js';
+import type { StagedUnit } from './terragrunt/stage.js';
 import { withWorkspaces } from './workspaces.js';
 
 export interface LoadOptions extends RuleFlags {
@@ -51,6 +55,8 @@ export interface LoadedRoot extends Pick<Environment, 'workspace' | 'backend' | 
   readonly engine: Engine;
   /** Its name in the rules. */
   readonly environment: string | undefined;
+  /** For a Terragrunt unit, `directory` is its place in the cache. */
+  readonly unit?: StagedUnit | undefined;
   readonly inputs: ConfigurationInputs;
   readonly config: Configuration | undefined;
   /** The code with the values of every environment that was loaded. */
@@ -105,6 +111,8 @@ export async function loadRoots(options: LoadOptions): Promise<LoadedRoots> {
   }
   const directory = realpathSync(given);
   const rules = withFlags({ ...(await readRules(directory, options.rules)), ...options.overrides }, options);
+  const units = findUnits(directory, rules);
+  if (units.length > 0) return (await import('./terragrunt-roots.js')).loadUnits(directory, units, rules, options);
   const remembered = rules.engine && { kind: rules.engine, command: rules.engine };
   const search = { flag: options.engine, ...(remembered && { remembered }) };
   const assignments = options.assignments?.map((one) =>
@@ -121,7 +129,13 @@ export async function loadRoots(options: LoadOptions): Promise<LoadedRoots> {
   });
   const guess = findEngine({ ...search, hints: { directory } });
   const tree = withDataDirectory(diskTree(directory), dataDirectory(directory));
-  const shared = { tree, engine: guess.kind, assignments, environment: variablesInEnvironment() };
+  const shared = {
+    tree,
+    engine: guess.kind,
+    assignments,
+    environment: variablesInEnvironment(),
+    schemaOf: installedSchemas(directory, guess),
+  };
   const inputs = { ...shared, varFilesByEnvironment: new Map(named.map(({ name, varFiles }) => [name, varFiles])) };
   const whole = { inputs, config: loadConfiguration(inputs) };
   if (named.length > 0 && !whole.config) {
@@ -163,7 +177,7 @@ export function findStateOf(
   const assignments = root.inputs.assignments ?? [];
   const vars = assignments.flatMap((one) => ('pair' in one ? [one.pair] : []));
   const varFiles = assignments.flatMap((one) => ('file' in one ? [one.file] : []));
-  return findState({ ...root, stateFlag, vars, varFiles, allowFenced });
+  return findState({ ...root, stateFlag, vars, varFiles, allowFenced, env: root.unit?.env });
 }
 
 /** The first half of loading. A state file may stand in for the directory, so the options come back completed. */
@@ -191,6 +205,7 @@ export async function openMonolith(given: LoadOptions): Promise<{ options: LoadO
 
 /** When nothing else tells the engine, the state does. */
 export function engineFor(root: LoadedRoot, found: FoundState | undefined, options: LoadOptions): Engine {
+  if (root.unit && process.env.TG_TF_PATH) return root.engine;
   if (options.engine !== undefined || root.rules.engine !== undefined || needsTofu(root.backend)) return root.engine;
   return findEngine({
     hints: { directory: root.directory, writtenBy: found?.state.writtenBy, needsTofu: found?.encrypted },
@@ -203,14 +218,19 @@ export function monolithOf(
   found: readonly (FoundState | undefined)[],
   options: LoadOptions,
 ): Monolith {
-  const [{ directory, rules, whole }] = roots;
+  const [{ rules, whole, unit }] = roots;
+  const directory = unit ? (unit.sourceDirectory ?? unit.directory) : roots[0].directory;
   const { holdingsOfEach, ...surveyed } = survey({ ...whole, states: found.map((one) => one?.state), rules });
   const environmentOf = (root: LoadedRoot, at: number): Environment => {
     const { environment: name, workspace, backend, backendConfig, backendFiles, config } = root;
     const passed = (config?.valueFiles ?? []).filter(({ role }) => role === 'environment' || role === 'given');
     return {
-      ...{ name, workspace, backend, backendConfig, backendFiles },
-      varFiles: passed.map(({ file }) => file.path),
+      ...{ name, workspace, backend, backendConfig, backendFiles, unit: root.unit },
+      varFiles: passed.map(({ file }) =>
+        file.path === COMMAND_LINE_VALUES || !unit
+          ? file.path
+          : pathBetween(directory, resolve(root.directory, file.path)),
+      ),
       state: found[at]?.state,
       stateFile: options.state || !config ? found[at]?.file : undefined,
       stateEncrypted: found[at]?.encrypted ?? false,
@@ -222,7 +242,7 @@ export function monolithOf(
   throwIfAny(sharedStates(environments));
   const name = basename(whole.config || !first.stateFile ? directory : first.stateFile);
   const notices = [
-    ...(whole.config ? environmentNotices(whole.config, environments, rules) : []),
+    ...(whole.config && !unit ? environmentNotices(whole.config, environments, rules) : []),
     ...surveyed.estate.notices,
   ];
   const engine = engineFor(roots[0], found[0], options);

@@ -31,21 +31,28 @@ export function contentOf(file: OutputFile, monolithDirectory: string): Buffer {
   return 'copyOf' in file ? readFileSync(resolve(monolithDirectory, file.copyOf)) : Buffer.from(file.text);
 }
 
+/** The Terragrunt units of environments lie beside the old ones, and nothing else lies outside OUT. Gives a file's unit. */
+function unitsOutside(paths: readonly string[]): (path: string) => string | undefined {
+  const units = paths.flatMap((path) => /^((?:\.\.\/)+[^.].*)\/terragrunt\.hcl$/.exec(path)?.[1] ?? []);
+  return (path) => units.find((unit) => posix.normalize(path).startsWith(`${unit}/`));
+}
+
 /** Whether git will leave a file out, once these files lie in `out`. */
 function ignoredAmong(files: readonly OutputFile[], out: string): (path: string) => boolean {
   const disk = diskTree(out);
   const own = new Map(
     files.flatMap((file) => (file.path.endsWith('.gitignore') && 'text' in file ? [[file.path, file.text]] : [])),
   );
+  const unitOf = unitsOutside(files.map(({ path }) => path));
   return (path) => {
-    const [top = '.', ...rest] = path.includes('/') ? path.split('/') : ['.', path];
+    const top = unitOf(path) ?? (path.includes('/') ? path.slice(0, path.indexOf('/')) : '.');
     const fromOut = (name: string): string => posix.join(top, name);
     const tree: SourceTree = {
       list: () => [],
       kind: (name) => (own.has(fromOut(name)) ? 'file' : disk.kind(fromOut(name))),
       read: (name) => Buffer.from(own.get(fromOut(name)) ?? disk.read(fromOut(name))),
     };
-    return isIgnored(tree, rest.join('/'));
+    return isIgnored(tree, top === '.' ? path : path.slice(top.length + 1));
   };
 }
 
@@ -108,8 +115,9 @@ export function readRecord(out: string): SplitRecord | undefined {
   const generated = readJson(out, TEXTS);
   const texts = objectOrEmpty(generated?.texts);
   const changedAt = (path: string): number => statSync(join(out, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const unitOf = unitsOutside(Object.keys(checksums));
   const files = Object.entries(checksums).map(([path, shared]) => {
-    if (path.split('/').includes('..') || isAbsolute(path)) return undefined;
+    if ((path.split('/').includes('..') && !unitOf(path)) || isAbsolute(path)) return undefined;
     const checksum = shared ?? privateChecksums[path];
     const text = typeof texts[path] === 'string' ? texts[path] : undefined;
     // The first release kept no checksum of a private file, and told an edit by its time.

@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { getOrCreate, unique } from '../base/collections.js';
+import { getOrCreate, groupBy, unique } from '../base/collections.js';
 import { collecting, formatPlace } from '../base/diagnostic.js';
 import { pathBetween } from '../base/paths.js';
 import type { Monolith } from '../estate/monolith.js';
@@ -71,11 +71,14 @@ export function placeOfRead({ reader, declared: { file, block } }: StateRead): s
 export function surroundingsOf({ directory, environments, engine, config }: Monolith): PlanRepository | undefined {
   const top = config && repositoryTop(directory);
   if (!top) return undefined;
-  const reads = outsideReaders(
-    top,
-    directory,
-    environments.map(({ backend }) => backend),
-    engine.kind,
+  const states = groupBy(environments, ({ unit }) => unit?.directory ?? directory);
+  const reads = [...states].flatMap(([place, own]) =>
+    outsideReaders(
+      top,
+      place,
+      own.map(({ backend }) => backend),
+      engine.kind,
+    ),
   );
   const readers = reads.map((read) => ({
     root: read.reader.path,

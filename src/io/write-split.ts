@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, posix, resolve } from 'node:path';
 import { changeSetOf, checksumOf } from '../base/change-set.js';
+import { unique } from '../base/collections.js';
 import { StatesplitError } from '../base/diagnostic.js';
 import type { OutputFile } from '../base/output-file.js';
 import { levelsUp, pathBetween } from '../base/paths.js';
@@ -69,6 +70,25 @@ export function checkOut(shown: string, monolithDirectory: string): void {
   refuse('out-not-empty', where, cause, remedy);
 }
 
+/** The files outside OUT that an earlier split wrote. Any other that is in the way stops this one. */
+function earlierUnits(files: readonly OutputFile[], out: string): string[] {
+  const recorded = readRecord(out)?.files;
+  const paths = unique([...files.map(({ path }) => path), ...(recorded?.keys() ?? [])]);
+  const present = paths.filter((path) => levelsUp(path) > 0 && existsSync(join(out, path)));
+  const isOurs = (path: string): boolean =>
+    recorded?.has(path) === true &&
+    (path.endsWith('.lock.hcl') || recorded.get(path)?.matches(readFileSync(join(out, path))) === true);
+  const foreign = present.find((path) => !isOurs(path));
+  if (foreign === undefined) return present;
+  const cause = 'A new unit goes here, and this file is not as an earlier split in OUT left it.';
+  return refuse(
+    'unit-in-the-way',
+    join(out, foreign),
+    cause,
+    'Add --update to keep your edits. Or move it away, or rename the component.',
+  );
+}
+
 /** Replaces whatever earlier split OUT holds, whole or not at all. `rulesFile` is what `--rules` named. */
 export function writeSplit(
   files: readonly OutputFile[],
@@ -78,12 +98,13 @@ export function writeSplit(
 ): void {
   checkOut(shown, monolithDirectory);
   const out = realOut(shown);
-  const earlier = existsSync(out) ? filesUnder(out) : [];
+  const outside = earlierUnits(files, out);
+  const earlier = [...(existsSync(out) ? filesUnder(out) : []), ...outside];
   const changes = {
     directory: out,
     copiesFrom: monolithDirectory,
     writes: [...files, ...recordFiles(files, out, monolithDirectory, rulesFile)],
-    deletes: existsSync(out) ? readdirSync(out) : [],
+    deletes: [...(existsSync(out) ? readdirSync(out) : []), ...outside],
     expected: new Map(earlier.map((path) => [path, checksumOf(readFileSync(join(out, path)))])),
   };
   applyChanges(changes, `--out ${shown}`);

@@ -43,12 +43,13 @@ function earlierPairs(directory: string, path: string, given: readonly Assignmen
 
 /** The inputs that the split was generated from, under those given now. */
 async function earlierInputs(
-  { migration, monolithDirectory, stateFile }: GeneratedSplit,
+  { out, migration, monolithDirectory, stateFile }: GeneratedSplit,
   rules: string | undefined,
   given: LoadOptions,
 ): Promise<LoadOptions> {
   const { monolith, environments, environment } = migration;
-  const directory = given.directory ?? monolithDirectory ?? dirname(stateFile ?? '.');
+  const named = monolith.namedAs === undefined ? undefined : resolve(out, 'migration', monolith.namedAs);
+  const directory = given.directory ?? named ?? monolithDirectory ?? dirname(stateFile ?? '.');
   const options = { ...given, directory, rules: given.rules ?? rules };
   // The rules give each environment's own files, and the split lists them before those of the command line.
   const own = (await loadRoot({ directory, rules: options.rules })).rules.environments.find(
@@ -57,7 +58,8 @@ async function earlierInputs(
   const { assignments = [], backendConfig = [] } = given;
   const varFiles = monolith.varFiles
     .slice(own?.varFiles.length)
-    .filter((file) => !assignments.some((one) => 'file' in one && fromRoot(directory, one.file) === file));
+    .filter((file) => !assignments.some((one) => 'file' in one && fromRoot(directory, one.file) === file))
+    .map((file) => (named ? resolve(monolithDirectory ?? named, file) : file));
   return {
     ...options,
     engine: findEngine({ flag: given.engine, remembered: migration.engine }).command,

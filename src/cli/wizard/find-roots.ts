@@ -1,6 +1,7 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { compareText } from '../../base/collections.js';
+import { UNIT_FILE } from '../../estate/terragrunt-unit.js';
 
 const CODE = /\.(tf|tofu)(\.json)?$/;
 /** Only a root is initialised, given values, or has a state. */
@@ -17,7 +18,7 @@ function entriesOf(directory: string): Dirent[] {
 }
 
 function holdsMonolith(entries: readonly Dirent[]): boolean {
-  return entries.some(({ name }) => CODE.test(name) || name === 'terraform.tfstate');
+  return entries.some(({ name }) => CODE.test(name) || name === 'terraform.tfstate' || name === UNIT_FILE);
 }
 
 /** `start` if it holds code or a state. Otherwise the directories under it that do, the likeliest roots first. */

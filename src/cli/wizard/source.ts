@@ -53,7 +53,10 @@ export async function loadSource(options: WizardOptions): Promise<Source> {
 }
 
 /** Beside the monolith, unless that would be outside its repository. */
-export function suggestedOut({ options, monolith: { directory } }: Source): string {
+export function suggestedOut({ options, monolith }: Source): string {
+  const [{ name, unit }] = monolith.environments;
+  // A single unit's parts are units too, and must find the files that it includes.
+  const directory = unit && name === undefined ? unit.directory : monolith.directory;
   const beside = existsSync(join(directory, '.git')) ? join(directory, 'split') : `${directory}-split`;
   return options.out ?? (relative('.', beside) || '.');
 }

@@ -86,6 +86,7 @@ function monolithIn({ config, directory }: Monolith, environment: Environment, o
     ),
     backendConfig: unit ? [] : withoutCredentials(backend.type, environment.backendConfig),
     unit: unit && pathBetween(here, unit.directory),
+    namedAs: unit && pathBetween(here, unit.namedAs ?? unit.directory),
     backendType: backend.type,
     location: describeLocation(backend, workspace),
     encrypted: backend.encrypted === true || environment.stateEncrypted,

@@ -52,6 +52,8 @@ export interface Migration {
   readonly monolith: RootInvocation & {
     /** Relative to `OUT/migration`. Absent when only a state was given. */
     readonly directory?: string | undefined;
+    /** Likewise, for Terragrunt units: the directory that `generate` was given. `directory` is then their source. */
+    readonly namedAs?: string | undefined;
     /** The file given as `--state`, relative to `OUT/migration`. */
     readonly stateFile?: string | undefined;
     readonly backendType: string;

@@ -43,7 +43,7 @@ export async function checkRoot(root: OpenRoot, check: RootCheck): Promise<RootO
     stateOutcome(root),
     readOffSubject(root, secrets, check.others),
     // With no code, the directory is only where the command was run.
-    await lookAtFiles({ directory: access.directory, search: config !== undefined, config, stateFile: live, named }),
+    await lookAtFiles({ directory: root.folder, search: config !== undefined, config, stateFile: live, named }),
     await lockOutcome(root, check).catch((error) => failure('lock', 'The lock.', error)),
     await driftOutcome(root, check).catch((error) => failure('drift', 'Drift and pending changes.', error)),
   ]);

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { groupBy } from '../../base/collections.js';
 import { collecting, StatesplitError } from '../../base/diagnostic.js';
 import type { Checked, RootOutcome } from '../../check/assemble.js';
@@ -11,6 +11,7 @@ import { findEngine } from '../../io/engine/find.js';
 import { type LoadOptions, loadRoot } from '../../io/monolith.js';
 import { diskTree } from '../../io/source-tree.js';
 import { loadSplit, splitsOf } from '../../io/split.js';
+import { loadUnit } from '../../io/terragrunt-roots.js';
 import { methods } from '../../split/methods/index.js';
 import type { GeneratedRoot } from '../../split/methods/method.js';
 import type { Migration } from '../../split/migration/model.js';
@@ -59,9 +60,13 @@ async function checkRoots(
     depth.progress(`Reading ${nameIn(environment, name)}`);
     try {
       if (!existsSync(component.directory)) throw missingRoot(name);
-      const loaded = await loadRoot(
-        componentOptions(component, environment, options, { ...rules, engine: engine.kind }),
-      );
+      const own = componentOptions(component, environment, options, { ...rules, engine: engine.kind });
+      const loaded = component.unit
+        ? {
+            ...(await loadUnit(resolve(out, 'migration', component.unit), { ...own, engine: engine.command })),
+            environment,
+          }
+        : await loadRoot(own);
       opened.set(name, withOwnRemedy(await openRoot({ ...loaded, engine }, undefined)));
     } catch (error) {
       roots.set(name, {
@@ -75,12 +80,13 @@ async function checkRoots(
   const wiring = wirings[migration.wiring];
   const readersElsewhere = crossReaders(out);
   const secretsByComponent: Checked['secretsByComponent'][number][] = [];
-  for (const { name, dependsOn } of parts) {
+  for (const { name, dependsOn, unit } of parts) {
     const root = opened.get(name);
     if (!root) continue;
-    const inputs = wiring.program
-      ? (): string => inputValues(wiring.inputsOf(out, diskTree(out), name), opened)
-      : undefined;
+    const inputs =
+      wiring.program && !unit
+        ? (): string => inputValues(wiring.inputsOf(out, diskTree(out), name), opened)
+        : undefined;
     const producers = dependsOn.flatMap((producer) => opened.get(producer)?.state ?? []);
     const secrets = root.state && secretsInState(root.state, producers);
     if (secrets) secretsByComponent.push(heldSecrets(nameIn(environment, name), secrets));

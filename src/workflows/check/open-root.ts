@@ -10,6 +10,8 @@ import type { FoundState } from '../../io/state.js';
 export interface OpenRoot extends RootUnderCheck {
   readonly name: string;
   readonly access: RootAccess;
+  /** Where its own files lie. For a Terragrunt unit, the engine runs elsewhere. */
+  readonly folder: string;
   /** The state was given with `--state` or left out, so the backend is not to be contacted. */
   readonly offline: boolean;
   /** Why the state could not be read. */
@@ -46,14 +48,15 @@ export async function openRoot(root: LoadedRoot, given: string | false | undefin
   const vars = assignments.flatMap((one) => ('pair' in one ? [one.pair] : []));
   const varFiles = assignments.flatMap((one) => ('file' in one ? [one.file] : []));
   return {
-    name: nameIn(environment, basename(config || !found ? directory : found.name)),
+    name: nameIn(environment, basename(config || !found ? (root.unit?.directory ?? directory) : found.name)),
     engine: engine.kind,
     workspace,
     backend: found?.encrypted ? { ...backend, encrypted: true } : backend,
     config,
     state: found?.state,
     found,
-    access: { directory, engine, workspace, backendConfig, vars, varFiles, environment },
+    access: { directory, engine, workspace, backendConfig, vars, varFiles, environment, env: root.unit?.env },
+    folder: root.unit?.directory ?? directory,
     offline: given !== undefined,
     stateFailure,
   };

@@ -89,6 +89,13 @@ export async function planFinish(shown: string, given: FinishOptions): Promise<F
       'This split was made from a state alone, so there is no old code to remove.',
       'Change the pipeline and the other readers by hand.',
     );
+  if (migration.monolith.unit !== undefined)
+    refuse(
+      'not-for-units',
+      shown,
+      'This split is of Terragrunt units. Other units may share their source, so finish cannot tell what to remove.',
+      'Once you will not roll back, point the units that depend on an old one at the new ones, and delete the old units.',
+    );
   const options = { ...given, engine: findEngine({ flag: given.engine, remembered: migration.engine }).command };
   const migrations = splitsOf(loadSplit(shown), given).map((split) => split.migration);
   const monoliths = await Promise.all(migrations.map(({ monolith }) => loadAs(monolithDirectory, monolith, options)));

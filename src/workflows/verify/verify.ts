@@ -25,6 +25,7 @@ import { outcomeOf, planRoots, type RootWithCode } from './plan-roots.js';
 import { providerInstaller } from './providers.js';
 import { type EnginePlan, rawOutputs } from './read-plan.js';
 import type { Stage } from './rehearsal.js';
+import { openOldUnit, withUnitsStaged } from './units.js';
 
 /** Each engine starts its own providers, and a cloud's takes most of a gigabyte. */
 const MOST_ENGINES = 4;
@@ -80,12 +81,15 @@ async function verifyOne(
   cache: string,
   options: VerifyOptions,
 ): Promise<Verdict> {
-  const { migration, monolithDirectory } = split;
-  const { state, name } = await currentState(split, engine, options);
+  const { migration } = split;
+  const old = await openOldUnit(split, engine, options);
+  const { state, name } = old ?? (await currentState(split, engine, options));
+  const monolithDirectory = old?.unit.directory ?? split.monolithDirectory;
   requireMonolithState(state, migration, name);
   const carving = carveState(state, migration, name);
   const method = methods[migration.method];
-  const all = method.rootsToPlan({ ...split, tree: diskTree(split.out), state, carving });
+  const inPlace = method.rootsToPlan({ ...split, tree: diskTree(split.out), state, carving });
+  const all = await withUnitsStaged(inPlace, split, engine);
   const roots = withCode(all, split, engine);
   checkValues(roots, split, engine, options);
 
@@ -102,8 +106,9 @@ async function verifyOne(
       install: providerInstaller(installed, cache),
       engines: pLimit(Math.min(MOST_ENGINES, availableParallelism())),
       secrets: () => secretsOfState(state),
+      oldUnit: old?.unit,
     };
-    return rehearse(roots, roots.length === all.length, split, stage, options);
+    return rehearse(roots, roots.length === all.length, { ...split, monolithDirectory }, stage, options);
   });
 
   const allowsExisting = options.allowExistingChanges === true;
@@ -120,7 +125,9 @@ async function verifyOne(
   const gaps = [
     ...(codeless.length > 0 ? [`the plans of ${codeless.join(', ')}: they have no code yet`] : []),
     ...method.notCovered,
-    ...wirings[migration.wiring].notCovered,
+    ...(old
+      ? ["Terragrunt's hooks: the engine ran directly in what it laid out"]
+      : wirings[migration.wiring].notCovered),
   ];
   return {
     ...findings,

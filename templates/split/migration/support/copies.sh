@@ -6,7 +6,7 @@
 # it started with. Those that had to be put back are in $TMP/unseen.N.rows.
 
 # Beside the root, so that its relative paths reach the same files.
-copy_of() { printf '%s' "${HERE%/*}/.statesplit-copy.${NAME[$1]}.$$"; }
+copy_of() { printf '%s' "$(dirname "$(directory_of "$1")")/.statesplit-copy.${NAME[$1]}.$$"; }
 
 copy_code() {
   local root=$1 copy entry
@@ -48,7 +48,7 @@ providers_in() { (cd "$1/.terraform/providers" 2>/dev/null && echo ./*/*/*) || :
 # Links the providers that the root and the monolith have installed. The monolith has those that only the state names.
 init_copy() {
   local root=$1 data options=()
-  for data in "$(directory_of "$root")/.terraform" "$(cd -P "$MONOLITH" && absolute "${TF_DATA_DIR:-.terraform}")"; do
+  for data in "$(directory_of "$root")/.terraform" "$(cd -P "$(directory_of 0)" && absolute "${TF_DATA_DIR:-.terraform}")"; do
     [ ! -d "$data/providers" ] || options+=("-plugin-dir=$data/providers")
   done
   early_variables_for "$root" init

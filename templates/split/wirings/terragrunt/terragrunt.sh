@@ -25,14 +25,16 @@ enter_unit() {
 
 # ask_terragrunt ROOT CONFIGURATION COMMAND [ARGUMENT]...: output goes to $TMP/output.
 ask_terragrunt() {
-  local root=$1 configuration=$2 command=$3
+  local root=$1 configuration=$2 command=$3 failed=''
   shift 3
   # shellcheck disable=SC2086
   (
     cd "${UNIT[root]}" && umask "$USER_UMASK" && unset TG_WORKING_DIR &&
       TG_TF_PATH=$ENGINE TG_NON_INTERACTIVE=true TG_NO_COLOR=true TG_LOG_LEVEL=error TG_LOG_CUSTOM_FORMAT=%msg \
         exec terragrunt $command --config "$configuration" "$@"
-  ) </dev/null >"$TMP/output" 2>"$TMP/errors" && ! grep -q '^Error: ' "$TMP/errors" ||
+  ) </dev/null >"$TMP/output" 2>"$TMP/errors" || failed=1
+  ! grep -q '^Error: ' "$TMP/errors" || failed=1
+  [ -z "$failed" ] ||
     stop "terragrunt $command failed for ${NAME[root]}." "$(engine_errors brief)" \
       "The details may hold secrets, so they are left out. To see them: terragrunt render --working-dir $(quoted "${UNIT[root]}")"
 }

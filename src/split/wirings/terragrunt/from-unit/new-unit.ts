@@ -8,7 +8,6 @@ import type { DraftUnit } from '../../../../estate/terragrunt-unit.js';
 import { blockLines } from '../../../../terraform/backend/block-edits.js';
 import type { Module } from '../../../../terraform/config/model.js';
 import { printValue } from '../../../../terraform/hcl/print.js';
-import { blocksOf } from '../../../../terraform/hcl/query.js';
 import type { Root } from '../../../roots/model.js';
 import { monolithInput } from '../monolith-directory.js';
 import { copyingOf, wiresOf } from '../unit.js';
@@ -65,7 +64,6 @@ export function newUnit(
   const pathTo = (component: string): string => pathBetween(directory, unitDirectory(environment, component, out));
   const { dependencies, ordered, inputs } = wiresOf(root, pathTo, unit.rendered.dependencies);
   const ungenerated = unit.rendered.generated.filter(({ path }) => dealtOut.has(path));
-  const own = blocksOf(unit.file.body, 'generate').map(({ labels }) => labels[0]);
   const variables = new Set(root.variables);
   const text = editUnit(unit.file, {
     ...{ from: unit.directory, to: directory, variables, after: ordered },
@@ -78,22 +76,9 @@ export function newUnit(
         ({ variable, code }) => [variable, code] as const,
       ),
     ]),
-    blocks: [
-      ...ungenerated
-        .filter(({ label }) => !own.includes(label))
-        .map(({ label, path }) => [
-          '# The source has its share of this file as code.',
-          ...blockLines(`generate ${hclString(label)}`, [
-            `path = ${hclString(path)}`,
-            'if_exists = "skip"',
-            'contents = ""',
-            'disable = true',
-          ]),
-        ]),
-      ...dependencies.map(({ label, path }) =>
-        blockLines(`dependency ${hclString(label)}`, [`config_path = ${hclString(path)}`]),
-      ),
-    ],
+    blocks: dependencies.map(({ label, path }) =>
+      blockLines(`dependency ${hclString(label)}`, [`config_path = ${hclString(path)}`]),
+    ),
     ungenerated: ungenerated.map(({ label }) => label),
     included: includedText(unit),
   });

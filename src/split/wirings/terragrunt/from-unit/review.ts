@@ -106,10 +106,17 @@ export function unitProblems(
   const inCache = all.filter(
     ({ backend, workspace }) => backend.type === 'local' && !isAbsolute(describeLocation(backend, workspace)),
   );
+  // A unit cannot turn off what an included file generates.
+  const isIncluded = ({ file, rendered }: TerragruntUnit, path: string): boolean => {
+    const label = rendered.generated.find((one) => one.path === path)?.label;
+    return !blocksOf(file.body, 'generate').some(({ labels }) => labels[0] === label);
+  };
   const unshared = [...dealtOut].filter((path) =>
     all.some(
       ({ unit, backend }) =>
-        backend.declared?.file.path === path || unit.generated.get(path) !== all[0]?.unit.generated.get(path),
+        isIncluded(unit, path) ||
+        backend.declared?.file.path === path ||
+        unit.generated.get(path) !== all[0]?.unit.generated.get(path),
     ),
   );
   return [
@@ -130,7 +137,7 @@ export function unitProblems(
     ...unshared.map((path) =>
       problem(
         path,
-        'This generated file declares or reads resources, so it must become code. But it holds the backend, or differs between the units.',
+        'This generated file declares or reads resources, so it must become code. But it comes from an include, holds the backend, or differs between the units.',
         'Move those blocks into the source, with variables for what differs.',
       ),
     ),

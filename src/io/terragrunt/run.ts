@@ -1,0 +1,64 @@
+import { join } from 'node:path';
+import { StatesplitError } from '../../base/diagnostic.js';
+import { UNIT_FILE } from '../../estate/terragrunt-unit.js';
+import type { Engine } from '../../terraform/config/engine.js';
+import { givenSecrets } from '../../terraform/secrets/given-values.js';
+import { type JsonObject, objectOrEmpty } from '../../terraform/state/values.js';
+import { redactDiagnostics } from '../engine/redact.js';
+import { runEngine } from '../engine/run.js';
+import { diskTree } from '../source-tree.js';
+
+/** The first with `render`, `exec` and `info print` as commands that the tests have run. */
+export const OLDEST_TERRAGRUNT = '0.79.3';
+
+/** A unit to ask about. `config` is a file beside its own, to be read in place of it. */
+export interface UnitCall {
+  readonly directory: string;
+  readonly config?: string | undefined;
+  /** Terragrunt runs it to read the outputs of dependencies. */
+  readonly engine: Engine;
+}
+
+/** Terragrunt prints the values in an expression between an error's place and its detail, and then repeats it all. */
+function errorsIn(stderr: string): string {
+  const errors = stderr.match(/^Error: .*\n +on .*\n(?:[^A-Z].*\n|\n)*.*/gm);
+  const brief = errors?.map((error) => error.split('\n').filter((line, at) => at < 2 || /^[A-Z]/.test(line)));
+  return brief ? [...new Set(brief.map((lines) => lines.join('\n')))].join('\n') : stderr;
+}
+
+/** Runs a command that prints one JSON object. `trailing` goes after the options. */
+export async function askTerragrunt(
+  { directory, config = UNIT_FILE, engine }: UnitCall,
+  command: readonly string[],
+  trailing: readonly string[] = [],
+): Promise<JsonObject> {
+  const env = {
+    TG_TF_PATH: engine.command,
+    TG_NON_INTERACTIVE: 'true',
+    TG_NO_COLOR: 'true',
+    TG_LOG_LEVEL: 'error',
+    TG_LOG_CUSTOM_FORMAT: '%msg',
+    TG_WORKING_DIR: undefined,
+  };
+  const args = [...command, '--config', join(directory, config), ...trailing];
+  const needed = `Terragrunt ${OLDEST_TERRAGRUNT} or later`;
+  const result = await runEngine({ ...engine, command: 'terragrunt' }, args, { cwd: directory, env }).catch((error) => {
+    if (!(error instanceof StatesplitError) || error.diagnostics[0]?.code !== 'engine-missing') throw error;
+    const cause = 'This is a Terragrunt unit, and only Terragrunt can resolve one. It is not on PATH.';
+    throw new StatesplitError({ code: 'terragrunt-missing', where: directory, cause, remedy: `Install ${needed}.` });
+  });
+  // A `run_cmd` or a hook may print before it.
+  const printed = result.stdout.toString();
+  try {
+    if (result.status === 0) return objectOrEmpty(JSON.parse(printed.slice(printed.lastIndexOf('\n{') + 1)));
+  } catch {}
+  const secrets = givenSecrets({ args: [], env: process.env, tree: diskTree(directory) });
+  const complaint = redactDiagnostics(errorsIn(result.stderr), secrets).replaceAll(config, UNIT_FILE);
+  const name = `terragrunt ${command.filter((word) => !word.startsWith('-')).join(' ')}`;
+  throw new StatesplitError({
+    code: 'terragrunt-failed',
+    where: directory,
+    cause: `\`${name}\` failed:\n${(complaint || 'It printed no JSON.').split('\n', 20).join('\n').replace(/^/gm, '  | ')}`,
+    remedy: `Make \`terragrunt render\` work there, with ${needed} and the same credentials.`,
+  });
+}
