@@ -10,6 +10,8 @@ import { generateSplit } from '../../src/workflows/generate.js';
 import { ENGINES, engineIn, writeFiles, writeRoot } from '../support/index.js';
 import { randomMonolith } from './random-monolith.js';
 
+const CYCLE = /Error: Cycle/;
+
 const stateFile = (directory) => path.join(directory, 'terraform.tfstate');
 const stateIn = (directory) => JSON.parse(fs.readFileSync(stateFile(directory), 'utf8'));
 
@@ -62,7 +64,7 @@ function createdFirstIn(directories) {
   return flagged.map(({ resource }) => withoutKeys(resource));
 }
 
-/** The engines take turns. Resolves to the differences that the plan had announced; any other fails. */
+/** The engines take turns. Resolves to remarks on the differences that the plan had announced; any other fails. */
 export async function judgeSecondAct(seed) {
   const { files, pins, change } = randomMonolith(seed, { changeable: true });
   const engine = ENGINES[seed % 2];
@@ -83,7 +85,14 @@ export async function judgeSecondAct(seed) {
   for (const [at, root] of roots.entries()) {
     fs.renameSync(carved[at].path, stateFile(writeFiles(root, values)));
     await engineIn(engine, root).init();
-    actions.push(...(await apply(engine, root, replaced)));
+    try {
+      actions.push(...(await apply(engine, root, replaced)));
+    } catch (error) {
+      // The engine cannot order some mixes of a falling count and create_before_destroy, split or not.
+      if (!CYCLE.test(error.message)) throw error;
+      await expect(apply(engine, writeFiles(directory, values), replaced)).rejects.toThrow(CYCLE);
+      return ['The engine refused the change as a cycle, in the monolith too.'];
+    }
   }
   const outcomeOf = (changes, directories) => ({
     changes: changes.sort(),
@@ -96,7 +105,7 @@ export async function judgeSecondAct(seed) {
   const said = (words) => plan.notices.some(({ kind, message }) => kind === 'lifecycle' && message.includes(words));
   if (!isDeepStrictEqual(ofRoots, ofMonolith) && said('a reader whose values turn out the same is left alone')) {
     // One plan must assume that an unknown value changes. The monolith too sees that it does not, when applied in parts.
-    announced.push('a value that was unknown stayed the same');
+    announced.push('As the plan said, a value that was unknown stayed the same.');
     fs.writeFileSync(stateFile(directory), JSON.stringify(before));
     const inParts = [];
     for (const { units } of plan.components) {
@@ -116,7 +125,7 @@ export async function judgeSecondAct(seed) {
   const sure = (resources) => [...new Set(resources)].filter((resource) => !unsure.includes(resource)).sort();
   const warned = plan.notices.filter(({ message }) => message.includes('would now be destroyed first'));
   const lost = warned.flatMap(({ message }) => message.split(' inherited ')[0].split(/, | and /));
-  if (lost.length > 0) announced.push('create_before_destroy was lost inside a module');
+  if (lost.length > 0) announced.push('As the plan said, create_before_destroy was lost inside a module.');
   expect(sure([...createdFirstIn(roots), ...lost]), 'what is replaced by creating first').toEqual(
     sure(createdFirstIn([directory])),
   );
