@@ -63,7 +63,9 @@ function groupsOf({ graph, inseparable, parents }: Constraints): number[] {
 function usualRoots(graph: Graph, sizePrice: number, units: number): number[] {
   const most = Math.max(MOST_ROOTS, Math.floor(Math.sqrt(units) / 2));
   const joined = joinSmallParts(graph, findCommunities(graph, sizePrice), most, SMALLEST_ROOT);
-  return joinSmallParts(graph, refineParts(graph, joined, sizePrice), most, SMALLEST_ROOT);
+  const roots = joinSmallParts(graph, refineParts(graph, joined, sizePrice), most, SMALLEST_ROOT);
+  // A very small estate is still cut in two, since a split is what was asked for.
+  return unique(roots).length > 1 ? roots : steeredRoots(graph, sizePrice, units, 2);
 }
 
 /** The roots at a price for size that gives `parts` of them or a few more, joined down to that number. */
