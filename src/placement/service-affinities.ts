@@ -8,7 +8,7 @@ import { providersOn } from './provider-edges.js';
 import { connected } from './solver/digraph.js';
 import type { Link } from './solver/model.js';
 
-/** How strongly each kind of evidence draws a unit to others. `docs/placement.md` says how these were chosen. */
+/** How strongly each kind of evidence draws a unit to others. `docs/by-service.md` says how these were chosen. */
 export const WEIGHT = {
   edge: 1.5,
   secretEdge: 3,
@@ -31,20 +31,22 @@ export const WEIGHT = {
   slight: 0.3,
   nextBlock: 0.1,
   /** A name counts up to this many times more when references connect the units that carry it. */
-  confirmedName: 3,
+  confirmedName: 2,
   /** Among the units that several services read. */
   hubs: 1,
   /** Against all these stands the cost of size: this, times each root's units, times its share of the instances. */
-  size: 3.3,
+  size: 3.1,
 };
 
 /** The categories that serve workloads, and the share of a file that makes it a file of one kind. */
 const SERVING = ['security', 'monitoring', 'storage', 'messaging'];
 const ONE_KIND = 0.7;
 const KEPT_OF_EDGE_TO_HUB = 0.3;
+/** The squared connectedness from which a name is taken for a service's. */
 const CONFIRMED = 0.5;
+/** The most units that one service is likely to have. */
 const LARGEST_GROUP = 60;
-/** In a larger group, each unit is linked to only this many others, so that the links stay linear in number. */
+/** In a group of more, each unit is linked to only this many others, so that the links stay linear in number. */
 const MOST_PEERS = 40;
 const SERVICE_TAGS = ['service', 'app', 'application', 'component', 'workload', 'team', 'owner'];
 const EMPTY_WORDS = new Set(
@@ -63,11 +65,16 @@ export function serviceWords(text: string): string[] {
   return wordsOf(text).filter((word) => word.length > 1 && !EMPTY_WORDS.has(word));
 }
 
+const tagsByUnit = new WeakMap<Unit, [string, string][]>();
+
+/** Kept, since a tag is read from every instance in the state. */
 export function serviceTags(unit: Unit): [key: string, value: string][] {
-  return SERVICE_TAGS.flatMap((key) => {
-    const value = unit.tag(key)?.trim().toLowerCase();
-    return value ? [[key, value]] : [];
-  });
+  return getOrCreate(tagsByUnit, unit, () =>
+    SERVICE_TAGS.flatMap((key): [string, string][] => {
+      const value = unit.tag(key)?.trim().toLowerCase();
+      return value ? [[key, value]] : [];
+    }),
+  );
 }
 
 /** Something that a unit may have in common with others. */

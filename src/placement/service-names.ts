@@ -2,7 +2,7 @@ import { at, compareText, filled, getOrCreate, groupBy, sum, unique } from '../b
 import type { Unit } from '../estate/graph/model.js';
 import type { UnitGraph } from '../estate/graph/unit-graph.js';
 import type { Catalog } from '../terraform/catalog/catalog.js';
-import { wordsOf } from '../terraform/catalog/words.js';
+import { classifyWords, wordsOf } from '../terraform/catalog/words.js';
 import { classifyUnit, fileStem, nameOf, typeOf } from './classify-unit.js';
 import { type Constraints, SHARED } from './constraints.js';
 import { providerEdges } from './provider-edges.js';
@@ -53,7 +53,7 @@ function tagNames(unit: Unit): string[] {
   return serviceTags(unit).flatMap(([key, value]) => (key !== 'owner' && PLAIN_WORDS.test(value) ? value : []));
 }
 
-/** The words that a third of all units carry, with no root holding most of them: the project's name, or as good as. */
+/** The words that a third of all units carry, with no root holding most of them: the project's name. */
 function commonWords({ units }: UnitGraph, roots: Roots): Set<string> {
   const uses = roots.flatMap((held, root) =>
     held.flatMap((index) => {
@@ -67,7 +67,11 @@ function commonWords({ units }: UnitGraph, roots: Roots): Set<string> {
   const isCommon = (all: typeof uses): boolean =>
     3 * all.length > units.length &&
     [...groupBy(all, ({ root }) => root).values()].every((some) => some.length < 0.7 * all.length);
-  return new Set([...groupBy(uses, ({ word }) => word)].flatMap(([word, all]) => (isCommon(all) ? word : [])));
+  return new Set(
+    [...groupBy(uses, ({ word }) => word)].flatMap(([word, all]) =>
+      isCommon(all) && !classifyWords(word) ? word : [],
+    ),
+  );
 }
 
 /** Every run of the words that holds no common one. */
