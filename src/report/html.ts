@@ -51,8 +51,6 @@ function width(part: number, whole: number): string {
 }
 
 function componentRows({ rows, total }: Overview, changes: number = 0): object[] {
-  const largest = rows.reduce((most, { size }) => Math.max(most, size), 0);
-  const busiest = rows.reduce((most, row) => Math.max(most, row.changes ?? 0), 0);
   let before = 0;
   return rows.map((row) => {
     const start = width(before, total);
@@ -60,9 +58,9 @@ function componentRows({ rows, total }: Overview, changes: number = 0): object[]
     return {
       ...row,
       ...handleOf(row),
-      lock: { start, width: width(row.size, total) },
-      share: { text: percent(row.size, total), width: width(row.size, largest) },
-      touched: { text: percent(row.changes ?? 0, changes), width: width(row.changes ?? 0, busiest) },
+      start,
+      share: { text: percent(row.size, total), width: width(row.size, total) },
+      touched: { text: percent(row.changes ?? 0, changes), width: width(row.changes ?? 0, changes) },
     };
   });
 }
