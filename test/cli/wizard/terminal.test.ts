@@ -25,6 +25,42 @@ it('names the commands to use when there is no terminal', async () => {
 });
 
 describe.runIf(needs('tmux', 'terraform'))('in a pseudo-terminal', () => {
+  const CODE = 'resource "aws_vpc" "main" {}\nresource "aws_instance" "web" { subnet_id = aws_vpc.main.id }\n';
+
+  it('names what a partial backend lacks, and takes a file from the root or a setting', async () => {
+    const backend = 'terraform {\n  backend "s3" {}\n}\n';
+    const root = writeRoot({ 'main.tf': backend + CODE, 'envs/only.tfbackend': 'region = "us-east-1"\n' });
+    const wizard = start(join(root, '..'), 'monolith');
+    expect(await wizard.see('> Use envs/only.tfbackend')).toMatch(
+      /s3 backend is partial: the code does not give bucket/,
+    );
+    await wizard.answer('It could not be read', 'give a backend');
+    await wizard.answer('File, or', 'envs/only.tfbackend');
+    await wizard.see('> Give a backend setting');
+    await wizard.answer('It could not be read');
+    await wizard.answer('File, or', 'bucket=states');
+    await wizard.see('does not give key');
+  });
+
+  it('freezes a placement, and updates a split that was edited', async () => {
+    const root = writeRoot({ 'main.tf': CODE });
+    await exits(0, runCli(['generate', '--no-state', '--out', 'split'], { cwd: root }));
+    writeFileSync(join(root, 'split/compute/mine.tf'), '# mine\n');
+    writeFileSync(join(root, 'more.tf'), 'resource "aws_subnet" "a" {}\n');
+    const wizard = start(root, '--no-state', '--by', 'layer', '--out', 'split');
+    await wizard.answer('Is this what you want to split?');
+    await wizard.answer('What next?', 'freeze');
+    await wizard.see('Froze the placement of 3 units');
+    await wizard.answer('What next?', 'accept');
+    await wizard.answer('Is this how to migrate?');
+    await wizard.answer('Generate the new roots?', 'update');
+    await wizard.see('[exit 0]');
+    expect(rulesIn(root)).toMatch(/network:\s+units:\s+- aws_\w+\.\w+\s+- aws_/);
+    expect(Object.keys(readFiles(join(root, 'split')))).toEqual(
+      expect.arrayContaining(['compute/mine.tf', 'network/more.tf']),
+    );
+  });
+
   it('moves, refuses, undoes and saves, and generate gives the same files from the saved rules', async () => {
     const root = shop();
     const state = readFileSync(join(root, 'terraform.tfstate'));

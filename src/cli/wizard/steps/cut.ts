@@ -36,13 +36,16 @@ const askLayers: Adjustment = async ({ terminal, session }) => {
   return layers.length > 0 ? { by: 'layer', layers } : undefined;
 };
 
-const askParts: Adjustment = async ({ terminal }) => {
-  const parts = await terminal.text({
-    message: 'How many clusters?',
-    problem: (typed) => (/^\d{1,4}$/.test(typed) && Number(typed) >= 2 ? undefined : 'Give a whole number, 2 or more.'),
-  });
-  return parts === undefined ? undefined : { by: 'cluster', parts: Number(parts) };
-};
+function askParts(by: 'service' | 'cluster'): Adjustment {
+  return async ({ terminal }) => {
+    const parts = await terminal.text({
+      message: `How many ${by === 'cluster' ? 'clusters' : 'roots'}?`,
+      problem: (typed) =>
+        /^\d{1,4}$/.test(typed) && Number(typed) >= 2 ? undefined : 'Give a whole number, 2 or more.',
+    });
+    return parts === undefined ? undefined : { by, parts: Number(parts) };
+  };
+}
 
 const askTag: Adjustment = async ({ terminal }) => {
   const key = await terminal.text({ message: 'Which tag or label?', hint: 'Its key, such as team.' });
@@ -108,7 +111,8 @@ export async function chooseCut(wizard: WizardState): Promise<void> {
           label: 'Other layers…',
           detail: 'Add ingress, security, dns, storage or messaging, or drop a layer.',
         },
-        { value: askParts, label: 'Another number of clusters…' },
+        { value: askParts('service'), label: 'Another number of roots by service…' },
+        { value: askParts('cluster'), label: 'Another number of clusters…' },
         { value: askTag, label: 'Another tag…' },
       ],
     });

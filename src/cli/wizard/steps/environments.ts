@@ -8,7 +8,7 @@ import type { Terminal } from '../terminal.js';
 import { stepTitle } from '../views.js';
 
 /** The code alone. Whatever is wrong with it is shown when the state is read too. */
-async function readCode(options: WizardOptions): Promise<LoadedRoot | undefined> {
+export async function readCode(options: WizardOptions): Promise<LoadedRoot | undefined> {
   try {
     return await loadRoot({ ...options, rules: options.rules && isFile(options.rules) ? options.rules : undefined });
   } catch (error) {

@@ -1,14 +1,18 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { collecting, type Diagnostic, StatesplitError } from '../../../base/diagnostic.js';
 import { counted, shellWord } from '../../../base/quote.js';
+import { applyChanges } from '../../../io/apply-changes.js';
 import { loadMonolith } from '../../../io/monolith.js';
 import { checkOut, realOut, writeSplit } from '../../../io/write-split.js';
 import { concernsOf } from '../../../report/concerns.js';
+import { renderUpdate } from '../../../report/update.js';
 import { figure } from '../../../report/words.js';
 import type { SplitPlan } from '../../../split/plan/model.js';
 import { isWireParameter } from '../../../terraform/state/wire-parameter.js';
 import { generateSplit } from '../../../workflows/generate.js';
 import { PrerequisiteNeeded } from '../../../workflows/prerequisite.js';
+import { planUpdate } from '../../../workflows/update.js';
 import { formatVerdicts } from '../../../workflows/verify/format.js';
 import { verifySplit } from '../../../workflows/verify/verify.js';
 import { handOverPrerequisite } from '../../prerequisite.js';
@@ -49,8 +53,20 @@ async function generate({ source, file, session }: WizardState, out: string): Pr
       remedy: 'Your decisions are saved. Run the wizard again to review it as it is now.',
     });
   }
-  writeSplit(files, out, monolith.directory);
+  writeSplit(files, out, monolith.directory, inputsOf(source, file).rules);
   return plan;
+}
+
+/** The plan of the updated split, unless an edit conflicts. */
+async function update(wizard: WizardState, out: string): Promise<SplitPlan | undefined> {
+  const { terminal, source, file } = wizard;
+  const planned = await wizard.attempt('Updating', async () => {
+    const { update, changeSet } = await planUpdate(out, inputsOf(source, file));
+    if (update.conflicts.length === 0) applyChanges(changeSet);
+    return update;
+  });
+  if (planned) terminal.write(`\n${renderUpdate(planned, out, { color: terminal.color, dryRun: false })}`);
+  return planned?.conflicts.length === 0 ? planned.plan : undefined;
 }
 
 function showWritten(wizard: WizardState, plan: SplitPlan, out: string): void {
@@ -128,6 +144,15 @@ export async function generateAndVerify(wizard: WizardState): Promise<'back' | '
       message: 'Generate the new roots?',
       choices: [
         ...(problem ? [] : [{ value: 'yes', label: `Yes, in ${out}` }]),
+        ...(existsSync(join(out, 'migration', 'checksums.json'))
+          ? [
+              {
+                value: 'update',
+                label: `Update the split in ${out}`,
+                detail: 'Its edits and options stay, and so does each unit that your rules do not place.',
+              },
+            ]
+          : []),
         { value: 'elsewhere', label: 'In another directory…' },
         { value: 'later', label: 'Not now' },
       ],
@@ -136,6 +161,11 @@ export async function generateAndVerify(wizard: WizardState): Promise<'back' | '
     if (answer === 'later') {
       terminal.print((page) => page.verbatim(`Later: ${generateCommand(wizard, out)}`));
       return 'done';
+    }
+    if (answer === 'update') {
+      const plan = await update(wizard, out);
+      if (plan) return offerToVerify(wizard, plan, out);
+      continue;
     }
     const chosen =
       answer === 'yes'

@@ -1,17 +1,20 @@
 import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { sum } from '../../../base/collections.js';
+import type { Diagnostic } from '../../../base/diagnostic.js';
 import { StatesplitError } from '../../../base/diagnostic.js';
-import { counted } from '../../../base/quote.js';
+import { counted, listed } from '../../../base/quote.js';
+import { filesBeside } from '../../../estate/find-environments.js';
 import type { TerminalPage } from '../../../report/terminal.js';
 import { describeLocation } from '../../../terraform/backend/location.js';
 import { DEFAULT_WORKSPACE } from '../../../terraform/backend/model.js';
+import { missingSettings } from '../../../terraform/backend/unknown.js';
 import { findRoots, localWorkspaces } from '../find-roots.js';
 import type { Choice } from '../list-view.js';
 import { isFile, loadSource, type Source, type WizardOptions } from '../source.js';
 import type { Terminal } from '../terminal.js';
 import { showProblems, stepTitle } from '../views.js';
-import { offerEnvironments } from './environments.js';
+import { offerEnvironments, readCode } from './environments.js';
 
 type Change = (terminal: Terminal, options: WizardOptions) => Promise<Partial<WizardOptions> | undefined>;
 
@@ -56,7 +59,16 @@ const askWorkspace: Change = async (terminal, { directory = '.' }) => {
   return workspace === undefined ? undefined : { workspace };
 };
 
-const askState: Change = async (terminal, { directory, backendConfig = [] }) => {
+const askBackendConfig: Change = async (terminal, { directory, backendConfig = [] }) => {
+  const item = await terminal.text({
+    message: 'File, or NAME=VALUE',
+    hint: 'What you give to init as -backend-config.',
+    problem: (typed) => (typed.includes('=') ? undefined : fileProblem(directory)(typed)),
+  });
+  return item === undefined ? undefined : { state: undefined, backendConfig: [...backendConfig, item] };
+};
+
+const askState: Change = async (terminal, options) => {
   const choice = await terminal.choose({
     message: 'Where should the state come from?',
     choices: [
@@ -71,11 +83,9 @@ const askState: Change = async (terminal, { directory, backendConfig = [] }) => 
     ],
   });
   if (choice === 'backend' || choice === 'none') return { state: choice === 'none' ? false : undefined };
-  const path =
-    choice &&
-    (await terminal.text({ message: 'Path of the file', problem: fileProblem(choice === 'file' ? '.' : directory) }));
-  if (!path) return undefined;
-  return choice === 'file' ? { state: path } : { state: undefined, backendConfig: [...backendConfig, path] };
+  if (choice === 'partial') return askBackendConfig(terminal, options);
+  const state = choice && (await terminal.text({ message: 'Path of the file', problem: fileProblem() }));
+  return state ? { state } : undefined;
 };
 
 const askVariables: Change = async (terminal, { directory, assignments = [] }) => {
@@ -144,6 +154,31 @@ async function load(terminal: Terminal, options: WizardOptions): Promise<Source 
   }
 }
 
+/** Where the backend is partial, what `init` says of it helps nobody. This names the settings and offers their files. */
+async function partialBackend(
+  options: WizardOptions,
+): Promise<{ problem: Diagnostic; fixes: Choice<Change>[] } | undefined> {
+  const { backend, config } = (options.state === undefined && (await readCode(options))) || {};
+  const missing = backend ? missingSettings(backend) : [];
+  if (!backend || !config || missing.length === 0) return undefined;
+  const { backendConfig = [] } = options;
+  const files = filesBeside(config.tree).filter((path) => /backend/i.test(path) && !backendConfig.includes(path));
+  return {
+    problem: {
+      code: 'partial-backend',
+      cause: `The ${backend.type} backend is partial: the code does not give ${listed(missing)}.`,
+      remedy: 'Give the settings that you pass to init as -backend-config.',
+    },
+    fixes: [
+      ...files.map((path) => ({
+        value: async (): ReturnType<Change> => ({ backendConfig: [...backendConfig, path] }),
+        label: `Use ${path}`,
+      })),
+      { value: askBackendConfig, label: 'Give a backend setting or its file' },
+    ],
+  };
+}
+
 /** Finds the monolith and has the user confirm it. Otherwise says how the wizard ends. */
 export async function confirmRoot(terminal: Terminal, given: WizardOptions): Promise<Source | 'done' | 'unread'> {
   let options = given.state ? given : { ...given, ...(await chooseRoot(terminal, given.directory ?? '.')) };
@@ -151,14 +186,17 @@ export async function confirmRoot(terminal: Terminal, given: WizardOptions): Pro
   for (;;) {
     const loaded = await load(terminal, options);
     const found = loaded instanceof StatesplitError ? undefined : loaded;
+    const partial = found ? undefined : await partialBackend(options);
     const body = terminal.page((page) =>
-      loaded instanceof StatesplitError ? showProblems(page, loaded.diagnostics) : showFound(page, loaded),
+      loaded instanceof StatesplitError
+        ? showProblems(page, partial ? [partial.problem] : loaded.diagnostics)
+        : showFound(page, loaded),
     );
     // What is drawn over a question is cut to the window, and goes with the answer.
     const fits = found !== undefined || body.split('\n').length <= MOST_LINES;
     if (!fits) terminal.write(body);
     const above = terminal.page((page) => stepTitle(page, 'Check what was found')) + (fits ? body : '');
-    const change = await askForChange(terminal, options, above, found !== undefined);
+    const change = await askForChange(terminal, options, above, found !== undefined, partial?.fixes ?? []);
     if (change === 'continue' && found) return found;
     if (change === 'quit') {
       if (!found && fits) terminal.write(body);
@@ -174,12 +212,14 @@ async function askForChange(
   options: WizardOptions,
   above: string,
   isFound: boolean,
+  fixes: readonly Choice<Change>[],
 ): Promise<Partial<WizardOptions> | 'continue' | 'quit'> {
   for (;;) {
     const answer = await terminal.decide<Change | 'continue' | 'quit'>({
       above,
       message: isFound ? 'Is this what you want to split?' : 'It could not be read. What now?',
       choices: [
+        ...fixes,
         { value: 'continue', label: isFound ? 'Yes, continue' : 'Try again' },
         ...CHANGES,
         { value: 'quit', label: 'Quit' },
