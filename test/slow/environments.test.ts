@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { BY_FILES, BY_WORKSPACE, CODE, LOCAL_FILES, repository, VALUES } from '../split/environments/repository.js';
-import { ENGINES, exits, managedInstances, needs, run, startMoto } from '../support/index.js';
+import { ENGINES, exits, hcpBackend, managedInstances, needs, run, startHcp, startMoto } from '../support/index.js';
 
 const NAMES = ['dev', 'prod'];
 const ROOTS = ['network', 'compute'];
@@ -119,4 +119,19 @@ it.runIf(needs('tofu', 'moto'))("follow the variables in OpenTofu's backend", as
   expect((await repo.generate()).files['network/backend.tf']).toContain('"states/network/${var.env}.tfstate"');
   for (const name of NAMES) await exits(0, repo.script('migrate.sh', '--yes', '--env', name));
   for (const name of NAMES) await repo.plansClean(path.join(repo.out, 'compute'), name);
+});
+
+it.runIf(needs('tofu'))('share a prefix in the remote backend', async () => {
+  const hcp = await startHcp();
+  vi.stubEnv('TF_FORCE_LOCAL_BACKEND', '1');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  for (const name of NAMES) hcp.create(`app-${name}`);
+  const files = { ...VALUES, 'main.tf': CODE, 'backend.tf': hcpBackend('remote', 'prefix = "app-"') };
+  const repo = repository(files, BY_WORKSPACE, 'tofu');
+  await repo.applyAll();
+  await repo.generate();
+  for (const name of NAMES) await exits(0, repo.script('migrate.sh', '--yes', '--env', name));
+  for (const name of NAMES) await repo.plansClean(path.join(repo.out, 'compute'), name);
+  const expected = ['', 'network-', 'compute-'].flatMap((root) => NAMES.map((name) => `${root}app-${name}`));
+  expect([...hcp.workspaces.keys()].sort()).toEqual(expected.sort());
 });

@@ -62,7 +62,13 @@ export function repository(files: Files, environments: Record<string, Named>, en
   async function enter(root: string, name: string, own: Named = environments[name] ?? {}) {
     const values = (own.varFiles ?? []).map((file) => `-var-file=${file}`);
     const settings = (own.backendConfig ?? []).map((item) => `-backend-config=${item}`);
-    await engineIn(engine, root).init(...(own.workspace ? [] : ['-reconfigure']), ...settings, ...values);
+    // The remote backend has no default workspace to start in, and the others cannot start in one that is missing.
+    const isHosted = String(files['backend.tf']).includes('"remote"');
+    await engineIn(engine, root, { TF_WORKSPACE: isHosted ? own.workspace : undefined }).init(
+      ...(own.workspace ? [] : ['-reconfigure']),
+      ...settings,
+      ...values,
+    );
     return { ...engineIn(engine, root, { TF_WORKSPACE: own.workspace }), values };
   }
 
