@@ -16,8 +16,10 @@ find_prefixed_workspace() {
   local root=$1 workspace=${WORKSPACE[$1]}
   shift
   [ "$BACKEND" = remote ] && [ "$workspace" != default ] || return 0
-  # This records the backend, even if it then cannot choose a workspace.
   WORKSPACE[root]=default
+  # The next init may stop before it installs the providers, and without those in the lock file no command runs.
+  engine_in "$root" init -backend=false -input=false -no-color "$@" || :
+  # This records the backend, even if it then cannot choose a workspace.
   engine_in "$root" init -input=false -no-color "$@" || :
   WORKSPACE[root]=$workspace
   early_variables_for "$root" workspace
