@@ -124,7 +124,9 @@ function componentOptions(
   // The operator's settings are the monolith's, and must not point every root at its state.
   const settings = given.length > 0 ? [...given, ...ownSettings] : [];
   if (environment !== undefined) {
-    const environments = [{ name: environment, workspace, varFiles, backendConfig }];
+    // Git may ignore a file of values. Only a plan needs those, and it says which are missing.
+    const present = varFiles.filter((file) => existsSync(join(directory, file)));
+    const environments = [{ name: environment, workspace, varFiles: present, backendConfig }];
     return { directory, rules: { ...rules, environments }, assignments: declared, backendConfig: settings };
   }
   return {
