@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { compareText, required } from '../../base/collections.js';
+import { compareText } from '../../base/collections.js';
 import { levelsUp, pathBetween } from '../../base/paths.js';
 import { argumentOf, repetitionOf } from '../../terraform/config/merge.js';
 import type { Module } from '../../terraform/config/model.js';
@@ -135,11 +135,4 @@ export function linkRoots(given: readonly RootCode[]): Repository {
     ...(root.unit ? dependencyReads(root, root.unit, byDirectory) : []),
   ]);
   return { roots, reads };
-}
-
-export function rootAt({ roots }: Repository, directory: string): RootCode {
-  return required(
-    roots.find((root) => root.directory === directory),
-    `root at ${directory}`,
-  );
 }

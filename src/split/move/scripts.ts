@@ -5,12 +5,14 @@ import type { OutputFile } from '../../base/output-file.js';
 import { counted } from '../../base/quote.js';
 import { readTemplate, renderTemplate } from '../../base/templates.js';
 import { decode } from '../../base/text.js';
+import type { Configuration } from '../../terraform/config/model.js';
 import type { Migration } from '../migration/model.js';
 import { renderMigration, renderWithMigration } from '../migration/render.js';
 import { isIgnored } from '../roots/gitignore.js';
 import { fenceEntry, stateOfEntries } from './carve.js';
 import type { Move } from './model.js';
 import { formerFile, MOVE_FILE, type MoveRecord, type RecordedRoot, type RecordedState } from './record.js';
+import { isSecretValue } from './values.js';
 
 const EXECUTABLE = 0o755;
 
@@ -84,12 +86,18 @@ function runbookView({ roots, environments, engine }: MoveRecord): object {
   };
 }
 
-/** The earlier text of each file. One that git did not keep where it was is not kept here either. */
+/** Under its new name, no pattern of the user's keeps such a file out of git. */
+function isPrivateFile({ tree, root, valueFiles }: Configuration, path: string): boolean {
+  const values = valueFiles.find(({ file }) => file.path === path)?.file.body.attributes ?? [];
+  return isIgnored(tree, path) || values.some(({ name }) => isSecretValue(root, name));
+}
+
+/** The earlier text of each file. */
 function formerCode({ roots }: Move): OutputFile[] {
   const all = roots.flatMap(({ changes, root }, number) =>
     changes
       .filter(({ path }) => !path.startsWith('../'))
-      .map(({ path, before }) => ({ number, path, before, isPrivate: isIgnored(root.config.tree, path) })),
+      .map(({ path, before }) => ({ number, path, before, isPrivate: isPrivateFile(root.config, path) })),
   );
   const kept = all.flatMap(({ number, path, before, isPrivate }) => {
     if (before === undefined) return [];

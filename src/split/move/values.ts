@@ -7,7 +7,7 @@ import { nativeCode } from '../../estate/refactor/native.js';
 import { nameOf } from '../../terraform/address/subject.js';
 import { readHcl } from '../../terraform/config/files.js';
 import { argumentOf, isSet } from '../../terraform/config/merge.js';
-import type { Configuration, Declaration, ValueFile } from '../../terraform/config/model.js';
+import type { Configuration, Declaration, Module, ValueFile } from '../../terraform/config/model.js';
 import { COMMAND_LINE_VALUES } from '../../terraform/config/value-files.js';
 import { perEnvironment } from '../../terraform/config/values.js';
 import type { Attribute, Expression, HclFile, Span } from '../../terraform/hcl/ast.js';
@@ -21,6 +21,11 @@ import { isIgnored } from '../roots/gitignore.js';
 import type { Draft } from './draft.js';
 import type { Drafts } from './drafts.js';
 import { fingerprintOf } from './fingerprint.js';
+
+export function isSecretValue({ variables }: Module, name: string): boolean {
+  const variable = variables.get(`var.${name}`);
+  return soundsSecret(name) || (variable !== undefined && isSet(variable, 'sensitive'));
+}
 
 function valueText(expression: Expression | undefined): string {
   const value = expression && literalValue(expression);
@@ -114,10 +119,6 @@ export function copyValues(drafts: Drafts, destination: Draft, variables: Readon
     const { file, role } = values;
     const own = file.body.attributes.filter(({ name }) => variables.has(`var.${name}`));
     if (own.length === 0 || file.path === COMMAND_LINE_VALUES) continue;
-    const isSecret = ({ name }: Attribute): boolean => {
-      const variable = root.variables.get(`var.${name}`);
-      return soundsSecret(name) || (variable !== undefined && isSet(variable, 'sensitive'));
-    };
     const isPrivate = isIgnored(tree, file.path);
     for (const counterpart of counterpartsOf(values, source, destination)) {
       const isTracked = destination.tree.kind(counterpart) === 'file' && !isIgnored(destination.tree, counterpart);
@@ -128,7 +129,7 @@ export function copyValues(drafts: Drafts, destination: Draft, variables: Readon
       for (const files of destination.varFiles)
         if (files.includes(counterpart) && !files.includes(path)) files.push(path);
       if (isPrivate) keepOutOfGit(destination, path);
-      const mode = destination.tree.kind(path) !== 'file' && (isPrivate || own.some(isSecret)) ? 0o600 : undefined;
+      const mode = destination.tree.kind(path) !== 'file' && (isPrivate || own.some(({ name }) => isSecretValue(root, name))) ? 0o600 : undefined;
       for (const attribute of own) {
         const name = nameOf(variables.get(`var.${attribute.name}`) ?? '');
         setValue(destination, path, name, codeOf(file, attribute), mode);

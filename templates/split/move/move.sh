@@ -43,9 +43,11 @@ variables_for() {
 
 # A provider that the earlier code needs may by now be installed only in another root.
 init_copy() {
-  local root=$1 other options=()
+  local root=$1 other data options=()
   for other in "$root" 0 $LEAVING; do
-    [ ! -d "${DIRECTORY[other]}/.terraform/providers" ] || options+=("-plugin-dir=${DIRECTORY[other]}/.terraform/providers")
+    data=${DIRECTORY[other]}/.terraform
+    [ "$other" -ne 0 ] || data=$(cd -P "${DIRECTORY[0]}" && absolute "${TF_DATA_DIR:-.terraform}")
+    [ ! -d "$data/providers" ] || options+=("-plugin-dir=$data/providers")
   done
   early_variables_for "$root" init
   engine_in "$root" init -input=false -no-color "${options[@]}" "${VARIABLES[@]}" || engine_failed "$root"

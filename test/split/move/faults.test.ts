@@ -1,4 +1,4 @@
-// `test/slow/move-faults.test.ts` has every fault at every call.
+// `test/slow/move-fault-sweep.test.ts` has every fault at every call.
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
