@@ -180,7 +180,11 @@ export function planMove(request: MoveRequest, survey: CodeSurvey): Move {
   const fence = fenceFor(id);
   const stays = providersNeeded(survey, division.staying);
   const left = division.leaving.map((contents) => providersNeeded(survey, contents));
-  dropProviders(source, (provider) => !division.retires && (stays(provider) || !left.some((needs) => needs(provider))));
+  dropProviders(
+    drafts,
+    division.retires,
+    (provider) => !division.retires && (stays(provider) || !left.some((needs) => needs(provider))),
+  );
   for (const draft of fenced) {
     if (draft !== source || !division.retires) addFence(draft, fence);
     else

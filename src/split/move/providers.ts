@@ -1,6 +1,6 @@
 // The providers that the moving blocks need: their sources, versions and configurations.
 import { collecting } from '../../base/diagnostic.js';
-import { hclString } from '../../base/quote.js';
+import { hclString, listed } from '../../base/quote.js';
 import { factsOf, pooled } from '../../estate/graph/holdings.js';
 import { nativeCode } from '../../estate/refactor/native.js';
 import { subjectOf } from '../../terraform/address/subject.js';
@@ -142,18 +142,17 @@ export function addProviders(
   compareDefaults(drafts, code, contents, destination);
 }
 
-/** Takes the providers that only the leaving blocks needed out of the source's requirements and its lock file. */
-export function dropProviders(source: Draft, keeps: NeedsProvider): void {
+/** Takes the providers that only the leaving blocks needed out of the source's requirements. */
+export function dropProviders({ source, notices }: Drafts, retires: boolean, keeps: NeedsProvider): void {
   const { root } = source;
   for (const part of root.settings) {
     const edits = trimSettings(root, part, keeps);
     if (edits) source.editor.edit(part.file, ...edits);
     else source.remove(part.block);
   }
-  const lock = lockOf(source.tree);
-  const holds = (item: Span): boolean => keeps(sourceIn(item as Block));
-  if (!lock || lock.body.blocks.every(holds)) return;
-  if (lock.body.blocks.some(holds))
-    source.write(LOCK_FILE, excerptOf(lock, { holds, anywhere: () => true, edits: [] }));
-  else source.delete(LOCK_FILE);
+  // The state names these providers until the migration, whose `init` must find them locked.
+  const spare = (lockOf(source.tree)?.body.blocks ?? []).map(sourceIn).filter((provider) => !keeps(provider));
+  if (spare.length === 0 || retires) return;
+  const message = `After the migration, \`init\` will take ${listed(spare)} out of this file. Commit that.`;
+  notices.push({ kind: 'backend', level: 'info', where: source.where(LOCK_FILE), message });
 }

@@ -129,7 +129,10 @@ export function copyValues(drafts: Drafts, destination: Draft, variables: Readon
       for (const files of destination.varFiles)
         if (files.includes(counterpart) && !files.includes(path)) files.push(path);
       if (isPrivate) keepOutOfGit(destination, path);
-      const mode = destination.tree.kind(path) !== 'file' && (isPrivate || own.some(({ name }) => isSecretValue(root, name))) ? 0o600 : undefined;
+      const mode =
+        destination.tree.kind(path) !== 'file' && (isPrivate || own.some(({ name }) => isSecretValue(root, name)))
+          ? 0o600
+          : undefined;
       for (const attribute of own) {
         const name = nameOf(variables.get(`var.${attribute.name}`) ?? '');
         setValue(destination, path, name, codeOf(file, attribute), mode);

@@ -126,7 +126,7 @@ describe('what follows a block', () => {
     };
     const { files } = await move(roots, 'widget_thing.x');
     expect([files['b/versions.tf'], files['b/.terraform.lock.hcl']]).toEqual([roots['a/versions.tf'], lock('1.10.0')]);
-    expect([files['a/versions.tf'], files['a/.terraform.lock.hcl']]).toEqual([undefined, undefined]);
+    expect([files['a/versions.tf'], files['a/.terraform.lock.hcl']]).toEqual([undefined, lock('1.10.0')]);
     expect(await refusal({ ...roots, 'b/.terraform.lock.hcl': lock('1.9.0') }, 'widget_thing.x')).toContain(
       'Upgrade it in b',
     );
