@@ -21,6 +21,8 @@ export interface CheckDepth {
   /** Ask for the lock where it cannot be seen otherwise. */
   readonly probeLock: boolean;
   readonly progress: (line: string) => void;
+  /** Gets each root as it is checked, for the checks that need several. */
+  readonly onRoot?: ((root: OpenRoot) => void) | undefined;
 }
 
 interface RootCheck extends CheckDepth, Pick<DriftInputs, 'readersElsewhere'> {
@@ -33,6 +35,7 @@ interface RootCheck extends CheckDepth, Pick<DriftInputs, 'readersElsewhere'> {
 
 export async function checkRoot(root: OpenRoot, check: RootCheck): Promise<RootOutcome> {
   const { name, workspace, backend, config, access } = root;
+  check.onRoot?.(root);
   const stateFile = root.found?.file;
   const { secrets } = check;
   const held = secrets && [...secrets.instances.map(addressOf), ...secrets.outputs.map((output) => output.name)];

@@ -16,6 +16,7 @@ import { checkFolder, type Folder, readFolder, withWires } from './check-folder.
 import { checkMonolith } from './check-monolith.js';
 import type { CheckDepth } from './check-root.js';
 import { checkSplit } from './check-split.js';
+import type { OpenRoot } from './open-root.js';
 
 /** A directory that is no root itself. A terragrunt.hcl in it may be one that the units below it include. */
 function mayHoldRoots(directory: string): boolean {
@@ -70,5 +71,7 @@ export async function check(
     return assembleReport(await checkMonolith(options, depth), failOn);
   if (!isSplit || state === false || wasRegrouped(folder))
     return assembleReport(await checkFolder(directory, folder, options, depth), failOn);
-  return assembleReport(withWires(await checkSplit(directory, options, depth), folder, []), failOn);
+  const opened: OpenRoot[] = [];
+  const checked = await checkSplit(directory, options, { ...depth, onRoot: (root) => opened.push(root) });
+  return assembleReport(withWires(checked, folder, opened), failOn);
 }
