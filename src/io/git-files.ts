@@ -16,8 +16,10 @@ export function listFiles(top: string): string[] {
   return listed.filter((path) => lstatSync(join(top, path), { throwIfNoEntry: false }));
 }
 
-/** The lines of those files that hold any of some texts. */
+/** The lines of those files that hold any of some texts. States are large, and nobody edits them, so they are left out. */
 export function linesWith(top: string, texts: readonly string[]): Line[] {
+  // With several patterns, git searches the rest of a file again at every match.
+  const pattern = texts.map((text) => text.replace(/[\\.*+?^$|()[\]{}]/g, '\\$&')).join('|');
   const args = [
     'grep',
     '--no-color',
@@ -26,8 +28,12 @@ export function linesWith(top: string, texts: readonly string[]): Line[] {
     '-z',
     '-n',
     '-I',
-    '-F',
-    ...texts.flatMap((text) => ['-e', text]),
+    '-E',
+    '-e',
+    pattern,
+    '--',
+    ':!*.tfstate',
+    ':!*.tfstate.*',
   ];
   return Array.from(
     (git(top, args)?.toString() ?? '').matchAll(/([^\0]+)\0(\d+)\0([^\n]*)\n/g),
