@@ -10,17 +10,11 @@ const push = (...roots: string[]) => each(roots, 'state push', 'state pull');
 const ROOTS = ['net', 'app', 'mon'];
 const OPENING = [
   ...['empty version', ...each(ROOTS, 'init'), ...each(ROOTS.toReversed(), 'state pull')],
-  ...each(['copy of 0', 'copy of 1', 'copy of 2'], 'init', 'apply', 'plan', 'show'),
+  ...each(['copy of 0', 'copy of 1', 'copy of 2'], 'init', 'apply', 'plan'),
 ];
 
 const CALLS = {
-  'migrate.sh': [
-    ...OPENING,
-    ...push('net', 'app'),
-    'app state pull',
-    ...push('net', 'app'),
-    ...each(ROOTS, 'plan', 'show'),
-  ],
+  'migrate.sh': [...OPENING, ...push('net', 'app'), 'app state pull', ...push('net', 'app'), ...each(ROOTS, 'plan')],
   'rollback.sh': [...OPENING, ...push('app', 'net'), 'net state pull', ...push('app', 'net')],
 };
 
