@@ -82,7 +82,7 @@ test('each root has a line, each unit a reason, and nothing is called optimal', 
   expect(placement.descriptions.get('orders')).toBe(
     'Read by no other root: aws_ecs_service.orders and aws_ecs_task_definition.orders, with roles, security groups, queues and buckets.',
   );
-  expect(placement.descriptions.get('network')).toMatch(/^A foundation that \d roots read: aws_subnet.private/);
+  expect(placement.descriptions.get('network')).toMatch(/^A foundation that 7 roots read: aws_vpc.main, /);
   expect(placement.units.get('aws_sqs_queue.orders').reason).toBe('with others named after orders');
 
   const components = Object.entries(contents(placement)).map(([name, units]) => ({
