@@ -36,6 +36,8 @@ export interface LoadOptions extends RuleFlags {
   /** A file, `-` for stdin, or `false` to work from the code alone. */
   readonly state?: string | false | undefined;
   readonly engine?: string | undefined;
+  /** What an earlier run or another root chose. Unlike `engine`, it need not be installed until it is run. */
+  readonly rememberedEngine?: Engine | undefined;
   /** One of the rules' environments. Defaults to all of them. */
   readonly env?: string | undefined;
   readonly workspace?: string | undefined;
@@ -113,7 +115,7 @@ export async function loadRoots(options: LoadOptions): Promise<LoadedRoots> {
   const rules = withFlags({ ...(await readRules(directory, options.rules)), ...options.overrides }, options);
   const units = findUnits(directory, rules);
   if (units.length > 0) return (await import('./terragrunt-roots.js')).loadUnits(directory, units, rules, options);
-  const remembered = rules.engine && { kind: rules.engine, command: rules.engine };
+  const remembered = options.rememberedEngine ?? (rules.engine && { kind: rules.engine, command: rules.engine });
   const search = { flag: options.engine, ...(remembered && { remembered }) };
   const assignments = options.assignments?.map((one) =>
     'file' in one ? { file: fromRoot(directory, one.file) } : one,
@@ -206,7 +208,8 @@ export async function openMonolith(given: LoadOptions): Promise<{ options: LoadO
 /** When nothing else tells the engine, the state does. */
 export function engineFor(root: LoadedRoot, found: FoundState | undefined, options: LoadOptions): Engine {
   if (root.unit && process.env.TG_TF_PATH) return root.engine;
-  if (options.engine !== undefined || root.rules.engine !== undefined || needsTofu(root.backend)) return root.engine;
+  if ((options.engine ?? options.rememberedEngine ?? root.rules.engine) !== undefined || needsTofu(root.backend))
+    return root.engine;
   return findEngine({
     hints: { directory: root.directory, writtenBy: found?.state.writtenBy, needsTofu: found?.encrypted },
   });

@@ -77,7 +77,7 @@ function codeOf({ root }: Configuration, { generated }: StagedUnit): string {
 }
 
 function engineOf({ directory }: FoundUnit, rules: Rules, options: LoadOptions): Engine {
-  const remembered = rules.engine && { kind: rules.engine, command: rules.engine };
+  const remembered = options.rememberedEngine ?? (rules.engine && { kind: rules.engine, command: rules.engine });
   const flag = options.engine ?? (process.env.STATESPLIT_ENGINE || remembered ? undefined : process.env.TG_TF_PATH);
   return findEngine({ flag, ...(remembered && { remembered }), hints: { directory } });
 }

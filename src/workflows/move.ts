@@ -135,7 +135,7 @@ async function prepare(
   const live = new Map<string, LiveRoot | StatesplitError>([[source.directory, source]]);
   const load = async (root: string, state?: false): Promise<LiveRoot> =>
     loadLiveRoot({
-      ...(await optionsFor(root, { ...given, engine: source.engine.command }, source.rules.environments)),
+      ...(await optionsFor(root, { ...given, rememberedEngine: source.engine }, source.rules.environments)),
       state,
     });
   // A root that was set up for this move has a backend, and nothing in it yet.

@@ -3,7 +3,6 @@ import { dirname, join, posix, resolve } from 'node:path';
 import { type ChangeSet, changeSetOf } from '../base/change-set.js';
 import { unique } from '../base/collections.js';
 import { StatesplitError } from '../base/diagnostic.js';
-import { findEngine } from '../io/engine/find.js';
 import { fromRoot } from '../io/environments.js';
 import { type LoadOptions, loadRoot } from '../io/monolith.js';
 import { loadAsPlanned } from '../io/saved-plan.js';
@@ -62,7 +61,7 @@ async function earlierInputs(
     .map((file) => (named ? resolve(monolithDirectory ?? named, file) : file));
   return {
     ...options,
-    engine: findEngine({ flag: given.engine, remembered: migration.engine }).command,
+    rememberedEngine: migration.engine,
     state: given.state ?? (monolith.lineage === undefined ? false : stateFile),
     env: given.env ?? (environments?.length === 1 ? environment : undefined),
     assignments: [

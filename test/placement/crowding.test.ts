@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { settle } from '../../src/cli/wizard/rules-to-save.js';
+import { rulesToSave } from '../../src/cli/wizard/rules-to-save.js';
 import { assignmentOf, Session } from '../../src/cli/wizard/session.js';
 import { NEW_RULES_TEXT } from '../../src/estate/rules/edit.js';
 import { place } from '../../src/placement/place.js';
@@ -56,7 +56,7 @@ describe('a root that is mostly one layer', () => {
     const estate = farm(8);
     const session = Session.start(estate, pins(), await place(estate, pins()));
     const moved = session.move(session.unitsOf('compute'), 'servers');
-    const { rules, held } = await settle(estate, moved.draft, NEW_RULES_TEXT, 'r.yaml');
+    const { rules, held } = await rulesToSave(estate, moved.draft, NEW_RULES_TEXT, 'r.yaml');
     expect(rules.layers).toContain('ingress');
     expect(held).toEqual([]);
     expect(assignmentOf(await place(estate, rules))).toEqual(moved.draft.assignment);

@@ -5,7 +5,6 @@ import { at, groupBy, unique } from '../../base/collections.js';
 import { type Diagnostic, StatesplitError } from '../../base/diagnostic.js';
 import { pathBetween } from '../../base/paths.js';
 import { isUnder, mentionsOf } from '../../estate/repository/mentions.js';
-import { findEngine } from '../../io/engine/find.js';
 import { defaultBranch, lastCommit, listFiles } from '../../io/git-files.js';
 import { loadRoot } from '../../io/monolith.js';
 import { repositoryTop } from '../../io/repository.js';
@@ -96,7 +95,7 @@ export async function planFinish(shown: string, given: FinishOptions): Promise<F
       'This split is of Terragrunt units. Other units may share their source, so finish cannot tell what to remove.',
       'Once you will not roll back, point the units that depend on an old one at the new ones, and delete the old units.',
     );
-  const options = { ...given, engine: findEngine({ flag: given.engine, remembered: migration.engine }).command };
+  const options = { ...given, rememberedEngine: migration.engine };
   const migrations = splitsOf(loadSplit(shown), given).map((split) => split.migration);
   const monoliths = await Promise.all(migrations.map(({ monolith }) => loadAs(monolithDirectory, monolith, options)));
   const { directory, config } = at(monoliths, 0);

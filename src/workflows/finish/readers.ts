@@ -10,6 +10,7 @@ import { Names, namesUnder } from '../../split/layout/names.js';
 import { methods } from '../../split/methods/index.js';
 import type { Migration } from '../../split/migration/model.js';
 import { UNIT_FILE } from '../../split/wirings/terragrunt/read-unit.js';
+import type { Engine } from '../../terraform/config/engine.js';
 import { applyEdits } from '../../terraform/hcl/edit.js';
 import { loadAs } from './states.js';
 
@@ -24,7 +25,7 @@ async function successorsOf(
   out: string,
   migrations: readonly Migration[],
   monoliths: readonly LoadedRoot[],
-  engine: string,
+  rememberedEngine: Engine,
 ): Promise<Successor[]> {
   const former = new Set(at(monoliths, 0).config?.root.outputs.keys());
   const ofEach = await Promise.all(
@@ -32,7 +33,7 @@ async function successorsOf(
       Promise.all(
         methods[migration.method]
           .rootsIn(out, migration)
-          .map(async (root) => ({ name: root.name, ...(await loadAs(root.directory, root, { engine })) })),
+          .map(async (root) => ({ name: root.name, ...(await loadAs(root.directory, root, { rememberedEngine })) })),
       ),
     ),
   );
@@ -66,7 +67,7 @@ export async function rewireReaders(
         engine.kind,
       )
     : [];
-  const successors = reads.length > 0 ? await successorsOf(out, migrations, monoliths, engine.command) : [];
+  const successors = reads.length > 0 ? await successorsOf(out, migrations, monoliths, engine) : [];
   const left: LeftToDo[] = [];
   const changes = Array.from(
     groupBy(reads, ({ reader }) => reader),

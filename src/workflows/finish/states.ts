@@ -15,7 +15,8 @@ import { DEFAULT_WORKSPACE } from '../../terraform/backend/model.js';
 import { missingSettings } from '../../terraform/backend/unknown.js';
 import type { State } from '../../terraform/state/model.js';
 
-export interface FinishOptions extends Pick<LoadOptions, 'engine' | 'assignments' | 'backendConfig'> {
+export interface FinishOptions
+  extends Pick<LoadOptions, 'engine' | 'rememberedEngine' | 'assignments' | 'backendConfig'> {
   readonly ci?: 'github' | undefined;
 }
 
@@ -27,7 +28,7 @@ export function loadAs(
 ): Promise<LoadedRoot> {
   const files = varFiles.filter((file) => existsSync(resolve(directory, file))).map((file) => ({ file }));
   return loadRoot({
-    ...{ directory, workspace, rules: NO_RULES, engine: options.engine },
+    ...{ directory, workspace, rules: NO_RULES, engine: options.engine, rememberedEngine: options.rememberedEngine },
     assignments: [...files, ...(options.assignments ?? [])],
     backendConfig: [...backendConfig, ...(options.backendConfig ?? [])],
   });

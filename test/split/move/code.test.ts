@@ -28,7 +28,6 @@ async function moveIn(folder: string, globs: string, { to = 'b', renames = [] as
     directory,
     out,
     renames,
-    engine: 'terraform',
   });
   writeMove(prepared);
   return { ...prepared.move, files: readFiles(folder) };
