@@ -83,7 +83,7 @@ test('each root has a line, each unit a reason, and nothing is called optimal', 
     'Read by no other root: aws_ecs_service.orders and aws_ecs_task_definition.orders, with roles, security groups, queues and buckets.',
   );
   expect(placement.descriptions.get('network')).toMatch(/^A foundation that 7 roots read: aws_vpc.main, /);
-  expect(placement.units.get('aws_sqs_queue.orders').reason).toBe('with others named after orders');
+  expect(placement.units.get('aws_sqs_queue.orders').reason).toBe('read by aws_iam_role_policy.orders and 1 more');
 
   const components = Object.entries(contents(placement)).map(([name, units]) => ({
     name,
