@@ -6,7 +6,6 @@ import { categoriesOf, SHARED } from '../../../placement/constraints.js';
 import type { Placement } from '../../../placement/model.js';
 import { place } from '../../../placement/place.js';
 import { wayLabel } from '../../../report/comparison.js';
-import { replaySentence } from '../../../report/history.js';
 import { cut, figure, share } from '../../../report/words.js';
 import { DEFAULT_LAYERS } from '../../../terraform/catalog/model.js';
 import type { Choice } from '../list-view.js';
@@ -67,8 +66,7 @@ function choiceOf(proposal: Proposal): Choice<Proposal> {
     components.map(({ name }) => name),
     8,
   );
-  const detail = [meaning, `Gives ${names}.`, ...(history ? [replaySentence(history)] : [])].join('\n');
-  return { value: proposal, label: wayLabel(proposal), cells, detail };
+  return { value: proposal, label: wayLabel(proposal), cells, detail: `${meaning}\nGives ${names}.` };
 }
 
 /** In place of the default, a cut by service is offered first where it is much better. */
@@ -98,6 +96,11 @@ export async function chooseCut(wizard: WizardState): Promise<void> {
     page.paragraph(
       'Each component becomes a root with its own state. A cross-edge is a reference from one to another: fewer is better, as is a smaller largest component. You can move things afterwards.',
     );
+    const changes = ways[0]?.history?.changes;
+    if (changes)
+      page.paragraph(
+        `"plans" is the mean share of the estate that your last ${counted(changes, 'change')} would have locked and planned.`,
+      );
   });
   for (;;) {
     const answer = await terminal.choose<Proposal | Adjustment>({
