@@ -8,7 +8,7 @@ import { redactDiagnostics } from '../engine/redact.js';
 import { runEngine } from '../engine/run.js';
 import { diskTree } from '../source-tree.js';
 
-/** The first with `render`, `exec` and `info print` as commands that the tests have run. */
+/** The oldest that was tried. Before 0.78 the commands had other names. */
 export const OLDEST_TERRAGRUNT = '0.79.3';
 
 /** A unit to ask about. `config` is a file beside its own, to be read in place of it. */

@@ -36,8 +36,9 @@ export function restoreType(code: string, type: Type, depth: number = 0): string
   if (type.typedNull) return `to${type.typedNull}(${code})`;
   const converted = (inner: string): string => (isCollection(type.kind) ? `to${type.kind}(${inner})` : inner);
   if (type.sample) {
-    // A conditional gives its result the type of the other branch too.
-    return `true ? ${restoreType(code, { ...type, sample: undefined }, depth)} : ${type.sample}`;
+    // A conditional gives its result the type of the other branch too, but only while that result is still a tuple.
+    const parts = hasLosingParts(type) ? `try(${withPartsRestored(code, type, depth)}, ${code})` : code;
+    return converted(`true ? ${parts} : ${type.kind === 'set' ? `tolist(${type.sample})` : type.sample}`);
   }
   if (!hasLosingParts(type)) return converted(code);
   // A null has no parts to go through.

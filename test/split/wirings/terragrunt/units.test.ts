@@ -16,6 +16,7 @@ import {
   writeFiles,
   writeRoot,
 } from '../../../support/index.js';
+import { wrapEngine } from '../../migration/scenario.js';
 import { expectNoChanges, judgeUnits, terragrunt } from './support.js';
 
 const it = test.runIf(needs('terraform', 'tofu', 'terragrunt', 'shellcheck'));
@@ -141,6 +142,9 @@ resource "terraform_data" "app_node" {
 
   await migrate(split);
   await expectNoChanges(split);
+  const { env } = wrapEngine(split, '[ "$1" != force-unlock ] || { echo "unlocking in $TF_WORKSPACE"; exit; }');
+  const inUnit = { cwd: split.roots[0], env: { ...env, TG_TF_PATH: env.STATESPLIT_ENGINE } };
+  expect((await exits(0, run('terragrunt', ['run', '--', 'force-unlock', 'ID'], inUnit))).all).toContain('unlocking in prod');
   // The root that has lost its unit file is not checked for drift, and the other still is.
   fs.rmSync(path.join(split.out, 'network', 'terragrunt.hcl'));
   const { roots, notChecked } = JSON.parse((await runCli(['check', split.out, '--drift', '--format', 'json'])).stdout);
