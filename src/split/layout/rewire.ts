@@ -52,21 +52,27 @@ function unreachable(where: string, { subject, producer }: Wire): StatesplitErro
   });
 }
 
-/** `read` gives the expression for a wire's value in this root. */
-export function rewire(code: Code, consumer: string, wires: readonly Wire[], read: (wire: Wire) => string): Rewiring {
+/** `read` gives the expression for a wire's value in this root, and `readInPlace` one that goes through no local. */
+export function rewire(
+  code: Code,
+  consumer: string,
+  wires: readonly Wire[],
+  read: (wire: Wire) => string,
+  readInPlace: (wire: Wire) => string = read,
+): Rewiring {
   const names = new Names(namesUnder('local.', code.root.locals.keys()));
   const locals = new Map<Wire, WireLocal>();
   const found: Read[] = [];
   for (const wire of wires) {
     const { shape } = wire;
-    const received = read(wire);
     const local = (): WireLocal => ({
       name: names.claim(wire.output),
-      code: restoreSensitivity(received, shape).replaceAll('\n', '\n  '),
+      code: restoreSensitivity(read(wire), shape).replaceAll('\n', '\n  '),
       restoresMarks: hasMarks(shape),
     });
     for (const use of wire.uses.filter((one) => one.consumer === consumer)) {
       const { reference, span, demand } = use;
+      const received = isHiddenAt(reference, 'local.') ? readInPlace(wire) : read(wire);
       const isHidden = isHiddenAt(reference, received);
       const isMarked = exposes(shape, demand, hasMarks);
       // Putting the marks back on parts takes too much code to repeat at every use.

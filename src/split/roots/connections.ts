@@ -31,6 +31,8 @@ export interface Connections {
   publish(wires: readonly Wire[]): string;
   /** The expression by which a consumer reads a wire. */
   read(wire: Wire): string;
+  /** The same through no local, for where a loop's variable hides them. */
+  readInPlace?(wire: Wire): string;
   declareReads(wires: readonly Wire[], reader: string): Reads;
 }
 

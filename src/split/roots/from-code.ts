@@ -51,7 +51,7 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
   const { name, held } = contents;
   const incoming = context.wires.filter(({ uses }) => uses.some(({ consumer }) => consumer === name));
   const outgoing = context.wires.filter(({ producer, existing }) => producer === name && !existing);
-  const rewiring = rewire(survey.code, name, incoming, connections.read);
+  const rewiring = rewire(survey.code, name, incoming, connections.read, connections.readInPlace);
   const reads = connections.declareReads(incoming, name);
   const order = dropCrossingOrder(contents, context.distribution);
   const lifecycle = keepCreatedFirst(context.createdFirst, contents);

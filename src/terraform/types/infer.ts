@@ -19,11 +19,19 @@ import {
   isCollection,
   isPrimitive,
   memberOf,
+  SAMPLES,
   STRING,
   structureOf,
   type Type,
   typeOfPrimitive,
 } from './type.js';
+
+function isWrittenEmpty(written: Expression): boolean {
+  const value = unwrap(written);
+  return (
+    (value.kind === 'tuple' && value.items.length === 0) || (value.kind === 'object' && value.entries.length === 0)
+  );
+}
 
 /**
  * A `certain` type holds for every value, so a conversion to it may be left out; all else is `any`. A `likely` type
@@ -115,7 +123,7 @@ export class Types {
     }
   }
 
-  /** The engine converts both results to one type, and tuples of different lengths to a list. */
+  /** The engine converts both results to one type: tuples of different lengths to a list, unlike objects to a map. */
   private ofConditional({ whenTrue, whenFalse }: Conditional, bound: Bound): Type {
     const [a, b] = [this.infer(whenTrue, bound), this.infer(whenFalse, bound)];
     if (this.evidence.certain)
@@ -123,8 +131,18 @@ export class Types {
     if (whenTrue.kind === 'literal' && whenTrue.value === null) return b;
     if (whenFalse.kind === 'literal' && whenFalse.value === null) return a;
     if (a.kind === 'any' || b.kind === 'any') return ANY;
+    const element = elementOf(common(a, b));
+    if (a.kind === b.kind && isPrimitive(element.kind)) {
+      const sample = SAMPLES[element.kind];
+      const isEmptied = [whenTrue, whenFalse].some(isWrittenEmpty);
+      if (a.kind === 'tuple' && isEmptied) return { ...collectionOf('list', element), sample: `tolist([${sample}])` };
+      const differ =
+        !a.each && !b.each && new Set([...a.keys.keys(), ...b.keys.keys()]).size > Math.min(a.keys.size, b.keys.size);
+      if (a.kind === 'object' && (isEmptied || differ))
+        return { ...collectionOf('map', element), sample: `tomap({ any = ${sample} })` };
+    }
     const written = [a, b].every(({ kind, each }) => kind === 'tuple' && !each);
-    if (written && a.keys.size !== b.keys.size) return collectionOf('list', elementOf(common(a, b)));
+    if (written && a.keys.size !== b.keys.size) return collectionOf('list', element);
     return a.kind === b.kind ? common(a, b) : ([a, b].find(({ kind }) => isCollection(kind)) ?? ANY);
   }
 

@@ -1,6 +1,7 @@
 import { required } from '../../../base/collections.js';
 import { renderTemplate } from '../../../base/templates.js';
 import { Names, namesUnder } from '../../layout/names.js';
+import { restoreType } from '../../layout/restore-type.js';
 import type { Wire } from '../../layout/wires.js';
 import type { DividedCode } from '../../model.js';
 import type { Connections, Reads, WireInput } from '../../roots/connections.js';
@@ -42,6 +43,11 @@ export function connectByInputs({ survey, wires }: DividedCode): Connections {
   return {
     publish: renderOutputs,
     read: (wire: Wire): string => `${inputOf(wire).json ? 'local' : 'var'}.${inputOf(wire).variable}`,
+    readInPlace(wire: Wire): string {
+      const { json, variable } = inputOf(wire);
+      if (!json) return `var.${variable}`;
+      return restoreType(`jsondecode(var.${variable})${outputRead(wire).step}`, typeOf(wire));
+    },
     declareReads(incoming: readonly Wire[]): Reads {
       const own = incoming.map(inputOf);
       const block = renderTemplate('split/wirings/terragrunt/inputs.tf', {
