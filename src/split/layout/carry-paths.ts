@@ -6,7 +6,13 @@ import { whereIs } from '../../terraform/hcl/position.js';
 import { type Carrier, isStateFile } from './carrier.js';
 import { ANY } from './path-pattern.js';
 import { NAMES_DIRECTORY, type PathScan, type PathUse } from './path-uses.js';
-import { formerWorkingDirectory, MONOLITH_VARIABLE, repoint, repointThroughVariable } from './repoint.js';
+import {
+  formerWorkingDirectory,
+  MONOLITH_VARIABLE,
+  repoint,
+  repointThroughVariable,
+  withoutManifests,
+} from './repoint.js';
 
 function isRelative(pattern: string): boolean {
   return pattern !== '' && !pattern.startsWith(ANY) && !/^([/~]|[A-Za-z]:)/.test(pattern);
@@ -97,6 +103,8 @@ export function carryPaths(
   const isSpent = feedsOnly([...repointed]);
   for (const use of scan.uses) {
     const { file, expression, role } = use;
+    if (carrier.runsInCopy && use.listing && !use.patterns.every((pattern) => /\w$/.test(pattern)))
+      for (const edit of withoutManifests(file, use.listing)) edits.push({ file, edit });
     if (repointed.has(use)) {
       const moved = needsMonolithVariable(carrier, use)
         ? repointThroughVariable(file, expression)

@@ -1,6 +1,6 @@
 import { getOrCreate } from '../../base/collections.js';
 import type { Module } from '../../terraform/config/model.js';
-import type { Block, Expression, HclFile } from '../../terraform/hcl/ast.js';
+import type { Block, Call, Expression, HclFile } from '../../terraform/hcl/ast.js';
 import { childrenOf, literalOf, unwrap } from '../../terraform/hcl/query.js';
 import { ANY, fromGlob, type PathScope, pathKeyword, patternsOf } from './path-pattern.js';
 
@@ -18,6 +18,8 @@ export interface PathUse {
   readonly argument: string;
   /** Every file that it matches is listed or packed, so even a `.tf` file among them counts. */
   readonly exhaustive: boolean;
+  /** The call of `fileset` whose directory this is. */
+  readonly listing?: Expression | undefined;
   /** The argument is not stored with any managed resource. */
   readonly transient: boolean;
   /** The root's local or variable whose value it is part of. */
@@ -61,12 +63,13 @@ function record(
   { scope, file, argument, transient, holder }: Site,
   path: Expression,
   role: PathUse['role'],
-  glob?: Expression,
+  listing?: Call,
 ): void {
+  const glob = listing?.args[1];
   const globs = glob && patternsOf(glob, scope).map(fromGlob);
   const patterns = patternsOf(path, scope).flatMap((one) => globs?.map((tail) => `${one}/${tail}`) ?? [one]);
   const exhaustive = glob !== undefined || PACKS_DIRECTORY.test(argument);
-  scan.uses.push({ file, expression: unwrap(path), patterns, role, argument, exhaustive, transient, holder });
+  scan.uses.push({ file, expression: unwrap(path), patterns, role, argument, exhaustive, listing, transient, holder });
 }
 
 /** `consumed` is set inside an expression that has already been recorded as a path. */
@@ -85,10 +88,10 @@ function scanExpression(scan: PathScan, written: Expression, site: Site, consume
     first &&
     (READS_FILE.test(expression.name) || (expression.name === 'abspath' && !consumed))
   ) {
-    const glob = expression.name === 'fileset' ? rest[0] : undefined;
-    record(scan, site, first, expression.name === 'abspath' ? 'absolute' : 'read', glob);
+    const listing = expression.name === 'fileset' ? expression : undefined;
+    record(scan, site, first, expression.name === 'abspath' ? 'absolute' : 'read', listing);
     scanExpression(scan, first, site, true);
-    for (const other of glob ? [] : rest) scanExpression(scan, other, site);
+    for (const other of listing ? [] : rest) scanExpression(scan, other, site);
     return;
   }
   const buildsText =

@@ -50,3 +50,11 @@ export function repointThroughVariable(file: HclFile, { start, end, kind }: Expr
   const isString = file.text[start] === '"' && (kind === 'literal' || kind === 'template');
   return isString ? [at(start + 1, lead)] : [at(start, `"${lead}\${`), at(end, '}"')];
 }
+
+/** Terragrunt adds its manifests to every directory that it copies. `compact` keeps the type of an empty result. */
+export function withoutManifests(file: HclFile, { start, end }: Expression): Edit[] {
+  return [
+    replaceCode(file, { start, end: start }, 'toset(compact([for listed in '),
+    replaceCode(file, { start: end, end }, ' : listed if substr(basename(listed), 0, 12) != ".terragrunt-"]))'),
+  ];
+}
