@@ -35,6 +35,11 @@ const page = (data: unknown[]): Answer => [
   { data, meta: { pagination: { 'current-page': 1, 'total-pages': 1 } } },
 ];
 
+const tagNames = (tags: { id?: string; attributes?: { name?: string; key?: string } }[]): string[] =>
+  tags.map((tag) => tag.attributes?.name ?? tag.attributes?.key ?? tag.id);
+const bindingsOf = ({ tags }: HcpWorkspace): Answer =>
+  page(tags.map((key) => ({ id: key, type: 'tag-bindings', attributes: { key, value: '' } })));
+
 function describe({ name, mode, version, tags, locked }: HcpWorkspace) {
   const permissions = { 'can-queue-run': true, 'can-queue-apply': true, 'can-update': true };
   return {
@@ -102,13 +107,18 @@ export async function startHcp() {
       return page([...workspaces.values()].filter(matches).map(describe));
     },
     'POST organizations/acme/workspaces': (_, { attributes, relationships }) => {
-      const tags = (relationships?.tags?.data ?? []).map((tag) => tag.attributes?.name ?? tag.id);
+      const tags = tagNames(relationships?.tags?.data ?? []);
       const version = attributes['terraform-version'] ?? 'latest';
       return [201, { data: describe(create(attributes.name, { tags, version })) }];
     },
     'GET organizations/acme/workspaces/*': show,
     '(?:GET|PATCH) workspaces/ws-*': show,
-    'GET workspaces/ws-*/(?:vars|all-vars|tag-bindings|effective-tag-bindings)': () => page([]),
+    'GET workspaces/ws-*/(?:vars|all-vars|effective-tag-bindings)': () => page([]),
+    'GET workspaces/ws-*/tag-bindings': inWorkspace(bindingsOf),
+    'PATCH workspaces/ws-*/tag-bindings': inWorkspace((workspace, added) => {
+      workspace.tags = [...new Set([...workspace.tags, ...tagNames(added)])];
+      return bindingsOf(workspace);
+    }),
     'POST workspaces/ws-*/actions/lock': inWorkspace((workspace) => setLock(workspace, true)),
     'POST workspaces/ws-*/actions/(?:force-)?unlock': inWorkspace((workspace) => setLock(workspace, false)),
     'GET workspaces/ws-*/current-state-version': inWorkspace((workspace) => currentState(workspace, 200)),

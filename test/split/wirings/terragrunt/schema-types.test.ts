@@ -33,19 +33,22 @@ const STORED = {
   timeouts: null,
 };
 
-it.runIf(needs(...ENGINES)).each(ENGINES)("a schema gives sets, nulls and empty blocks their type back, on %s", async (engine) => {
-  const restored = restoreType('local.decoded', typeOfNotation(notationOfBlock(SCHEMA), STORED));
-  const directory = writeRoot({
-    'value.json': JSON.stringify(STORED),
-    'terraform.tfvars.json': JSON.stringify({ original: STORED }),
-    'main.tf': `variable "original" { type = ${CONSTRAINT} }
+it.runIf(needs(...ENGINES)).each(ENGINES)(
+  'a schema gives sets, nulls and empty blocks their type back, on %s',
+  async (engine) => {
+    const restored = restoreType('local.decoded', typeOfNotation(notationOfBlock(SCHEMA), STORED));
+    const directory = writeRoot({
+      'value.json': JSON.stringify(STORED),
+      'terraform.tfvars.json': JSON.stringify({ original: STORED }),
+      'main.tf': `variable "original" { type = ${CONSTRAINT} }
 locals { decoded = jsondecode(file("value.json")) }
 output "original" { value = var.original }
 output "restored" { value = ${restored} }
 `,
-  });
-  const root = engineIn(engine, directory);
-  await root.apply();
-  const { outputs } = await root.pull();
-  expect(outputs.restored).toEqual(outputs.original);
-});
+    });
+    const root = engineIn(engine, directory);
+    await root.apply();
+    const { outputs } = await root.pull();
+    expect(outputs.restored).toEqual(outputs.original);
+  },
+);

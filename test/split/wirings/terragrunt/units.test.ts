@@ -144,7 +144,9 @@ resource "terraform_data" "app_node" {
   await expectNoChanges(split);
   const { env } = wrapEngine(split, '[ "$1" != force-unlock ] || { echo "unlocking in $TF_WORKSPACE"; exit; }');
   const inUnit = { cwd: split.roots[0], env: { ...env, TG_TF_PATH: env.STATESPLIT_ENGINE } };
-  expect((await exits(0, run('terragrunt', ['run', '--', 'force-unlock', 'ID'], inUnit))).all).toContain('unlocking in prod');
+  expect((await exits(0, run('terragrunt', ['run', '--', 'force-unlock', 'ID'], inUnit))).all).toContain(
+    'unlocking in prod',
+  );
   // The root that has lost its unit file is not checked for drift, and the other still is.
   fs.rmSync(path.join(split.out, 'network', 'terragrunt.hcl'));
   const { roots, notChecked } = JSON.parse((await runCli(['check', split.out, '--drift', '--format', 'json'])).stdout);
