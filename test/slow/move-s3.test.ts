@@ -11,7 +11,7 @@ import {
   writeFiles,
 } from '../support/index.js';
 
-it.runIf(needs('terraform', 'tofu', 'moto_server')).each(ENGINES)(
+it.runIf(needs('terraform', 'tofu', 'moto')).each(ENGINES)(
   'moves into a new root on s3, and back, on %s',
   async (engine) => {
     const bucket = await (await startMoto()).createBucket();

@@ -78,7 +78,7 @@ remove_copies() {
   local root stale
   for root in 0 $ROOTS; do
     for stale in "${DIRECTORY[root]}"/../.statesplit-{copy,former}."$root".*; do
-      [ "${stale##*.}" != $$ ] && kill -0 "${stale##*.}" 2>/dev/null || remove_scratch "$stale"
+      if [ "${stale##*.}" = $$ ] || ! kill -0 "${stale##*.}" 2>/dev/null; then remove_scratch "$stale"; fi
     done
   done
 }
@@ -240,8 +240,9 @@ write_former_code() {
   ln -s "${DIRECTORY[root]}/.terraform" "$former/.terraform"
   while IFS=$'\t' read -r number existed path; do
     entry=$HERE/before/$root/$path.old
+    [ "$number" = "$root" ] || continue
     # Git does not keep the earlier text of a file that it ignores.
-    [ "$number" = "$root" ] && { [ "$existed" = no ] || [ -f "$entry" ]; } || continue
+    [ "$existed" = no ] || [ -f "$entry" ] || continue
     rm -f "$former/$path"
     [ "$existed" = no ] || { mkdir -p "$(dirname "$former/$path")" && cp "$entry" "$former/$path"; }
   done <"$SUPPORT/files.tsv"
