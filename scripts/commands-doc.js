@@ -16,7 +16,7 @@ const INTRODUCTION = `# Commands
 |---|---|
 | 0 | Done |
 | 1 | An error, or bad usage |
-| 2 | A negative verdict of \`check\` or \`verify\` |`;
+| 2 | A negative verdict: a finding, a change, a conflict, or a step that has to come first |`;
 
 const CLOSING = `## Installing
 
@@ -46,18 +46,24 @@ const cell = (text) => text.replaceAll('|', '\\|');
 const table = (head, rows) =>
   [head, ['---', '---'], ...rows].map((row) => `| ${row.map(cell).join(' | ')} |`).join('\n');
 const link = (title) => `[${title.toLowerCase()}](#${title.toLowerCase().replaceAll(' ', '-')})`;
+/** Folds a paragraph at 120 columns. */
+const folded = (text) =>
+  text.replace(/^(?![|#])(.{121,})$/gm, (line) => line.replace(/(.{1,119})(?: |$)/g, '$1\n').trimEnd());
 const shell = (lines) => ['```bash', ...lines, '```'].join('\n');
 
-function flagRow({ name, type, helpValue, options, summary, description, multiple, required, exclusive, ...flag }) {
+function flagRow({ name, type, helpValue, options, summary, description, multiple, required, ...flag }) {
   const value = type === 'option' ? ` ${helpValue ?? options?.join('|') ?? 'VALUE'}` : '';
   const facts = [
     (summary ?? description).replace(/\.?$/, '.'),
     required && 'Required.',
     multiple && 'Repeatable.',
     flag.default !== undefined && `Defaults to \`${flag.default}\`.`,
-    exclusive && `Not with ${exclusive.map((other) => `\`--${other}\``).join(', ')}.`,
   ];
   return [`\`--${name}${value}\``, facts.filter(Boolean).join(' ')];
+}
+
+function exclusions({ name, exclusive }) {
+  return exclusive && `\`--${name}\` cannot go with ${exclusive.map((other) => `\`--${other}\``).join(', ')}.`;
 }
 
 const flagsIn = (command, group) => Object.values(command.flags).filter((flag) => flag.helpGroup === group);
@@ -75,6 +81,7 @@ function section(command, plan) {
     `\`statesplit ${command.usage}\``,
     `${command.summary} ${command.description}`,
     table(['Argument or flag', 'Meaning'], [...args, ...own.map(flagRow)]),
+    ...own.map(exclusions),
     shared.length > 0 && `It also takes the ${shared.map((group) => link(SHARED[group])).join(' and the ')}.`,
     shell(command.examples.map((example) => example.replaceAll('<%= config.bin %>', 'statesplit'))),
   ].filter(Boolean);
@@ -82,19 +89,22 @@ function section(command, plan) {
 
 const { commands } = JSON.parse(fs.readFileSync(MANIFEST, 'utf8'));
 const ordered = commandsInOrder(commands);
-const page = `${[
-  INTRODUCTION,
-  table(
-    ['Command', 'Does'],
-    ordered.map(({ id, summary }) => [link(id), summary]),
-  ),
-  ...ordered.flatMap((command) => section(command, commands.plan)),
-  ...Object.entries(SHARED).flatMap(([group, title]) => [
-    `## ${title}`,
-    table(['Flag', 'Meaning'], flagsIn(commands.plan, group).map(flagRow)),
-  ]),
-  CLOSING,
-].join('\n\n')}\n`;
+const page = folded(
+  `${[
+    INTRODUCTION,
+    table(
+      ['Command', 'Does'],
+      ordered.map(({ id, summary }) => [link(id), summary]),
+    ),
+    ...ordered.flatMap((command) => section(command, commands.plan)),
+    ...Object.entries(SHARED).flatMap(([group, title]) => [
+      `## ${title}`,
+      table(['Flag', 'Meaning'], flagsIn(commands.plan, group).map(flagRow)),
+      ...flagsIn(commands.plan, group).map(exclusions).filter(Boolean),
+    ]),
+    CLOSING,
+  ].join('\n\n')}\n`,
+);
 
 if (!process.argv.includes('--check')) fs.writeFileSync(PAGE, page);
 else if (fs.readFileSync(PAGE, 'utf8') !== page) {

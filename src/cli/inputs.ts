@@ -84,7 +84,7 @@ const splitFlags = {
     ...cut,
     ...repeatable,
     helpValue: 'MODULE',
-    description: 'Split what is inside this local module call.',
+    description: 'Split what is inside this module call.',
   }),
   method: Flags.string({
     ...cut,

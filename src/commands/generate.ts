@@ -15,7 +15,7 @@ import { PrerequisiteNeeded } from '../workflows/prerequisite.js';
 export default class Generate extends SplitCommand {
   static override readonly summary: string = 'Write the new roots and the scripts that move the state.';
   static override readonly description: string =
-    "Changes neither the monolith's files nor any state. OUT may be new, empty, or an earlier split that was neither edited nor migrated. " +
+    'Changes no state, and only with --beside any file outside OUT. OUT may be new, empty, or an earlier split that was neither edited nor migrated. ' +
     'With --update it may have been edited, and a conflict exits 2.';
   static override readonly usage: string = 'generate [DIR] --out OUT [FLAGS]';
   static override readonly examples: Command.Example[] = [
@@ -44,8 +44,7 @@ export default class Generate extends SplitCommand {
       allowNo: true,
       exclusive: ['plan', 'update', 'open', 'method', 'wiring', 'workspaces', 'state', 'no-state', 'env'],
       description:
-        'Split a live root in place, as `move` would: the new roots go beside it, its readers are rewired, and OUT gets only the scripts. ' +
-        'It is the default for a root of an earlier split that a sibling reads.',
+        'Split a live root in place, as `move` would. The default for a root of an earlier split that a sibling reads.',
     }),
     rename: Flags.string({ ...RENAME, dependsOn: ['beside'] }),
     'dry-run': Flags.boolean({ description: 'Show the files and their diffs, and write nothing.' }),

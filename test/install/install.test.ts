@@ -69,9 +69,13 @@ describe.runIf(needs('git'))('an installed statesplit', () => {
       ...under('templates'),
     ];
     expect(others.sort()).toEqual(wanted.sort());
-    const compiled = under('src').map((name) => name.replace(/^src(.*)\.ts$/, 'dist$1.js'));
+    // The page's script is bundled into one file.
+    const sources = [...under('src').filter((name) => !name.startsWith('src/report/page/')), 'src/report/page.ts'];
+    const compiled = sources.map((name) => name.replace(/^src(.*)\.ts$/, 'dist$1.js'));
     expect(shipped.filter((name) => /^dist\/.*(?<!\.d\.ts)$/.test(name)).sort()).toEqual(compiled.sort());
-    expect(shipped.filter((name) => /^dist\/(cli|commands|hcl|load|state)\/.*\.d\.ts$/.test(name))).toEqual([]);
+    expect(shipped.filter((name) => /^dist\/(cli|commands|io|terraform\/(hcl|state))\/.*\.d\.ts$/.test(name))).toEqual(
+      [],
+    );
   });
 
   it('generates the same split from the tarball as from the checkout', async () => {

@@ -9,7 +9,7 @@ import { runEngine } from '../engine/run.js';
 import { diskTree } from '../source-tree.js';
 
 /** The oldest that was tried. Before 0.78 the commands had other names. */
-export const OLDEST_TERRAGRUNT = '0.79.3';
+const OLDEST_TERRAGRUNT = '0.79.3';
 
 /** A unit to ask about. `config` is a file beside its own, to be read in place of it. */
 export interface UnitCall {

@@ -27,11 +27,7 @@ export function matcher(query: string): (text: string) => boolean {
 }
 
 /** Every row can be reached: by its button for more, by its search, and on paper. */
-export function pagedList<T>(
-  given: readonly T[],
-  draw: (item: T) => HTMLElement,
-  options: ListOptions<T> = {},
-): List<T> {
+function pagedList<T>(given: readonly T[], draw: (item: T) => HTMLElement, options: ListOptions<T> = {}): List<T> {
   const { first = FIRST, search, body = element('ul', 'rows'), frame = body } = options;
   const label = `Filter ${search?.noun}`;
   const input = element('input', { type: 'search', placeholder: label, ariaLabel: label });

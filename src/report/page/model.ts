@@ -22,8 +22,7 @@ export const unitsByFile = groupBy(
   ({ where = '' }) => fileOf(where),
 );
 export const unitsByType = groupBy(data.units, ({ type }) => type);
-export const crossEdgesFrom = groupBy(data.crossEdges, ({ from }) => from);
-export const crossEdgesTo = groupBy(data.crossEdges, ({ to }) => to);
+const crossEdgesFrom = groupBy(data.crossEdges, ({ from }) => from);
 
 export function componentOf(address: string): string {
   return required(units.get(address), address).component;

@@ -25,7 +25,7 @@ export function movableUnits({ estate }: Pick<CodeSurvey, 'estate'>): string[] {
 }
 
 /** A component is named by its directory, as seen from the one that holds the source. */
-export const componentAt = ({ source }: MoveRequest, directory: string): string =>
+const componentAt = ({ source }: MoveRequest, directory: string): string =>
   pathBetween(dirname(source.directory), directory);
 
 /** The order settles where an output goes that reads units on both sides. What the units read comes first. */

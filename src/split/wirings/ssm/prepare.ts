@@ -41,7 +41,7 @@ export function neededToRead(code: Code, { declared, wire }: Parameter, prefix: 
 }
 
 /** The parameter's name for people: as in the one environment, or as the code spells it. */
-export function shownName({ name, path }: Parameter, { code, values }: Prefix): string {
+function shownName({ name, path }: Parameter, { code, values }: Prefix): string {
   const start = values.length === 1 && values[0] !== undefined ? values[0] : code.replace(/^"|"$/g, '');
   return name.startsWith('"') ? name.slice(1, -1).replace(`\${${PREFIX_LOCAL}}`, () => start) : start + path;
 }

@@ -229,7 +229,7 @@ describe('the runbook', () => {
 
   it('replaces a linked file, and leaves what it links to', async () => {
     const { directory, shared, texts, runbook } = await written('default');
-    // The count before these needs a migration, and the journey's test runs it.
+    // The count before these needs a migration, and test/slow/environments runs it.
     const [, commands] = /## 5\..*?```sh\nbash hand-over.sh --count &&\n(.*?)```/s.exec(runbook);
     const out = writeFiles(`${directory}-split`, texts);
     await exits(0, run('bash', ['-ec', commands], { cwd: path.join(out, 'migration') }));
