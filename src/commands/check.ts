@@ -7,7 +7,7 @@ import { wantsColor } from '../report/color.js';
 const EXIT_CODES: Readonly<Record<CheckReport['verdict'], number>> = { pass: 0, incomplete: 1, fail: NEGATIVE_VERDICT };
 
 export default class Check extends StatesplitCommand {
-  static override summary = 'Check for secrets, an unsafe backend, a held lock, drift and broken wires.';
+  static override summary = 'Find secrets, unsafe backends, locks, drift and broken wires.';
   static override description =
     'Give it a root module before the split, or a folder to check all the roots in it and the wires among them. ' +
     'It only reads, and never shows a value. Exits 2 on a finding at or above --fail-on, and 1 if a step failed.';

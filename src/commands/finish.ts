@@ -6,7 +6,7 @@ import { wantsColor } from '../report/color.js';
 import { printable } from '../report/printable.js';
 
 export default class Finish extends StatesplitCommand {
-  static override readonly summary: string = 'After the migration, rewire other readers and remove the old code.';
+  static override readonly summary: string = 'End a migration: rewire other readers and remove the old code.';
   static override readonly description: string =
     'Also updates atlantis.yaml and CODEOWNERS, and shrinks OUT/migration. It changes no state, and deletes only what git can restore. ' +
     'Exits 2 while any environment or workspace has not been migrated.';

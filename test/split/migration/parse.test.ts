@@ -52,7 +52,7 @@ describe('migration.json', () => {
   });
 
   it('is refused when it is newer or damaged', () => {
-    expect(changed({ formatVersion: 2, components: 'other' })).toThrow(/format 2.*Upgrade/s);
+    expect(changed({ formatVersion: 3, components: 'other' })).toThrow(/format 3.*Upgrade/s);
     expect(changed({ components: [{ ...MIGRATION.components[0], moves: [1] }] })).toThrow('components.0.moves.0');
     expect(changed({ components: [{ ...MIGRATION.components[0], name: '../x' }] })).toThrow(
       'not the name of a directory',
@@ -78,7 +78,7 @@ describe.runIf(needs('shellcheck'))("a user's text", () => {
 });
 
 it('the runbook plans each root in its workspace, with its own files', () => {
-  const own = { workspace: 'prod', varFiles: ['prod values.tfvars'] };
+  const own = { workspace: 'prod', varFiles: ['prod values.tfvars'], backendConfig: [] };
   const written = renderMigration({ ...MIGRATION, components: [{ ...MIGRATION.components[0], ...own }] });
   const engine = MIGRATION.engine.kind;
   expect(written.find(({ path }) => path.endsWith('RUNBOOK.md')).text).toContain(
