@@ -26,7 +26,7 @@ async function capture(directory) {
   };
   try {
     await wizard.answer('Is this what you want to split?');
-    await wizard.answer('How do you want to cut?');
+    await wizard.answer('How do you want to cut?', 'layer');
     await move('aws_security_group.bastion', 'compute');
     await move('aws_s3_bucket.logs', 'database');
     await wizard.answer('Move th', 'yes');
