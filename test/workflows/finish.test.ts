@@ -143,4 +143,13 @@ describe.runIf(needs('terraform', 'tofu', 'git', 'actionlint'))('after the revie
     expect(stdout).toContain('infra/late.tf: It has changed');
     await root('stacks/compute').plansClean();
   });
+
+  it("finish warns that a nested root's local state still lies in the old folder", async () => {
+    const { up, cli, generate, commit } = await estate('terraform');
+    await generate('--method', 'moved');
+    commit();
+    await cli(2, 'finish', 'stacks', '--yes');
+    await up('stacks');
+    expect((await cli(0, 'finish', 'stacks', '--yes')).stdout).toContain('infra/terraform.tfstate: Never delete it');
+  });
 });

@@ -36,7 +36,7 @@ function pathsInto(directory: string, file: string, line: string): string[] {
   return Array.from(text.matchAll(PATH)).flatMap(({ 0: token, index }) => {
     const written = token.replace(/(?<=[^./])\.+$/, '');
     const isBare = !written.includes('/');
-    const isInCode = isProse(file) ? text[index - 1] === '`' : SETTINGS.test(file) && !/^\s*#/.test(text);
+    const isInCode = isProse(file) ? text[index - 1] === '`' : SETTINGS.test(file) && !/^\s*#|^[\s-]*name:/.test(text);
     if (isBare && !isInCode) return [];
     // What follows a wildcard or an interpolation is unknown, so the whole directory before it counts.
     const known = /[*$?[{%]/.test(text[index + token.length] ?? '') ? written.replace(/[^/]*$/, '') : written;

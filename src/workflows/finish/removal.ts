@@ -144,6 +144,10 @@ export function removeOldCode(
     unused.filter((file) => !changed.has(file)),
   );
   const message = 'It has changed since the split was generated, so it stays. Carry the change over, then delete it.';
+  // A root that keeps the monolith's local state finds it in the old folder, which now looks empty.
+  const live = mentions
+    .filter(({ file, path, isLink }) => !isLink && isUnder(file, out) && isUnder(path, monolith) && isStateFile(path))
+    .map((mention) => ({ where: mention.path, message: `Never delete it: ${formatPlace(mention)} uses this state.` }));
   const reasons = groupBy(used, ([, { path }]) => path);
   const isUsed = (file: string): boolean => [...reasons.keys()].some((path) => isUnder(file, path));
   const others = files.filter(
@@ -160,6 +164,7 @@ export function removeOldCode(
     changes,
     used: new Set(reasons.keys()),
     left: [
+      ...live.filter(({ where }) => existsSync(join(top, where))),
       ...unused.filter((file) => changed.has(file)).map((where) => ({ where, message })),
       ...left,
       ...Array.from(reasons, ([where, some]) => ({

@@ -116,6 +116,7 @@ it.each([
   ['apps/a/main.tf', 'source = "../../infra/modules/vpc"', ['infra/modules/vpc']],
   ['apps/a/main.tf', 'file("${path.module}/../../infra/files/x-${var.a}")', ['infra/files']],
   ['README.md', 'See `infra`, or infra/main.tf.', ['infra', 'infra/main.tf']],
+  ['atlantis.yaml', '- name: infra', []],
   ['README.md', 'Ask the infra team.', []],
   ['apps/a/main.tf', 'name = "infra"', []],
   ['Makefile', 'cd infrastructure other/infra infra-old', []],
