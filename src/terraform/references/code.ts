@@ -7,6 +7,7 @@ import type { Expression, FileBlock } from '../hcl/ast.js';
 import type { Resolver } from '../hcl/literal.js';
 import { addressOf, attributeOf, blocksOf } from '../hcl/query.js';
 import type { ProviderReference } from '../state/model.js';
+import { Chain } from './chain.js';
 import { ALL, type Demand, NOTHING, signatureOf } from './demand.js';
 import { fieldsOf } from './fields.js';
 import { impliedProvider, needsOfCall, providerBlockFor, sourceOf } from './providers.js';
@@ -55,7 +56,12 @@ export class Code {
     this.resolve = rootResolver(config);
     this.shapes = shapesOfAll(
       configs.map((own, at) => {
-        const shared = { ...(factsOfEach[at] ?? facts), resolve: rootResolver(own), latestByType: new Map(), depth: 0 };
+        const shared = {
+          ...(factsOfEach[at] ?? facts),
+          resolve: rootResolver(own),
+          latestByType: new Map(),
+          chain: new Chain(),
+        };
         return new Shapes(own.root, shared);
       }),
     );

@@ -4,6 +4,7 @@ import { argumentOf, effectiveBody, refusesNull, repetitionOf } from '../config/
 import type { Declaration, Module, ModuleCall } from '../config/model.js';
 import type { Expression, Traversal } from '../hcl/ast.js';
 import { unwrap } from '../hcl/query.js';
+import { Chain } from './chain.js';
 import { addressOfTraversal } from './references.js';
 
 /** Providers fill these in when the code leaves them null. */
@@ -18,9 +19,6 @@ const SETS_ALL = /^(random|tls|local|null|time|archive)_/;
 const GIVES_ITS_ARGUMENT = /^(to[a-z]+|sensitive|nonsensitive|try)$/;
 const PICKS_A_VALUE = /^(one|element|lookup|jsondecode|yamldecode)$|::/;
 
-/** Longer chains of locals and outputs than this are not followed, to stay inside the stack. */
-const MAX_CHAIN = 150;
-
 /** Tells from the code which values no change of a variable or of workspace can make null. */
 export class NeverNull {
   private readonly known: Map<string, boolean> = new Map();
@@ -29,21 +27,14 @@ export class NeverNull {
   constructor(
     private readonly module: Module,
     private readonly caller?: { readonly values: NeverNull; readonly call: ModuleCall },
-    private readonly chain: { depth: number } = { depth: 0 },
+    private readonly chain: Chain = new Chain(),
   ) {}
 
   /** For an attribute of a resource or data source, an output of a module, or with no `name` a local or variable. */
   holdsFor(address: string, name?: string): boolean {
-    const key = `${address} ${name}`;
-    const known = this.known.get(key);
-    if (known !== undefined || this.chain.depth > MAX_CHAIN) return known ?? false;
-    // Set first, since module calls may feed each other.
-    this.known.set(key, false);
-    this.chain.depth++;
-    const holds = name === undefined ? this.ofWhole(address) : this.ofMember(address, name);
-    this.chain.depth--;
-    this.known.set(key, holds);
-    return holds;
+    return this.chain.follow(this.known, `${address} ${name}`, false, () =>
+      name === undefined ? this.ofWhole(address) : this.ofMember(address, name),
+    );
   }
 
   private ofWhole(address: string): boolean {

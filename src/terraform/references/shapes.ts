@@ -7,6 +7,7 @@ import type { Expression } from '../hcl/ast.js';
 import type { Resolver } from '../hcl/literal.js';
 import { unquote } from '../hcl/query.js';
 import type { StateInstance } from '../state/model.js';
+import type { Chain } from './chain.js';
 import { providerMarkedAttributes } from './sensitive-attributes.js';
 import {
   anyElementOf,
@@ -32,9 +33,6 @@ const NEVER_NULL: readonly string[] = ['id', 'arn', 'name', 'self_link'];
 
 const PRIMITIVES = ['string', 'number', 'bool'] as const;
 
-/** Longer chains of locals and outputs than this are not followed, to stay inside the stack. */
-const MAX_CHAIN = 150;
-
 function repeated(declaration: Declaration, each: Shape, keys: ReadonlyMap<string, Shape> = PRESENT.keys): Shape {
   const repetition = repetitionOf(declaration);
   if (repetition === 'single' || repetition === 'enabled') return { ...each, nullable: repetition === 'enabled' };
@@ -53,7 +51,7 @@ export class Shapes {
       readonly hasState: boolean;
       readonly resolve: Resolver;
       readonly latestByType: Map<string, Shape>;
-      depth: number;
+      readonly chain: Chain;
     },
     private readonly caller?: { readonly shapes: Shapes; readonly call: ModuleCall; readonly prefix: string },
   ) {}
@@ -85,15 +83,7 @@ export class Shapes {
   }
 
   private remembered(key: string, compute: () => Shape): Shape {
-    const known = this.known.get(key);
-    if (known || this.shared.depth > MAX_CHAIN) return known ?? UNKNOWN;
-    // Set first, so that a value that reads itself is merely unknown.
-    this.known.set(key, UNKNOWN);
-    this.shared.depth++;
-    const shape = compute();
-    this.shared.depth--;
-    this.known.set(key, shape);
-    return shape;
+    return this.shared.chain.follow(this.known, key, UNKNOWN, compute);
   }
 
   private ofExpression(expression: Expression, within?: Declaration): Shape {

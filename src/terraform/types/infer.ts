@@ -4,6 +4,7 @@ import type { Declaration, Module, ModuleCall, SchemaLookup } from '../config/mo
 import type { Conditional, Expression, For, Step, Traversal } from '../hcl/ast.js';
 import { type Resolver, staticKey } from '../hcl/literal.js';
 import { endOfSplat, unwrap } from '../hcl/query.js';
+import { Chain } from '../references/chain.js';
 import { addressOfTraversal } from '../references/references.js';
 import type { InstanceLookup } from '../references/shapes.js';
 import { certainResult, likelyResult } from './of-call.js';
@@ -44,8 +45,6 @@ export type Evidence =
 /** Names bound by `for` and `for_each`. */
 type Bound = ReadonlyMap<string, Type>;
 
-/** Longer chains of locals and outputs than this are not followed, to stay inside the stack. */
-const MAX_CHAIN = 150;
 const INSTANCES_SAMPLED = 8;
 const PRESENT: Type = { ...ANY, present: true };
 
@@ -70,7 +69,7 @@ export class Types {
     private readonly module: Module,
     private readonly evidence: Evidence,
     private readonly caller?: { readonly types: Types; readonly call: ModuleCall; readonly prefix: string },
-    private readonly chain: { depth: number } = { depth: 0 },
+    private readonly chain: Chain = new Chain(),
   ) {}
 
   /** `within` is the block that gives `each` its meaning. */
@@ -158,7 +157,9 @@ export class Types {
     if (!target) return this.afterSteps(this.infer(base, bound), steps);
     const rest = steps.slice(target.steps);
     if (this.evidence.certain && readsTextId(target.subject, rest)) return STRING;
-    return this.afterSteps(this.ofAddress(target.address, target.subject), rest);
+    const { address, subject } = target;
+    const type = this.chain.follow(this.known, address, ANY, () => this.ofAddress(address, subject));
+    return this.afterSteps(type, rest);
   }
 
   private afterSteps(start: Type, steps: readonly Step[]): Type {
@@ -178,21 +179,9 @@ export class Types {
     return type;
   }
 
-  private ofAddress(address: string, subject: Subject): Type {
-    const known = this.known.get(address);
-    if (known || this.chain.depth > MAX_CHAIN) return known ?? ANY;
-    // Set first, since module calls may feed each other.
-    this.known.set(address, ANY);
-    this.chain.depth++;
-    const type = this.workOut(address, subject);
-    this.chain.depth--;
-    this.known.set(address, type);
-    return type;
-  }
-
-  private workOut(address: string, { kind, name, type = '' }: Subject): Type {
+  private ofAddress(address: string, { kind, name, type = '' }: Subject): Type {
     const { module, evidence } = this;
-    if (kind === 'path' || kind === 'terraform') return typeOfPrimitive(name === 'applying' || '');
+    if (kind === 'path' || kind === 'terraform') return typeOfPrimitive(name === 'applying' ? true : '');
     const local = module.locals.get(address)?.parts.at(-1);
     if (local) return this.of(local.attribute.value);
     const variable = module.variables.get(address);
