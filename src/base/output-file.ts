@@ -20,7 +20,9 @@ type TextFile = Extract<OutputFile, { text: string }>;
 export function deferredFile({ path, mode, origin }: Omit<TextFile, 'text'>, render: () => string): TextFile {
   let text: string | undefined;
   return {
-    ...{ path, mode, origin },
+    path,
+    mode,
+    origin,
     get text(): string {
       text ??= render();
       return text;

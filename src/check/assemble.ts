@@ -1,6 +1,11 @@
 import { unique } from '../base/collections.js';
-import type { Severity } from '../base/findings.js';
-import { type CheckedRoot, type CheckReport, type ComponentSecrets, SEVERITIES } from '../base/findings.js';
+import {
+  type CheckedRoot,
+  type CheckReport,
+  type ComponentSecrets,
+  SEVERITIES,
+  type Severity,
+} from '../base/findings.js';
 import type { CheckRules } from '../estate/rules/model.js';
 import { combined, isAtLeast, type Outcome, ranked } from './finding-list.js';
 

@@ -1,11 +1,10 @@
 import { compareText, groupBy } from '../base/collections.js';
-import type { Severity } from '../base/findings.js';
-import { type Finding, type NotChecked, SEVERITIES } from '../base/findings.js';
+import { type Finding, type NotChecked, SEVERITIES, type Severity } from '../base/findings.js';
 import { counted } from '../base/quote.js';
 import { withoutSecretKeys } from '../base/secret-shapes.js';
 import type { CheckRules } from '../estate/rules/model.js';
-import { formatKeyless, unitOf } from '../terraform/address/address.js';
-import { parseAddress } from '../terraform/address/parse.js';
+import { unitOf } from '../terraform/address/address.js';
+import { keyless, parseAddress } from '../terraform/address/parse.js';
 import { globMatcher } from '../terraform/catalog/glob.js';
 
 const MOST_DETAILS = 20;
@@ -44,13 +43,17 @@ export function isAtLeast(severity: Severity, threshold: Severity): boolean {
   return SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(threshold);
 }
 
+export function mostSevereFirst(a: Finding, b: Finding): number {
+  return SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity);
+}
+
 /** A glob may name an instance, its resource or the module call that holds it. */
 export function matchesAddress(glob: string, where: string): boolean {
-  if (globMatcher(glob)(where)) return true;
+  const matches = globMatcher(glob);
+  if (matches(where)) return true;
   const address = parseAddress(where);
   if (!address?.resource) return false;
-  const wider = [formatKeyless({ module: address.module, ...address.resource }), unitOf(address)];
-  return wider.some((name) => globMatcher(glob)(name));
+  return [keyless(where), unitOf(address)].some(matches);
 }
 
 /** Gives the severities that the rules ask for, hides the keys that hold a secret, and puts the most severe first. */
@@ -62,12 +65,7 @@ export function ranked<F extends Finding>(findings: readonly F[], rules: CheckRu
       const severity = rule?.severity ?? finding.severity;
       return { ...finding, severity, where: withoutSecretKeys(where), details: details.map(withoutSecretKeys) };
     })
-    .sort(
-      (a, b) =>
-        SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity) ||
-        compareText(a.code, b.code) ||
-        compareText(a.where, b.where),
-    );
+    .sort((a, b) => mostSevereFirst(a, b) || compareText(a.code, b.code) || compareText(a.where, b.where));
 }
 
 /** Of each code and severity, keeps `limit` findings and one that counts the rest. `findings` are ranked. */

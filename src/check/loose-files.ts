@@ -1,5 +1,6 @@
 // Files that lie in a root and hold what its state holds: backups, saved plans and values.
 
+import { posix } from 'node:path';
 import { unzipSync } from 'fflate';
 import { unique } from '../base/collections.js';
 import { collecting, type Diagnostic } from '../base/diagnostic.js';
@@ -93,7 +94,7 @@ function jsonPlan(bytes: Buffer, path: string): LooseFile | undefined {
 
 /** `undefined` for a file that turns out to hold nothing of the kind. */
 export function readLooseFile(path: string, bytes: Buffer, config: Configuration | undefined): LooseFile | undefined {
-  const name = path.slice(path.lastIndexOf('/') + 1);
+  const name = posix.basename(path);
   if (VALUES_NAME.test(name)) {
     const file = collecting([], () => hclFromBytes(path, bytes));
     const secrets = file && secretSettings(file, config);

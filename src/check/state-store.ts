@@ -1,8 +1,8 @@
 // The bucket that holds a state can be judged only when one of the states at hand manages it.
 import { formatResource, type ResourceAddress } from '../terraform/address/address.js';
+import { isHosted } from '../terraform/backend/hosted.js';
 import type { Configuration, Module } from '../terraform/config/model.js';
-import { literalValue } from '../terraform/hcl/literal.js';
-import { attributeOf, blocksOf } from '../terraform/hcl/query.js';
+import { blocksOf, literalOf } from '../terraform/hcl/query.js';
 import { type JsonObject, objectOrEmpty, valueAt } from '../terraform/state/values.js';
 import { isTrue } from './backend-settings.js';
 import { combined, found, type Outcome, passed, unseen } from './finding-list.js';
@@ -123,16 +123,15 @@ function preventsDestroy(
     config?.root,
   );
   const parts = holder?.resources.get(`${type}.${name}`)?.parts;
-  return parts?.some(({ block: { body } }) => {
-    const native = blocksOf(body, 'lifecycle').map((lifecycle) => attributeOf(lifecycle.body, 'prevent_destroy'));
-    return native.some((attribute) => attribute && isTrue(literalValue(attribute.value)));
-  });
+  return parts?.some(({ block }) =>
+    blocksOf(block.body, 'lifecycle').some(({ body }) => isTrue(literalOf(body, 'prevent_destroy'))),
+  );
 }
 
 /** `others` are the roots checked with this one: after a split, one of them may manage the bucket. */
 export function storeFindings(subject: RootUnderCheck, others: readonly RootUnderCheck[]): Outcome {
   const { type, settings } = subject.backend;
-  if (!subject.config || ['local', 'remote', 'cloud'].includes(type)) return {};
+  if (!subject.config || type === 'local' || isHosted(type)) return {};
   const kind = STORES.get(type);
   if (!kind) {
     const message = `Backups of the state: the ${type} backend keeps no history that the engine can show.`;

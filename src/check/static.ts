@@ -1,11 +1,11 @@
 import { groupBy } from '../base/collections.js';
-import { type Findings, SEVERITIES } from '../base/findings.js';
+import type { Findings } from '../base/findings.js';
 import { onceForAll } from '../base/notice.js';
 import type { Rules } from '../estate/rules/model.js';
 import type { SplitPlan } from '../split/plan/model.js';
 import { DEFAULT_WORKSPACE } from '../terraform/backend/model.js';
 import { backendFindings } from './backend-settings.js';
-import { capped, combined, type Outcome, ranked, unseen } from './finding-list.js';
+import { capped, combined, mostSevereFirst, type Outcome, ranked, unseen } from './finding-list.js';
 import type { RootUnderCheck } from './root-under-check.js';
 import { plannedSecrets } from './secrets/by-component.js';
 import { secretFindings } from './secrets/findings.js';
@@ -70,7 +70,7 @@ export function findingsOfAll(all: readonly (Findings & { readonly name: string 
   );
   const findings = onceForAll(all.map(({ name, findings: items }) => ({ name, items })));
   return {
-    findings: findings.sort((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity)),
+    findings: findings.sort(mostSevereFirst),
     notChecked: [...new Map(notChecked.map((entry) => [entry.message, entry])).values()],
     secretsByComponent: Array.from(secrets, ([component, counts]) => ({
       component,

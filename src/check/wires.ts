@@ -7,7 +7,7 @@ import { didYouMean } from '../base/suggest.js';
 import { isExport, wrapperOf } from '../estate/repository/marks.js';
 import type { Repository, RootCode, StateRead } from '../estate/repository/model.js';
 import { edgesOf, orderOf, type RootEdge } from '../estate/repository/order.js';
-import { namesUnder } from '../split/layout/names.js';
+import { nameOf } from '../terraform/address/subject.js';
 import type { HclFile, Span } from '../terraform/hcl/ast.js';
 import { whereIs } from '../terraform/hcl/position.js';
 import { abridged, combined, type Outcome, unseen } from './finding-list.js';
@@ -28,7 +28,7 @@ function missingOutputs({ reader, producer, uses }: RootEdge): Finding[] {
       where: placeIn(reader, file, reference.span),
       message: `${producer.path} has no output ${output}, so ${reader.path} ${optional ? 'gets its fallback' : 'cannot plan'} once that root is applied.`,
       details: [],
-      remedy: `${didYouMean(output, namesUnder('output.', outputs?.keys() ?? []))}Put the output back, or change its reader first.`,
+      remedy: `${didYouMean(output, Array.from(outputs?.keys() ?? [], nameOf))}Put the output back, or change its reader first.`,
     }));
 }
 

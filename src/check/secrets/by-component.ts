@@ -1,5 +1,5 @@
 import { getOrCreate, sum } from '../../base/collections.js';
-import type { Findings } from '../../base/findings.js';
+import type { ComponentSecrets, Findings } from '../../base/findings.js';
 import type { SplitPlan } from '../../split/plan/model.js';
 import { formatKeyless, formatModule, formatResource, type InstanceKey } from '../../terraform/address/address.js';
 import type { State, StateResource } from '../../terraform/state/model.js';
@@ -69,10 +69,7 @@ function homeFinder(
 }
 
 /** The same count for a state that exists. */
-export function heldSecrets(
-  component: string,
-  { instances, outputs }: StateSecrets,
-): Findings['secretsByComponent'][number] {
+export function heldSecrets(component: string, { instances, outputs }: StateSecrets): ComponentSecrets {
   const copies = instances.filter(({ resource }) => isRemoteState(resource));
   const own = instances.length - copies.length + outputs.length;
   return { component, own, received: sum(copies, ({ spots }) => spots.length) };

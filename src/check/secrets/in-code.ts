@@ -2,7 +2,7 @@ import type { Finding } from '../../base/findings.js';
 import { nameOf, subjectOf } from '../../terraform/address/subject.js';
 import { writtenSecrets } from '../../terraform/backend/encryption.js';
 import { holdsLiteralSecret, literalSecrets } from '../../terraform/backend/literal-secrets.js';
-import { effectiveBody, isSet } from '../../terraform/config/merge.js';
+import { argumentOf, isSet } from '../../terraform/config/merge.js';
 import type { Configuration, Declaration } from '../../terraform/config/model.js';
 import type { Expression, FileBlock, HclFile } from '../../terraform/hcl/ast.js';
 import { literalValue } from '../../terraform/hcl/literal.js';
@@ -39,7 +39,7 @@ function keyFinding(where: string): Finding {
 }
 
 function defaultFinding(variable: Declaration): Finding[] {
-  const written = effectiveBody(variable).attributes.find(({ attribute }) => attribute.name === 'default');
+  const written = argumentOf(variable, 'default');
   if (!written || !isSecretValue(nameOf(variable.address), written.attribute.value, variable)) return [];
   return [
     {

@@ -1,5 +1,4 @@
-import type { Address, InstanceKey, ModuleStep } from './address.js';
-import { formatKeyless } from './address.js';
+import { type Address, formatKeyless, type InstanceKey, type ModuleStep } from './address.js';
 
 /** A name, with the key that follows it in brackets. */
 export interface Segment {

@@ -2,7 +2,7 @@ import { isCredentialName } from '../../base/secret-names.js';
 import { couldBeSecret, secretShape } from '../../base/secret-shapes.js';
 import type { Attribute, Body, Expression } from '../hcl/ast.js';
 import { literalValue } from '../hcl/literal.js';
-import { childrenOf, unwrap } from '../hcl/query.js';
+import { attributesIn, childrenOf, unwrap } from '../hcl/query.js';
 import { withoutSecretOptions } from './credentials.js';
 
 /** What the code spells out of a string. A blank stands for each part that is computed. */
@@ -27,8 +27,7 @@ export function holdsLiteralSecret(name: string, written: Expression): boolean {
   );
 }
 
-/** The arguments of a block, at any depth, that do. */
+/** The arguments of a block, at any depth, that spell out a credential. */
 export function literalSecrets(body: Body): Attribute[] {
-  const own = body.attributes.filter(({ name, value }) => holdsLiteralSecret(name, value));
-  return [...own, ...body.blocks.flatMap((block) => literalSecrets(block.body))];
+  return attributesIn(body).filter(({ name, value }) => holdsLiteralSecret(name, value));
 }

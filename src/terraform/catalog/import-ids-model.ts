@@ -1,5 +1,4 @@
-/** Resource types separated by white space, without the provider's prefix. `*` matches any run of characters. */
-type Types = string;
+import type { Types } from './model.js';
 
 /** How one provider's objects are imported. A type's own name wins over a pattern, and a longer pattern over a shorter. */
 export interface ImportCatalog {

@@ -25,7 +25,7 @@ export const COARSER: ReadonlyMap<string, string> = new Map([
 ]);
 
 /** Resource types separated by white space, without the provider's prefix. `*` matches any run of characters. */
-type Types = string;
+export type Types = string;
 
 /** One provider's resource types. Of the patterns that match a type, the one with the most letters wins. */
 export interface ProviderCatalog {

@@ -45,11 +45,7 @@ function loadChild(loader: Loader, directory: string, callPath: string): Module 
   if (cached) return cached;
   loader.loaded.set(directory, undefined);
   const bare = indexModule(directory, readFiles(loader, directory), loader.problems);
-  const defaults = resolverFor(
-    bare,
-    () => undefined,
-    () => false,
-  );
+  const defaults = resolverFor(bare, new Map());
   const module = followCalls(loader, bare, defaults, `${callPath}.`);
   loader.loaded.set(directory, module);
   return module;

@@ -1,6 +1,6 @@
 import type { Block, FileBlock } from '../hcl/ast.js';
 import { literalValue, type Value } from '../hcl/literal.js';
-import { attributeOf } from '../hcl/query.js';
+import { attributeOf, blocksOf } from '../hcl/query.js';
 import type { Declaration, FileAttribute } from './model.js';
 
 export interface EffectiveBody {
@@ -61,7 +61,7 @@ export function repetitionOf(declaration: Pick<Declaration, 'parts'>): Repetitio
   if (argumentOf(declaration, 'count')) return 'count';
   if (argumentOf(declaration, 'for_each')) return 'for_each';
   const optional = declaration.parts.some(({ block }) =>
-    block.body.blocks.some(({ type, body }) => type === 'lifecycle' && attributeOf(body, 'enabled')),
+    blocksOf(block.body, 'lifecycle').some(({ body }) => attributeOf(body, 'enabled')),
   );
   return optional ? 'enabled' : 'single';
 }

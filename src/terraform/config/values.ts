@@ -7,8 +7,7 @@ import type { Configuration, Module } from './model.js';
 /** Resolves `var.` and `local.` inside one module, as far as plain values go. */
 export function resolverFor(
   module: Pick<Module, 'variables' | 'locals'>,
-  given: (name: string) => Value | undefined,
-  isGiven: (name: string) => boolean,
+  given: ReadonlyMap<string, Value | undefined>,
 ): Resolver {
   const known = new Map<string, Value | undefined>();
   let depth = 0;
@@ -18,7 +17,7 @@ export function resolverFor(
   };
   const resolve: Resolver = (root, name) => {
     const address = `${root}.${name}`;
-    if (root === 'var' && isGiven(name)) return given(name);
+    if (root === 'var' && given.has(name)) return given.get(name);
     if (known.has(address) || depth > 100) return known.get(address);
     // Set first, so that a local that reads itself is merely unknown.
     known.set(address, undefined);
@@ -60,9 +59,5 @@ export function rootResolver({
     if (role === 'unused') continue;
     for (const { name, value } of file.body.attributes) values.set(name, literalValue(value));
   }
-  return resolverFor(
-    root,
-    (name) => values.get(name),
-    (name) => values.has(name),
-  );
+  return resolverFor(root, values);
 }

@@ -3,7 +3,7 @@ import type { Span } from './ast.js';
 import { whereIs } from './position.js';
 
 /** Real configurations nest about ten deep. The limit keeps every recursive walk inside the stack. */
-export const MAX_NESTING = 200;
+const MAX_NESTING = 200;
 
 const IDENTIFIER = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
 

@@ -14,7 +14,7 @@ function parseLabel(cursor: Cursor): string {
   }
   const label = parseTemplate({ cursor, delimiter: 'quote', expression: parseExpression, start });
   if (label.kind !== 'literal') cursor.fail('A block label cannot hold an interpolation.', 'Use plain text.', start);
-  return label.kind === 'literal' ? String(label.value) : '';
+  return String(label.value);
 }
 
 function parseAttribute(cursor: Cursor, name: string, start: number): Attribute {

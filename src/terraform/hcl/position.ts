@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../base/collections.js';
 import { formatPlace, type Place } from '../../base/diagnostic.js';
 import type { HclFile, Span } from './ast.js';
 
@@ -6,13 +7,11 @@ type Source = Pick<HclFile, 'path' | 'text' | 'sourceLines'>;
 const lineStartsByFile = new WeakMap<Source, number[]>();
 
 function lineStarts(file: Source): number[] {
-  let starts = lineStartsByFile.get(file);
-  if (!starts) {
-    starts = [0];
+  return getOrCreate(lineStartsByFile, file, () => {
+    const starts = [0];
     for (let at = file.text.indexOf('\n'); at >= 0; at = file.text.indexOf('\n', at + 1)) starts.push(at + 1);
-    lineStartsByFile.set(file, starts);
-  }
-  return starts;
+    return starts;
+  });
 }
 
 export function placeOf(file: Source, { start }: Pick<Span, 'start'>): Place {

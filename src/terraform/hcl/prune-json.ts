@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../base/collections.js';
 import type { Expression, HclFile, Span } from './ast.js';
 import type { Edit } from './edit.js';
 import { parseJsonValue } from './parse-json-value.js';
@@ -7,8 +8,7 @@ const treesByFile = new WeakMap<HclFile, Expression>();
 
 /** Removes the blocks or values that `holds` rejects, and the objects of labels that are left empty. */
 export function pruneJson(file: HclFile, holds: (item: Span) => boolean): Edit[] {
-  const tree = treesByFile.get(file) ?? parseJsonValue(file.path, file.text);
-  treesByFile.set(file, tree);
+  const tree = getOrCreate(treesByFile, file, () => parseJsonValue(file.path, file.text));
   const { attributes, blocks } = file.body;
   const verdicts = new Map<number, boolean>([
     ...attributes.map((attribute): [number, boolean] => [attribute.value.start, holds(attribute)]),

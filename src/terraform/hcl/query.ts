@@ -94,7 +94,11 @@ export function childrenOf(expression: Expression): readonly Expression[] {
   }
 }
 
-/** The value of every argument in a body, at any depth. */
+/** Every argument in a body, at any depth. */
+export function attributesIn(body: Body): Attribute[] {
+  return [...body.attributes, ...body.blocks.flatMap((block) => attributesIn(block.body))];
+}
+
 export function expressionsIn(body: Body): Expression[] {
-  return [...body.attributes.map(({ value }) => value), ...body.blocks.flatMap((block) => expressionsIn(block.body))];
+  return attributesIn(body).map(({ value }) => value);
 }

@@ -124,7 +124,9 @@ export class EngineOrder {
     const path = scope.prefix + address;
     const { caller } = scope;
     return getOrCreate(this.nodes, path, () => ({
-      ...{ scope, address, path },
+      scope,
+      address,
+      path,
       top: caller ? this.node(caller.scope, caller.call.address).top : address,
     }));
   }

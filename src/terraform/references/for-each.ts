@@ -3,7 +3,7 @@ import { argumentOf } from '../config/merge.js';
 import type { FileAttribute, Module } from '../config/model.js';
 import type { Expression, Step } from '../hcl/ast.js';
 import { literalValue, type Resolver, staticKey } from '../hcl/literal.js';
-import { segmentsOf, unwrap } from '../hcl/query.js';
+import { unwrap } from '../hcl/query.js';
 import type { Code } from './code.js';
 import { addressOfTraversal, type Reference } from './references.js';
 import { bindingOf } from './trace.js';
@@ -25,19 +25,16 @@ export function referencesInForEach(code: Code, block: string): Reference[] {
     );
 }
 
+/** The address in an expression that is no more than `local.x` or `var.x`. */
+function bareAddress(value: Expression): string | undefined {
+  if (value.kind !== 'traversal' || value.base.kind !== 'variable' || value.steps.length !== 1) return undefined;
+  return addressOfTraversal(value.base.name, value.steps)?.address;
+}
+
 /** What a bare `local.x` stands for. Any other expression stands for itself. */
 function throughLocals(root: Module, written: Expression, depth: number = 0): Expression {
   const value = unwrap(written);
-  const isBare = value.kind === 'traversal' && value.base.kind === 'variable' && value.steps.length === 1;
-  const local = isBare
-    ? root.locals
-        .get(
-          segmentsOf(value)
-            .map(({ name }) => name)
-            .join('.'),
-        )
-        ?.parts.at(-1)
-    : undefined;
+  const local = root.locals.get(bareAddress(value) ?? '')?.parts.at(-1);
   return local && depth < MAX_CHAIN ? throughLocals(root, local.attribute.value, depth + 1) : value;
 }
 
@@ -74,12 +71,10 @@ function sourceOfKeys(written: Expression): Expression {
   return inner?.kind === 'call' && inner.name === 'keys' && inner.args[0] ? sourceOfKeys(inner.args[0]) : value;
 }
 
-function isSet(code: Code, written: Expression): boolean {
+function hasSetType(code: Code, written: Expression): boolean {
   const value = throughLocals(code.root, written);
   if (value.kind === 'call') return /^(toset|set\w+|fileset)$/.test(value.name);
-  const target =
-    value.kind === 'traversal' && value.base.kind === 'variable' && addressOfTraversal(value.base.name, value.steps);
-  const variable = target && value.steps.length === 1 ? code.root.variables.get(target.address) : undefined;
+  const variable = code.root.variables.get(bareAddress(value) ?? '');
   const type = variable && argumentOf(variable, 'type')?.attribute.value;
   return type?.kind === 'call' && type.name === 'set';
 }
@@ -97,7 +92,7 @@ export function readsByOwnKey(code: Code, block: string): ReadonlySet<Reference>
     if (!forEach) return new Set();
     const source = sourceOfKeys(forEach.attribute.value);
     const branches = source.kind === 'conditional' ? [source.whenTrue, source.whenFalse].map(sourceOfKeys) : [];
-    const names = isSet(code, forEach.attribute.value) ? ['key', 'value'] : ['key'];
+    const names = hasSetType(code, forEach.attribute.value) ? ['key', 'value'] : ['key'];
     const isOwnKey = (step: Step | undefined): boolean => {
       const key = step?.kind === 'index' ? unwrap(step.key) : undefined;
       if (key?.kind !== 'traversal' || key.base.kind !== 'variable' || key.base.name !== 'each') return false;

@@ -1,9 +1,10 @@
+import { getOrCreate } from '../../base/collections.js';
 import { subjectOf } from '../address/subject.js';
 import { argumentOf } from '../config/merge.js';
 import type { Declaration, Module, ModuleCall } from '../config/model.js';
 import { normalSource } from '../config/module.js';
 import type { Expression, HclFile, ObjectEntry } from '../hcl/ast.js';
-import { segmentsOf, unwrap } from '../hcl/query.js';
+import { blocksOf, segmentsOf, unwrap } from '../hcl/query.js';
 
 /** The providers that a child module and its own children use, as `namespace/type`. */
 export interface ProviderNeeds {
@@ -50,8 +51,6 @@ function passedProviders(call: ModuleCall): [string[], string[]][] {
 const needsByModule = new WeakMap<Module, ProviderNeeds>();
 
 function needsOfModule(module: Module): ProviderNeeds {
-  const cached = needsByModule.get(module);
-  if (cached) return cached;
   const needs = { inherited: new Set<string>(), required: new Set(module.providerSources.values()), complete: true };
   const use = ([name = '', alias]: readonly string[]): void => {
     needs.required.add(sourceOf(module, name));
@@ -60,7 +59,7 @@ function needsOfModule(module: Module): ProviderNeeds {
   for (const declaration of [...module.resources.values(), ...module.readers.values()])
     use(chosenProvider(declaration));
   for (const { block } of module.checks) {
-    for (const { type, labels } of block.body.blocks) if (type === 'data') use([impliedProvider(labels[0] ?? '')]);
+    for (const { labels } of blocksOf(block.body, 'data')) use([impliedProvider(labels[0] ?? '')]);
   }
   for (const call of module.calls.values()) {
     const child = needsOfCall(call);
@@ -77,14 +76,13 @@ function needsOfModule(module: Module): ProviderNeeds {
     const configures = body.attributes.length + body.blocks.length > 0;
     if (configures && !argumentOf({ parts }, 'alias')) needs.inherited.delete(source);
   }
-  needsByModule.set(module, needs);
   return needs;
 }
 
 export function needsOfCall(call: ModuleCall): ProviderNeeds {
   const { module } = call;
   if (!module) return { inherited: new Set(), required: new Set(), complete: false };
-  const needs = needsOfModule(module);
+  const needs = getOrCreate(needsByModule, module, () => needsOfModule(module));
   const passed = passedProviders(call).flatMap(([[name = '', alias]]) =>
     alias === undefined ? [sourceOf(module, name)] : [],
   );

@@ -9,10 +9,10 @@ import { isCodeFile, readHcl } from '../config/files.js';
 import { installedModules } from '../config/installed-modules.js';
 import type { SourceTree } from '../config/model.js';
 import { autoLoaded } from '../config/value-files.js';
-import type { Attribute, Block, Body, Expression, HclFile } from '../hcl/ast.js';
+import type { Attribute, Block, Expression, HclFile } from '../hcl/ast.js';
 import { literalValue } from '../hcl/literal.js';
 import { parseHcl, parseStandalone } from '../hcl/parse.js';
-import { attributeOf, childrenOf, expressionsIn, literalOf } from '../hcl/query.js';
+import { attributeOf, attributesIn, blocksOf, childrenOf, expressionsIn, literalOf } from '../hcl/query.js';
 
 /** A shorter value that nothing marks as secret is a word such as `prod` or a small number. */
 const SHORTEST_UNMARKED = 5;
@@ -111,7 +111,7 @@ function backendSecrets(name: string, parts: readonly string[]): readonly string
 export function givenSecrets(inputs: EngineInputs): string[] {
   const { env, tree } = inputs;
   const code = codeOf(tree);
-  const variables = code.flatMap(({ body }) => body.blocks.filter(({ type }) => type === 'variable'));
+  const variables = code.flatMap(({ body }) => blocksOf(body, 'variable'));
   const marked = new Set(variables.filter(isMarked).map(({ labels }) => labels[0]));
   const isSecret = (name: string): boolean => marked.has(name) || hintsAtSecret(name);
 
@@ -150,10 +150,6 @@ export function givenSecrets(inputs: EngineInputs): string[] {
     ...rememberedSecrets(tree),
     ...code.flatMap((file) => writtenSecrets(file, isSecret)),
   ];
-}
-
-function attributesIn(body: Body): Attribute[] {
-  return [...body.attributes, ...body.blocks.flatMap((block) => attributesIn(block.body))];
 }
 
 /** In either syntax, the strings that follow `=` or `:`. */

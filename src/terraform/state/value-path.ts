@@ -16,7 +16,7 @@ export function formatPath(path: ValuePath): string {
     .join('');
 }
 
-export function startsWith(path: ValuePath, prefix: ValuePath): boolean {
+function startsWith(path: ValuePath, prefix: ValuePath): boolean {
   return prefix.length <= path.length && prefix.every((step, depth) => step === path[depth]);
 }
 
