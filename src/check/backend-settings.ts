@@ -79,17 +79,17 @@ export function takesLocks({ type, settings }: Backend): boolean {
   return typeof locking !== 'object' || locking.isOn(settings);
 }
 
-export function backendFindings(subject: RootUnderCheck): Outcome {
-  const { backend, config, workspace } = subject;
+export function backendFindings(root: RootUnderCheck): Outcome {
+  const { backend, config, workspace } = root;
   if (!config) {
     return unseen('backend', 'The backend: only a state was given.', 'Run `statesplit check` in the root module.');
   }
   const where = backend.declared
     ? whereIs(backend.declared.file, backend.declared.block)
     : describeLocation(backend, workspace);
-  if (backend.type === 'local') return localFinding(subject, where);
+  if (backend.type === 'local') return localFinding(root, where);
   const traits = TRAITS.get(backend.type);
-  // Where these are given only to `init`, so may the safeguards be.
+  // When required settings are given only to `init`, the settings for locking and encryption may be too.
   const configurable = traits?.locking !== 'always' || typeof traits.encryption === 'object';
   const missing = configurable ? kindOf(backend.type).required.filter((name) => !(name in backend.settings)) : [];
   if (!traits || missing.length > 0) {
@@ -97,7 +97,7 @@ export function backendFindings(subject: RootUnderCheck): Outcome {
     const remedy = traits ? 'Give the rest with --backend-config, or run `init` first.' : 'See its documentation.';
     return unseen('backend', `Locking and encryption of the ${backend.type} backend: ${why}.`, remedy);
   }
-  return combined([locking(subject, traits, where), encryption(subject, traits, where), dynamoDb(subject, where)]);
+  return combined([locking(root, traits, where), encryption(root, traits, where), dynamoDb(root, where)]);
 }
 
 function localFinding({ backend: { encrypted } }: RootUnderCheck, where: string): Outcome {

@@ -129,9 +129,9 @@ function preventsDestroy(
 }
 
 /** `others` are the roots checked with this one: after a split, one of them may manage the bucket. */
-export function storeFindings(subject: RootUnderCheck, others: readonly RootUnderCheck[]): Outcome {
-  const { type, settings } = subject.backend;
-  if (!subject.config || type === 'local' || isHosted(type)) return {};
+export function storeFindings(root: RootUnderCheck, others: readonly RootUnderCheck[]): Outcome {
+  const { type, settings } = root.backend;
+  if (!root.config || type === 'local' || isHosted(type)) return {};
   const kind = STORES.get(type);
   if (!kind) {
     const message = `Backups of the state: the ${type} backend keeps no history that the engine can show.`;
@@ -139,15 +139,15 @@ export function storeFindings(subject: RootUnderCheck, others: readonly RootUnde
   }
   const [setting, storeType, attribute] = kind.named;
   const name = settings[setting];
-  const owners = [subject, ...others];
+  const owners = [root, ...others];
   const lookUp: Lookup = (wanted, key) =>
     managedOfType(owners, wanted).filter(({ attributes }) => attributes[key] === name);
   const [store] = typeof name === 'string' ? lookUp(storeType, attribute) : [];
-  const lockTables = managedOfType([subject], 'aws_dynamodb_table').filter(
+  const lockTables = managedOfType([root], 'aws_dynamodb_table').filter(
     ({ attributes }) =>
       type === 's3' && settings.dynamodb_table && [attributes.name, attributes.arn].includes(settings.dynamodb_table),
   );
-  const selfManaged = [...(store?.owner === subject ? [store] : []), ...lockTables].map(selfManagedFinding);
+  const selfManaged = [...(store?.owner === root ? [store] : []), ...lockTables].map(selfManagedFinding);
   if (store)
     return combined([...selfManaged, versioning(store, kind, lookUp), protection(store, kind, lookUp, owners)]);
   const message = 'Versioning and deletion protection of the state bucket: no state at hand manages it.';

@@ -26,17 +26,17 @@ export interface StaticInputs
 
 /** All that the code and the state show by themselves. `others` are the roots checked with this one. */
 export function readOffSubject(
-  subject: RootUnderCheck,
+  root: RootUnderCheck,
   secrets: StateSecrets | undefined,
   others: readonly RootUnderCheck[],
 ): Outcome {
-  const { backend, config, state } = subject;
+  const { backend, config, state } = root;
   const inClear = backend.type === 'local' && config !== undefined && !backend.encrypted;
   return combined([
     secrets ? secretFindings(secrets, inClear) : {},
-    { findings: [...credentialFindings(subject), ...(state ? unfinishedFindings(state) : [])] },
-    backendFindings(subject),
-    storeFindings(subject, others),
+    { findings: [...credentialFindings(root), ...(state ? unfinishedFindings(state) : [])] },
+    backendFindings(root),
+    storeFindings(root, others),
   ]);
 }
 

@@ -46,7 +46,8 @@ export function changedFindings(drift: ResourceChange, context: DriftContext): F
   const plannedFields = planned ? differencesOf(planned.change) : [];
   const isUndone = ({ path }: Difference): boolean => plannedFields.some((field) => overlaps(field.path, path));
   const changed = differencesOf(drift.change).filter(
-    (field) => isUndone(field) || !(isBookkeeping(field.path) || context.isMirror(drift, String(field.path[0]))),
+    (field) =>
+      isUndone(field) || !(isBookkeeping(field.path) || context.isManagedElsewhere(drift, String(field.path[0]))),
   );
   const action = planned && changed.some(isUndone) ? actionOf(planned) : undefined;
   // Whatever makes the engine destroy an object is not noise.

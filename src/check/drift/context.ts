@@ -6,7 +6,7 @@ import type { State } from '../../terraform/state/model.js';
 import { valueAt } from '../../terraform/state/values.js';
 import { fingerprint } from './differences.js';
 import { type EnginePlan, plannedChanges, type ResourceChange, refreshedResources } from './engine-plan.js';
-import { mirrorTest } from './managed-elsewhere.js';
+import { managedElsewhere } from './managed-elsewhere.js';
 
 export interface DriftInputs {
   /** An ordinary plan. */
@@ -25,7 +25,7 @@ export interface DriftContext extends DriftInputs {
   readonly plannedByCode: ReadonlyMap<string, ResourceChange>;
   dependenciesOf(address: string): readonly string[];
   dependantsOf(address: string): readonly string[];
-  isMirror(drift: ResourceChange, field: string): boolean;
+  isManagedElsewhere(drift: ResourceChange, field: string): boolean;
   /** Keyless addresses of data sources that a planned change reads, and that now give another answer. */
   readonly changedData: ReadonlySet<string>;
 }
@@ -43,7 +43,7 @@ export function driftContext(inputs: DriftInputs): DriftContext {
     plannedByCode: plannedChanges(inputs.unrefreshed),
     dependenciesOf: (address) => dependencies.get(address) ?? [],
     dependantsOf: (address) => dependants.get(keyless(address)) ?? [],
-    isMirror: mirrorTest(resources),
+    isManagedElsewhere: managedElsewhere(resources),
     changedData: changedData(inputs),
   };
 }

@@ -62,7 +62,7 @@ export function whyPartial({ errored, complete }: PlanFlags, planned: number, st
   return complete === false ? 'The engine marked the plan as incomplete.' : undefined;
 }
 
-/** A refresh takes an object that is gone out of the changes. */
+/** The managed objects that a plan covers. One that the refresh found gone may be listed only as drift. */
 export function countPlanned({ resource_changes = [], resource_drift = [] }: EnginePlan): number {
   return new Set([...resource_changes, ...resource_drift].filter(({ mode }) => mode === 'managed').map(objectName))
     .size;
@@ -104,7 +104,7 @@ export function refreshedResources(plan: EnginePlan): RefreshedResource[] {
   return within(plan.prior_state?.values?.root_module);
 }
 
-/** Only then can a change have two causes, so that it takes a plan with no refresh to tell which. */
+/** With both, a change may come from the drift or from the code, and only a plan with no refresh tells which. */
 export function mixesDriftAndChanges(plan: EnginePlan): boolean {
   const outputs = Object.values(plan.output_changes ?? {}).some((change) => actionOf({ change }));
   return (plan.resource_drift ?? []).length > 0 && (outputs || plannedChanges(plan).size > 0);

@@ -62,7 +62,9 @@ function entriesOf(type: string, owner: JsonObject, item: unknown): string[] {
 }
 
 /** Tells whether all that is new in a drifted list is managed by other resources of the same state. */
-export function mirrorTest(resources: readonly RefreshedResource[]): (drift: ResourceChange, field: string) => boolean {
+export function managedElsewhere(
+  resources: readonly RefreshedResource[],
+): (drift: ResourceChange, field: string) => boolean {
   const managed = new Map<string, Set<string>>();
   for (const resource of resources.filter(({ mode }) => mode === 'managed')) {
     for (const [type, owner, field, entries] of contributionsOf(resource)) {

@@ -68,7 +68,7 @@ function homeFinder(
   };
 }
 
-/** The same count for a state that exists. */
+/** Counts the secrets of a new root's state once that exists. */
 export function heldSecrets(component: string, { instances, outputs }: StateSecrets): ComponentSecrets {
   const copies = instances.filter(({ resource }) => isRemoteState(resource));
   const own = instances.length - copies.length + outputs.length;

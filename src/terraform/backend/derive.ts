@@ -1,5 +1,5 @@
 // The rules by which a location of the monolith becomes a location of its own for a component.
-// `names` is the component's name, after the workspace's when that becomes a directory.
+// `names` ends with the component's name. The workspace's name comes before it when the workspace becomes a directory.
 import type { Settings } from './model.js';
 import { textSetting } from './settings.js';
 

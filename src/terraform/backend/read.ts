@@ -59,7 +59,7 @@ function expressionsOf({ file, block }: FileBlock, written: Settings, given: Set
   );
 }
 
-/** Passed over, it would make the root look as if its state were local. */
+/** If a `state_store` were ignored, it would make the root look as if its state were local. */
 function refuseStateStore(settings: readonly FileBlock[]): void {
   for (const { file, block } of settings) {
     const [store] = blocksOf(block.body, 'state_store');

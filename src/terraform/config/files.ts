@@ -9,7 +9,7 @@ import type { SourceTree } from './model.js';
 const CODE_FILE = /\.(tf|tofu)(\.json)?$/;
 
 export function isCodeFile(name: string): boolean {
-  // The engine skips hidden files and editors' leftovers, which the suffix already rules out.
+  // The engine skips hidden files. It skips editors' leftovers too, but their suffix already rules those out.
   return CODE_FILE.test(name) && !posix.basename(name).startsWith('.');
 }
 

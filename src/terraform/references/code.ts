@@ -130,20 +130,20 @@ export class Code {
   }
 
   /** Visits every reference that the seeds lead to. It stops at a unit, or where `visit` returns false. */
-  walk(seeds: readonly Reference[], visit: (reference: Reference, way: ReferencePath) => boolean): void {
+  walk(seeds: readonly Reference[], visit: (reference: Reference, path: ReferencePath) => boolean): void {
     const entered = new Set<string>();
-    const queue = seeds.map((seed): { reference: Reference; way: ReferencePath } => ({
+    const queue = seeds.map((seed): { reference: Reference; path: ReferencePath } => ({
       reference: seed,
-      way: { seed },
+      path: { seed },
     }));
-    for (const { reference, way } of queue) {
+    for (const { reference, path } of queue) {
       const { address, demand, subject } = reference;
-      if (!visit(reference, way) || this.isUnit(address) || needsNoBlock(reference)) continue;
+      if (!visit(reference, path) || this.isUnit(address) || needsNoBlock(reference)) continue;
       const key = subject.kind === 'local' ? `${address} ${signatureOf(demand)}` : address;
       if (entered.has(key)) continue;
       entered.add(key);
-      const inner: ReferencePath = { seed: way.seed, holder: reference, before: way };
-      for (const next of this.referencesOf(address, demand)) queue.push({ reference: next, way: inner });
+      const inner: ReferencePath = { seed: path.seed, holder: reference, before: path };
+      for (const next of this.referencesOf(address, demand)) queue.push({ reference: next, path: inner });
     }
   }
 
@@ -185,6 +185,7 @@ export class Code {
     const declaration = this.declarationOf(address);
     if (!declaration) return [];
     const [base, ...overrides] = declaration.parts;
+    // The block alone, and with each override alone, shows the references that a later override hides.
     const fewer = overrides.length > 0 ? [[], ...overrides.map((one) => [one])] : [];
     return this.withHidden(
       this.ofParts(declaration),

@@ -5,6 +5,7 @@ import { childrenOf, endOfSplat, unwrap } from '../hcl/query.js';
 import { addressOfTraversal } from './references.js';
 import {
   anyElementOf,
+  asSensitiveAs,
   type Container,
   computedFrom,
   either,
@@ -16,7 +17,6 @@ import {
   partsOf,
   type Shape,
   shapeOfValue,
-  tainted,
   UNKNOWN,
 } from './shape.js';
 
@@ -45,11 +45,11 @@ function afterSteps(start: Shape, steps: readonly Step[], scope: ShapeScope): Sh
       const container = shape.container === 'list' ? 'list' : 'tuple';
       const end = endOfSplat(steps, at);
       const each = afterSteps(element, steps.slice(at + 1, end), scope);
-      return afterSteps(tainted({ ...PRESENT, container, each }, shape), steps.slice(end), scope);
+      return afterSteps(asSensitiveAs({ ...PRESENT, container, each }, shape), steps.slice(end), scope);
     }
     const key = staticKey(step);
     if (key !== undefined) shape = fieldOf(shape, String(key));
-    else if (step.kind === 'index') shape = tainted(anyElementOf(shape), shapeOfExpression(step.key, scope));
+    else if (step.kind === 'index') shape = asSensitiveAs(anyElementOf(shape), shapeOfExpression(step.key, scope));
   }
   return shape;
 }
@@ -91,11 +91,11 @@ function shapeOfFor(loop: For, scope: ShapeScope): Shape {
     const filters = loop.condition !== undefined;
     const container = loop.key ? 'object' : 'tuple';
     const result: Shape = { ...PRESENT, container, keys, listsAll: !filters, mayLack: filters };
-    return [collection, inner(loop.condition)].reduce(tainted, result);
+    return [collection, inner(loop.condition)].reduce(asSensitiveAs, result);
   }
   const each: Shape = loop.groups ? { ...PRESENT, container: 'tuple', each: inner(loop.value) } : inner(loop.value);
   const result: Shape = { ...PRESENT, container: loop.key ? 'object' : 'tuple', each };
-  return [collection, inner(loop.key), inner(loop.condition)].reduce(tainted, result);
+  return [collection, inner(loop.key), inner(loop.condition)].reduce(asSensitiveAs, result);
 }
 
 function collectionOf(container: Container, elements: readonly Shape[]): Shape {
@@ -131,7 +131,7 @@ function shapeOfCall({ name, args, expandsLast }: Call, scope: ShapeScope): Shap
   const [first = UNKNOWN, second = UNKNOWN] = shapes;
   switch (name) {
     case 'sensitive':
-      return tainted(first, MARKED);
+      return asSensitiveAs(first, MARKED);
     case 'nonsensitive':
       return { ...first, marked: false, secret: false };
     case 'can':
@@ -139,7 +139,7 @@ function shapeOfCall({ name, args, expandsLast }: Call, scope: ShapeScope): Shap
       return PRESENT;
     case 'length':
     case 'keys':
-      return tainted(PRESENT, first);
+      return asSensitiveAs(PRESENT, first);
     case 'try':
       return shapes.reduce(either, first);
     case 'element': {
@@ -156,17 +156,20 @@ function shapeOfCall({ name, args, expandsLast }: Call, scope: ShapeScope): Shap
       return { ...first, container: name === 'tolist' ? 'list' : 'map' };
     case 'values':
     case 'concat':
-      return shapes.reduce(tainted, inARow(shapes, expandsLast ? shapes.slice(0, -1) : shapes));
+      return shapes.reduce(asSensitiveAs, inARow(shapes, expandsLast ? shapes.slice(0, -1) : shapes));
     case 'slice':
     case 'reverse':
-      return tainted(collectionOf(isTyped(first) ? 'list' : 'tuple', partsOf(first)), first);
+      return asSensitiveAs(collectionOf(isTyped(first) ? 'list' : 'tuple', partsOf(first)), first);
     case 'flatten':
-      return tainted(collectionOf('tuple', leavesOf(first)), first);
+      return asSensitiveAs(collectionOf('tuple', leavesOf(first)), first);
     case 'zipmap':
-      return computedFrom([first], tainted(collectionOf(isTyped(second) ? 'map' : 'object', partsOf(second)), second));
+      return computedFrom(
+        [first],
+        asSensitiveAs(collectionOf(isTyped(second) ? 'map' : 'object', partsOf(second)), second),
+      );
     case 'merge': {
       const keys = new Map(shapes.flatMap((shape) => [...shape.keys]));
-      return shapes.reduce(tainted, {
+      return shapes.reduce(asSensitiveAs, {
         ...PRESENT,
         container: shapes.every(isTyped) ? 'map' : 'object',
         keys,
@@ -227,7 +230,7 @@ export function shapeOfExpression(written: Expression, scope: ShapeScope): Shape
     case 'call':
       return shapeOfCall(expression, scope);
     case 'conditional':
-      return tainted(chosenFrom(of(expression.whenTrue), of(expression.whenFalse)), of(expression.condition));
+      return asSensitiveAs(chosenFrom(of(expression.whenTrue), of(expression.whenFalse)), of(expression.condition));
     default:
       return computedFrom(childrenOf(expression).map(of), expression.kind === 'template' ? shapeOfValue('') : PRESENT);
   }

@@ -2,12 +2,21 @@ import { soundsSecret } from '../../base/secret-names.js';
 import type { PathStep, StateInstance } from '../state/model.js';
 import { asDynamic, unwrapDynamic } from '../state/values.js';
 import { providerMarkedAttributes } from './sensitive-attributes.js';
-import { type Container, MARKED, PRESENT, type Shape, shapeOfValue, tainted, UNKNOWN, unmarked } from './shape.js';
+import {
+  asSensitiveAs,
+  type Container,
+  MARKED,
+  PRESENT,
+  type Shape,
+  shapeOfValue,
+  UNKNOWN,
+  unmarked,
+} from './shape.js';
 
 /** `type` is the state's notation for the value's type, known only inside attributes of dynamic type. */
 function withMark(shape: Shape, path: readonly PathStep[], type: unknown): Shape {
   const [step, ...rest] = path;
-  if (!step) return tainted(shape, MARKED);
+  if (!step) return asSensitiveAs(shape, MARKED);
   const [kind, members] = Array.isArray(type) ? type : [];
   const key = 'attribute' in step ? step.attribute : step.index;
   const guessed: Container = 'attribute' in step ? 'object' : typeof key === 'number' ? 'list' : 'map';

@@ -54,14 +54,14 @@ export const hasMarks: (shape: Shape) => boolean = anywhere('marked');
 export const hasSecrets: (shape: Shape) => boolean = anywhere('secret');
 
 /** `shape`, made as sensitive as the whole of `source` is. */
-export function tainted(shape: Shape, source: Pick<Shape, 'marked' | 'secret'>): Shape {
+export function asSensitiveAs(shape: Shape, source: Pick<Shape, 'marked' | 'secret'>): Shape {
   if (!source.marked && !source.secret) return shape;
   return { ...shape, marked: shape.marked || source.marked, secret: true };
 }
 
 /** The result of a computation, which is sensitive as a whole if any part of an input is. */
 export function computedFrom(inputs: readonly Shape[], result: Shape = PRESENT): Shape {
-  return tainted(result, { marked: inputs.some(hasMarks), secret: inputs.some(hasSecrets) });
+  return asSensitiveAs(result, { marked: inputs.some(hasMarks), secret: inputs.some(hasSecrets) });
 }
 
 /** A value that is one or the other. */
@@ -82,12 +82,12 @@ export function either(a: Shape, b: Shape): Shape {
 }
 
 export function fieldOf(shape: Shape, key: string): Shape {
-  return tainted(shape.keys.get(key) ?? shape.each ?? UNKNOWN, shape);
+  return asSensitiveAs(shape.keys.get(key) ?? shape.each ?? UNKNOWN, shape);
 }
 
 export function anyElementOf(shape: Shape): Shape {
   const parts = partsOf(shape);
-  return tainted(parts.length > 0 ? parts.reduce(either) : UNKNOWN, shape);
+  return asSensitiveAs(parts.length > 0 ? parts.reduce(either) : UNKNOWN, shape);
 }
 
 export function isSequence({ container }: Shape): boolean {

@@ -11,6 +11,7 @@ import type { Chain } from './chain.js';
 import { providerMarkedAttributes } from './sensitive-attributes.js';
 import {
   anyElementOf,
+  asSensitiveAs,
   computedFrom,
   either,
   hasMarks,
@@ -18,7 +19,6 @@ import {
   marksSignature,
   PRESENT,
   type Shape,
-  tainted,
   UNKNOWN,
   unmarked,
 } from './shape.js';
@@ -109,7 +109,7 @@ export class Shapes {
     const variable = this.module.variables.get(address);
     if (!variable) return PRESENT;
     const shape = this.ofVariable(variable, nameOf(address));
-    return isSet(variable, 'sensitive') ? tainted(shape, MARKED) : shape;
+    return isSet(variable, 'sensitive') ? asSensitiveAs(shape, MARKED) : shape;
   }
 
   private ofVariable(variable: Declaration, name: string): Shape {
@@ -143,7 +143,7 @@ export class Shapes {
     for (const output of wanted ? [wanted] : module.outputs.values()) {
       const value = argumentOf(output, 'value')?.attribute.value;
       const shape = child.remembered(output.address, () => (value ? child.ofExpression(value) : UNKNOWN));
-      keys.set(nameOf(output.address), isSet(output, 'sensitive') ? tainted(shape, MARKED) : shape);
+      keys.set(nameOf(output.address), isSet(output, 'sensitive') ? asSensitiveAs(shape, MARKED) : shape);
     }
     return { ...PRESENT, container: 'object', keys };
   }
