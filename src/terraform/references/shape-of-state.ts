@@ -21,7 +21,8 @@ function withMark(shape: Shape, path: readonly PathStep[], type: unknown): Shape
   const key = 'attribute' in step ? step.attribute : step.index;
   const guessed: Container = 'attribute' in step ? 'object' : typeof key === 'number' ? 'list' : 'map';
   const container = kind === 'tuple' || kind === 'object' ? kind : guessed;
-  const innerType = kind === 'tuple' || kind === 'object' ? members[key] : members;
+  // A plain object with the keys `value` and `type` passes for a dynamic value, so the notation may be incomplete.
+  const innerType = kind === 'tuple' || kind === 'object' ? members?.[key] : members;
   const inner = withMark(shape.keys.get(String(key)) ?? UNKNOWN, rest, innerType);
   return { ...shape, nullable: false, container, keys: new Map(shape.keys).set(String(key), inner) };
 }
