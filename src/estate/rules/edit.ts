@@ -3,7 +3,7 @@ import { isMap } from 'yaml';
 import { type ComponentRule, RULES_FILE_NAME, RULES_VERSION, type Rules } from './model.js';
 import { TAKING } from './names.js';
 import { parseRulesText } from './parse.js';
-import { parseYaml } from './tree.js';
+import { parseYaml, readTree } from './tree.js';
 import { isFilled, isMapping, printFlow } from './yaml-print.js';
 import { dataOf, reconcile } from './yaml-reconcile.js';
 import { applySplices, endOf, keyOf, startOf } from './yaml-spans.js';
@@ -36,8 +36,9 @@ export function editRules(source: string, rules: Rules, { renamed, held }: EditH
 
 /** The units that `editRules` was told are only held. */
 export function heldUnits(text: string): Set<string> {
-  const noted = text.matchAll(new RegExp(`^ *- "?([^\\s"]+)"? +# ${HELD_NOTE} *$`, 'gm'));
-  return new Set(Array.from(noted, ([, unit = '']) => unit));
+  const noted = text.matchAll(new RegExp(`^ *- (.+?) +# ${HELD_NOTE} *$`, 'gm'));
+  const items = Array.from(noted, ([, item = '']) => readTree(item).tree);
+  return new Set(items.flatMap((item) => (item?.kind === 'scalar' ? item.text : [])));
 }
 
 function renameComponents(text: string, renamed: ReadonlyMap<string, string>): string {

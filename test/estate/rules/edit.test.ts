@@ -79,6 +79,12 @@ it('takes its own comment away with the unit', () => {
   expect(editRules(held, parse('')).trim()).toBe(NEW_RULES_TEXT.trim());
 });
 
+it('knows a held unit again that has a key', () => {
+  const held = ['module.tenant["eu west"]', 'x.y'];
+  const rules = { ...parse(''), components: [component('a', { units: globs(...held) })] };
+  expect(heldUnits(editRules(NEW_RULES_TEXT, rules, { held }))).toEqual(new Set(held));
+});
+
 const STARTS = [
   '',
   '# only c1',
