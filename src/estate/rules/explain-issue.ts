@@ -41,6 +41,7 @@ const EXAMPLES: ReadonlyMap<string, string> = new Map([
   ['environments', 'environments:\n  dev: { varFiles: [envs/dev.tfvars], backendConfig: [envs/dev.s3.tfbackend] }'],
   ['parts', 'parts: 4'],
   ['layers', 'layers: [network, database, compute]'],
+  ['parameterPrefix', 'parameterPrefix: /shop/prod'],
   ['open', 'open: [module.stack]'],
   ['renames', 'renames:\n  aws_instance.old: aws_instance.new'],
   ['together', 'together:\n  - [aws_db_instance.main, random_password.db]'],

@@ -162,6 +162,7 @@ password = "hunter2: b"
     ['by: cluster\nparts: 1', /^r.yaml:2: parts must be 2 or more/],
     ['parts: 3', /applies only to by: cluster/],
     ['maxInstances: 1,000', /must be a whole number/],
+    ['parameterPrefix:', /is empty\. Write it like this: parameterPrefix: \/shop\/prod$/],
     ['method:', /method needs a value/],
     ['units: [a.b]', /belongs to a component/],
     ['components:\n  a:\n    resources: [a.b]', /^r.yaml:3: .*Did you mean units\?/],
