@@ -14,6 +14,7 @@ import { perEnvironment } from '../terraform/config/values.js';
 import type { Environment } from './environment.js';
 import { findEnvironments } from './find-environments.js';
 import type { EnvironmentRule, Rules } from './rules/model.js';
+import { printFlowEntry } from './rules/yaml-print.js';
 
 const MOST_NAMES = 12;
 
@@ -29,12 +30,9 @@ const namesOf = (rules: readonly { name: string }[]): string =>
 
 /** On one line, since a report wraps its paragraphs. */
 function entryFor(rules: readonly EnvironmentRule[]): string {
-  const text = (word: string): string => (/^[A-Za-z][\w./-]*$/.test(word) ? word : JSON.stringify(word));
-  const list = (key: string, items: readonly string[]): string[] =>
-    items.length > 0 ? [`${key}: [${items.map(text).join(', ')}]`] : [];
   const entries = rules.map(({ name, varFiles, backendConfig, workspace }) => {
-    const fields = [...list('varFiles', varFiles), ...list('backendConfig', backendConfig)];
-    return `${text(name)}: { ${[...fields, ...(workspace ? [`workspace: ${text(workspace)}`] : [])].join(', ')} }`;
+    const fields = Object.entries({ varFiles, backendConfig, workspace }).filter(([, value]) => value?.length);
+    return printFlowEntry([name, Object.fromEntries(fields)]);
   });
   return `environments: { ${entries.join(', ')} }`;
 }

@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isMap } from 'yaml';
+import { applyEdits } from '../../terraform/hcl/edit.js';
+import { isObject, objectOrEmpty } from '../../terraform/state/values.js';
 import { type ComponentRule, RULES_FILE_NAME, RULES_VERSION, type Rules } from './model.js';
 import { TAKING } from './names.js';
 import { parseRulesText } from './parse.js';
 import { parseYaml, readTree } from './tree.js';
-import { isFilled, isMapping, printFlow } from './yaml-print.js';
+import { isFilled, printFlow } from './yaml-print.js';
 import { dataOf, reconcile } from './yaml-reconcile.js';
-import { applySplices, endOf, keyOf, startOf } from './yaml-spans.js';
+import { endOf, keyOf, startOf } from './yaml-spans.js';
 
 export const NEW_RULES_TEXT = `# How to split this root. "statesplit generate" reads this file, and
 # "statesplit wizard" updates it, keeping your comments.
@@ -30,8 +32,7 @@ export interface EditHints {
 export function editRules(source: string, rules: Rules, { renamed, held }: EditHints = {}): string {
   const text = renameComponents(source === '' || source.endsWith('\n') ? source : `${source}\n`, renamed ?? new Map());
   const target = patched(dataOf(text), written(parseRulesText(text, RULES_FILE_NAME)), written(rules));
-  const notes = new Map([...(held ?? [])].map((unit) => [unit, HELD_NOTE]));
-  return reconcile(text, isMapping(target) ? target : {}, notes, new Set([HELD_NOTE]));
+  return reconcile(text, objectOrEmpty(target), { text: HELD_NOTE, items: new Set(held) });
 }
 
 /** The units that `editRules` was told are only held. */
@@ -46,26 +47,27 @@ function renameComponents(text: string, renamed: ReadonlyMap<string, string>): s
   if (!isMap(components)) return text;
   const staying = components.items.map(keyOf).filter((name) => !renamed.has(name));
   const taken = new Set(staying.map((name) => name.toLowerCase()));
-  const splices = components.items.flatMap((pair) => {
+  const edits = components.items.flatMap((pair) => {
     const name = renamed.get(keyOf(pair));
     if (name === undefined || taken.has(name.toLowerCase())) return [];
     taken.add(name.toLowerCase());
     return { start: startOf(pair.key), end: endOf(pair.key), text: printFlow(name) };
   });
-  return applySplices(text, splices);
+  return applyEdits(text, edits);
 }
 
 /** `raw` with the change from `before` to `after`. What did not change keeps the user's spelling, or absence. */
 function patched(raw: unknown, before: unknown, after: unknown): unknown {
   if (isDeepStrictEqual(before, after)) return raw;
-  if (!isMapping(before) || !isMapping(after)) return after;
-  const [result, was, is] = [isMapping(raw) ? raw : {}, before, after].map((value) => new Map(Object.entries(value)));
-  for (const key of new Set([...Object.keys(after), ...Object.keys(before)])) {
-    const value = patched(result?.get(key), was?.get(key), is?.get(key));
-    if (value === undefined) result?.delete(key);
-    else result?.set(key, value);
+  if (!isObject(before) || !isObject(after)) return after;
+  const entriesOf = (value: unknown): Map<string, unknown> => new Map(Object.entries(objectOrEmpty(value)));
+  const [result, was, is] = [entriesOf(raw), entriesOf(before), entriesOf(after)];
+  for (const key of new Set([...is.keys(), ...was.keys()])) {
+    const value = patched(result.get(key), was.get(key), is.get(key));
+    if (value === undefined) result.delete(key);
+    else result.set(key, value);
   }
-  return Object.fromEntries(result ?? []);
+  return Object.fromEntries(result);
 }
 
 function written(rules: Rules): Record<string, unknown> {
@@ -81,31 +83,31 @@ function written(rules: Rules): Record<string, unknown> {
     wiring,
     workspaces,
     open,
-    components: filled(Object.fromEntries(rules.components.map((rule) => [rule.name, writtenComponent(rule)]))),
+    components: unlessEmpty(Object.fromEntries(rules.components.map((rule) => [rule.name, writtenComponent(rule)]))),
   });
 }
 
 function writtenEnvironments(environments: Rules['environments']): object | undefined {
   const entries = environments.map(({ name, varFiles, backendConfig, workspace, unit }) => [
     name,
-    present({ varFiles: filled(varFiles), backendConfig: filled(backendConfig), workspace, unit }),
+    present({ varFiles: unlessEmpty(varFiles), backendConfig: unlessEmpty(backendConfig), workspace, unit }),
   ]);
-  return filled(Object.fromEntries(entries));
+  return unlessEmpty(Object.fromEntries(entries));
 }
 
 function writtenComponent(rule: ComponentRule): Record<string, unknown> {
   return present({
-    categories: filled(rule.categories),
-    files: filled(rule.files.map(({ pattern }) => pattern)),
-    tags: filled(rule.tags),
-    units: filled(rule.units.map(({ pattern }) => pattern)),
+    categories: unlessEmpty(rule.categories),
+    files: unlessEmpty(rule.files.map(({ pattern }) => pattern)),
+    tags: unlessEmpty(rule.tags),
+    units: unlessEmpty(rule.units.map(({ pattern }) => pattern)),
     maxInstances: rule.maxInstances,
     keep: rule.keep || undefined,
-    backend: filled(rule.backend),
+    backend: unlessEmpty(rule.backend),
   });
 }
 
-function filled(value: object): object | undefined {
+function unlessEmpty(value: object): object | undefined {
   return isFilled(value) ? value : undefined;
 }
 

@@ -1,14 +1,17 @@
+import { isObject } from '../../terraform/state/values.js';
+
+/** A comment of our own, and the list items that get it when they are added. */
+export interface Note {
+  readonly text: string;
+  readonly items: ReadonlySet<unknown>;
+}
+
 /** How a file lays out its blocks, so that added lines look like the user's own. */
 export interface Layout {
   readonly step: number;
   /** Whether the dashes of a list stand deeper than its key. */
   readonly indentLists: boolean;
-  /** Comments to put after these list items. */
-  readonly notes: ReadonlyMap<unknown, string>;
-}
-
-export function isMapping(value: unknown): value is Readonly<Record<string, unknown>> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  readonly note: Note;
 }
 
 export function isFilled(value: unknown): value is object {
@@ -18,7 +21,7 @@ export function isFilled(value: unknown): value is object {
 /** On one line, and safe inside brackets. Words that YAML 1.1 readers take for flags are quoted too. */
 export function printFlow(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(printFlow).join(', ')}]`;
-  if (isMapping(value)) {
+  if (isObject(value)) {
     return isFilled(value) ? `{ ${Object.entries(value).map(printFlowEntry).join(', ')} }` : '{}';
   }
   const plain =
@@ -36,7 +39,7 @@ export function printFlowEntry([key, value]: readonly [string, unknown]): string
 export function printBlock(value: object, column: number, layout: Layout): string {
   const indent = ' '.repeat(column);
   if (Array.isArray(value)) {
-    const noted = (item: unknown): string => (layout.notes.has(item) ? ` # ${layout.notes.get(item)}` : '');
+    const noted = (item: unknown): string => (layout.note.items.has(item) ? ` # ${layout.note.text}` : '');
     return value.map((item) => `${indent}- ${printFlow(item)}${noted(item)}\n`).join('');
   }
   return Object.entries(value)

@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Document, isCollection, isMap, isSeq, type Pair, visit, type YAMLMap, type YAMLSeq } from 'yaml';
 import { required } from '../../base/collections.js';
+import { applyEdits, type Edit } from '../../terraform/hcl/edit.js';
+import { isObject, type JsonObject, objectOrEmpty } from '../../terraform/state/values.js';
 import { parseYaml, readTree, toData } from './tree.js';
 import {
   isFilled,
-  isMapping,
   type Layout,
+  type Note,
   printBlock,
   printFlow,
   printFlowEntry,
@@ -13,7 +15,6 @@ import {
 } from './yaml-print.js';
 import {
   appendToFlow,
-  applySplices,
   colonEnd,
   columnOf,
   endOf,
@@ -23,23 +24,18 @@ import {
   lineAfter,
   removeFromBlock,
   removeFromFlow,
-  type Splice,
   startOf,
 } from './yaml-spans.js';
-
-type Mapping = Readonly<Record<string, unknown>>;
 
 interface Editing {
   readonly text: string;
   readonly layout: Layout;
-  readonly ownNotes: ReadonlySet<string>;
 }
 
 const MOST_STEPS = 20_000;
 
-export function dataOf(text: string): Mapping {
-  const data = toData(required(readTree(text).tree, 'valid YAML after an edit'));
-  return isMapping(data) ? data : {};
+export function dataOf(text: string): JsonObject {
+  return objectOrEmpty(toData(required(readTree(text).tree, 'valid YAML after an edit')));
 }
 
 /**
@@ -47,32 +43,27 @@ export function dataOf(text: string): Mapping {
  * comments and respace lines, so its nodes only locate the spans to change. Each step reads the text
  * afresh, which also repairs an alias that changed along with its anchor.
  */
-export function reconcile(
-  source: string,
-  target: Mapping,
-  notes: Layout['notes'],
-  ownNotes: ReadonlySet<string>,
-): string {
+export function reconcile(source: string, target: JsonObject, note: Note): string {
   let text = source;
   for (let step = 0; step < MOST_STEPS; step++) {
     const document = parseYaml(text);
-    const editing = { text, ownNotes, layout: { ...layoutOf(document, text), notes } };
+    const editing = { text, layout: { ...layoutOf(document, text), note } };
     const root = document.contents;
     if (!isMap(root)) {
       if (!isFilled(target)) return text;
-      const before = root ? applySplices(text, [{ start: startOf(root), end: endOf(root), text: '' }]) : text;
+      const before = root ? applyEdits(text, [{ start: startOf(root), end: endOf(root), text: '' }]) : text;
       const documentEnd = /^\.\.\.(?=\s)/m.exec(before)?.index ?? before.length;
-      return applySplices(before, [insertion(documentEnd, printBlock(target, 0, editing.layout))]);
+      return applyEdits(before, [insertion(documentEnd, printBlock(target, 0, editing.layout))]);
     }
-    const splices = editMapping(editing, root, dataOf(text), target);
-    if (splices.length === 0) return text;
-    const orphans = expandAliasesInto(document, splices);
-    text = applySplices(text, orphans.length > 0 ? orphans : splices);
+    const edits = editMapping(editing, root, dataOf(text), target);
+    if (edits.length === 0) return text;
+    const orphans = expandAliasesInto(document, edits);
+    text = applyEdits(text, orphans.length > 0 ? orphans : edits);
   }
   throw new Error('Editing the rules did not settle');
 }
 
-function layoutOf(document: Document, text: string): Omit<Layout, 'notes'> {
+function layoutOf(document: Document, text: string): Omit<Layout, 'note'> {
   let step: number | undefined;
   let indentLists: boolean | undefined;
   visit(document, {
@@ -86,13 +77,13 @@ function layoutOf(document: Document, text: string): Omit<Layout, 'notes'> {
   return { step: step ?? 2, indentLists: indentLists ?? true };
 }
 
-/** Writes out the aliases whose anchors these splices would remove. */
-function expandAliasesInto(document: Document, splices: readonly Splice[]): Splice[] {
-  const expansions: Splice[] = [];
+/** Writes out the aliases whose anchors these edits would remove. */
+function expandAliasesInto(document: Document, edits: readonly Edit[]): Edit[] {
+  const expansions: Edit[] = [];
   visit(document, {
     Alias(_, alias): void {
       const anchored = alias.resolve(document);
-      if (!anchored || !splices.some(({ start, end }) => start <= startOf(anchored) && endOf(anchored) <= end)) return;
+      if (!anchored || !edits.some(({ start, end }) => start <= startOf(anchored) && endOf(anchored) <= end)) return;
       expansions.push({ start: startOf(alias), end: endOf(alias), text: printFlow(anchored.toJS(document)) });
     },
   });
@@ -103,7 +94,7 @@ function same(current: unknown, target: unknown): boolean {
   return isDeepStrictEqual(current ?? {}, target ?? {});
 }
 
-function editMapping(editing: Editing, map: YAMLMap, current: Mapping, target: Mapping): Splice[] {
+function editMapping(editing: Editing, map: YAMLMap, current: JsonObject, target: JsonObject): Edit[] {
   const pairOf = (key: string): Pair | undefined => map.items.find((pair) => keyOf(pair) === key);
   const gone = Object.keys(current).find((key) => !Object.hasOwn(target, key));
   if (gone !== undefined)
@@ -111,30 +102,30 @@ function editMapping(editing: Editing, map: YAMLMap, current: Mapping, target: M
   for (const [key, value] of Object.entries(target)) {
     const pair = pairOf(key);
     if (Object.hasOwn(current, key) && same(current[key], value)) continue;
-    const splices = pair
+    const edits = pair
       ? editValue(editing, pair, map.flow ?? false, current[key], value)
       : [addEntry(editing, map, key, value)];
-    if (splices.length > 0) return splices;
+    if (edits.length > 0) return edits;
   }
   return [];
 }
 
 /** A plain setting goes after the leading plain settings, where a reader looks for it; a section goes last. */
-function addEntry({ text, layout }: Editing, map: YAMLMap, key: string, value: unknown): Splice {
+function addEntry({ text, layout }: Editing, map: YAMLMap, key: string, value: unknown): Edit {
   if (map.flow) return appendToFlow(map, [printFlowEntry([key, value])]);
   const column = columnOf(text, map.items[0]);
   const firstSection = column > 0 || isFilled(value) ? -1 : map.items.findIndex((pair) => isCollection(pair.value));
   const after = map.items.at(firstSection > 0 ? firstSection - 1 : -1);
-  const gap = column === 0 && isMapping(value) ? '\n' : '';
+  const gap = column === 0 && isObject(value) ? '\n' : '';
   return insertion(lineAfter(text, after), gap + printBlock({ [key]: value }, column, layout));
 }
 
-function editValue(editing: Editing, pair: Pair, inFlow: boolean, current: unknown, target: unknown): Splice[] {
+function editValue(editing: Editing, pair: Pair, inFlow: boolean, current: unknown, target: unknown): Edit[] {
   const { text, layout } = editing;
   const node = pair.value;
   const source = text.slice(startOf(node), endOf(node)).trimEnd();
   const bare = /^[[{] *[\]}]$/.test(source);
-  if (isMap(node) && !bare && isMapping(current) && isMapping(target)) {
+  if (isMap(node) && !bare && isObject(current) && isObject(target)) {
     return editMapping(editing, node, current, target);
   }
   if (isSeq(node) && !bare && Array.isArray(current) && Array.isArray(target)) {
@@ -155,7 +146,7 @@ function editValue(editing: Editing, pair: Pair, inFlow: boolean, current: unkno
   ];
 }
 
-function editList(editing: Editing, list: YAMLSeq, current: unknown[], target: unknown[]): Splice[] {
+function editList(editing: Editing, list: YAMLSeq, current: unknown[], target: unknown[]): Edit[] {
   const { text, layout } = editing;
   const [has, wants] = [current, target].map((items) => new Set(items.map(printFlow)));
   const gone = [...current.keys()].filter((index) => !wants?.has(printFlow(current[index])));
@@ -165,7 +156,7 @@ function editList(editing: Editing, list: YAMLSeq, current: unknown[], target: u
   return [insertion(lineAfter(text, list), printBlock(added, columnOf(text, list), layout))];
 }
 
-function remove({ text, ownNotes }: Editing, collection: YAMLMap | YAMLSeq, indexes: readonly number[]): Splice[] {
-  if (!collection.flow) return indexes.map((index) => removeFromBlock(text, collection.items[index], ownNotes));
+function remove({ text, layout }: Editing, collection: YAMLMap | YAMLSeq, indexes: readonly number[]): Edit[] {
+  if (!collection.flow) return indexes.map((index) => removeFromBlock(text, collection.items[index], layout.note.text));
   return indexes.slice(0, 1).flatMap((index) => removeFromFlow(text, collection, index));
 }

@@ -1,23 +1,7 @@
 import { isCollection, isNode, isPair, isScalar, type Pair, type YAMLMap, type YAMLSeq } from 'yaml';
+import type { Edit } from '../../terraform/hcl/edit.js';
 
-/** Replaces the text from `start` up to `end`. */
-export interface Splice {
-  readonly start: number;
-  readonly end: number;
-  readonly text: string;
-}
-
-export function applySplices(text: string, splices: readonly Splice[]): string {
-  let result = '';
-  let done = 0;
-  for (const splice of splices.toSorted((a, b) => a.start - b.start)) {
-    result += text.slice(done, splice.start) + splice.text;
-    done = splice.end;
-  }
-  return result + text.slice(done);
-}
-
-export function insertion(at: number, text: string): Splice {
+export function insertion(at: number, text: string): Edit {
   return { start: at, end: at, text };
 }
 
@@ -51,7 +35,7 @@ function signEnd(pair: Pair, type: 'anchor' | 'map-value-ind'): number | undefin
   return sign && sign.offset + sign.source.length;
 }
 
-export function lineStart(text: string, offset: number): number {
+function lineStart(text: string, offset: number): number {
   return offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
 }
 
@@ -65,21 +49,21 @@ export function lineAfter(text: string, item: unknown): number {
 }
 
 /** Drops an entry's lines. A line that the user commented on is commented out instead, so that no word is lost. */
-export function removeFromBlock(text: string, item: unknown, ownNotes: ReadonlySet<string>): Splice {
+export function removeFromBlock(text: string, item: unknown, ownNote: string): Edit {
   const [start, end] = [lineStart(text, startOf(item)), lineAfter(text, item)];
-  return { start, end, text: commentsOnly(text.slice(start, end), ownNotes) };
+  return { start, end, text: commentsOnly(text.slice(start, end), ownNote) };
 }
 
-function commentsOnly(lines: string, ownNotes: ReadonlySet<string>): string {
+function commentsOnly(lines: string, ownNote: string): string {
   return lines.replace(/^( *)(.*)\n/gm, (line, indent: string, content: string) => {
     if (content.startsWith('#')) return line;
     const comment = /\s#\s*(.*)$/.exec(content)?.[1];
-    return comment === undefined || ownNotes.has(comment) ? '' : `${indent}# ${content}\n`;
+    return comment === undefined || comment === ownNote ? '' : `${indent}# ${content}\n`;
   });
 }
 
 /** Drops an entry and one comma, and leaves the comments between the brackets. */
-export function removeFromFlow(text: string, collection: YAMLMap | YAMLSeq, index: number): Splice[] {
+export function removeFromFlow(text: string, collection: YAMLMap | YAMLSeq, index: number): Edit[] {
   const item = collection.items[index];
   const [start, end] = [startOf(item), endOf(item)];
   const comments = (text.slice(start, end).match(/\s#.*\n */g) ?? []).join('');
@@ -90,7 +74,7 @@ export function removeFromFlow(text: string, collection: YAMLMap | YAMLSeq, inde
   return [{ start: gap.includes('#') ? start : previousEnd, end, text: comments }];
 }
 
-export function appendToFlow(collection: YAMLMap | YAMLSeq, entries: readonly string[]): Splice {
+export function appendToFlow(collection: YAMLMap | YAMLSeq, entries: readonly string[]): Edit {
   const last = collection.items.at(-1);
   if (last === undefined) return insertion(startOf(collection) + 1, entries.join(', '));
   return insertion(endOf(last), entries.map((entry) => `, ${entry}`).join(''));
