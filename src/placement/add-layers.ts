@@ -93,7 +93,7 @@ export async function addLayers(usual: Arrangement): Promise<{ arrangement: Arra
   if (layers.length === 0) return { arrangement };
   const { component, units } = largestComponent(usual);
   const became = layers.length > 1 ? 'components of their own' : 'a component of its own';
-  const message = `${component} would hold ${units.length} of ${size} units, so ${listed(layers, layers.length)} became ${became}.`;
+  const message = `${component} would hold ${units.length} of ${size} units, so ${listed(layers)} became ${became}.`;
   const remedy = `To choose the layers yourself, edit --components ${arrangement.given.rules.layers?.join(',')}.`;
   return { arrangement, added: { kind: 'placement', level: 'info', message, remedy } };
 }

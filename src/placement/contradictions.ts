@@ -1,6 +1,6 @@
 import { at, groupBy, unique } from '../base/collections.js';
 import type { Diagnostic } from '../base/diagnostic.js';
-import { listed } from '../base/quote.js';
+import { listed, NAMES_IN_A_SENTENCE } from '../base/quote.js';
 import type { Apart, Constraints } from './constraints.js';
 import { type ChainStep, componentsOn, findChains, formatChain, type PartialComponents } from './cycles.js';
 import type { Pin } from './pins.js';
@@ -73,7 +73,7 @@ function waysOut(
   const moves = (settling.length > 0 ? settling : judged)
     .sort((a, b) => a.units.length - b.units.length)
     .map(({ units, to, settles }) => {
-      return `move ${listed(units.map(graph.addressOf), 6)} to ${to}${settles ? '' : ' (another cycle will remain)'}`;
+      return `move ${listed(units.map(graph.addressOf), NAMES_IN_A_SENTENCE)} to ${to}${settles ? '' : ' (another cycle will remain)'}`;
     });
   return unique(moves).slice(0, 3);
 }

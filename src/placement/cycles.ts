@@ -1,4 +1,4 @@
-import { at, filled, getOrCreate } from '../base/collections.js';
+import { at, filled, getOrCreate, unique } from '../base/collections.js';
 import { formatPlace } from '../base/diagnostic.js';
 import { DependencyGraph } from '../estate/graph/dependency-graph.js';
 import type { Arc, UnitGraph } from '../estate/graph/unit-graph.js';
@@ -103,5 +103,5 @@ export function formatChain(chain: readonly ChainStep[]): string[] {
 
 /** The components on a chain, in its order. */
 export function componentsOn(chain: readonly ChainStep[]): string[] {
-  return [...new Set(chain.flatMap((step) => step.fromComponent ?? []))];
+  return unique(chain.flatMap((step) => step.fromComponent ?? []));
 }

@@ -116,9 +116,10 @@ export async function divide(given: Constraints, solved: Components): Promise<Di
     const origin = origins.get(component) ?? component;
     const parts = unique(partOf).sort((a, b) => a - b);
     const names = new Map([[partOf[pinned ?? -1] ?? at(parts, 0), component]]);
-    for (const part of parts)
-      if (getOrCreate(names, part, () => namer.fresh(origin)) !== component)
-        origins.set(names.get(part) as string, origin);
+    for (const part of parts) {
+      const name = getOrCreate(names, part, () => namer.fresh(origin));
+      if (name !== component) origins.set(name, origin);
+    }
     for (const [local, unit] of units.entries()) components[unit] = names.get(at(partOf, at(groupOf, local))) as string;
     const message = `${component} was divided into ${listed([...names.values()], 3)} ${why}.`;
     notices.push({ kind: 'placement', level: 'info', component, message });

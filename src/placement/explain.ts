@@ -4,7 +4,8 @@ import { didYouMean } from '../base/suggest.js';
 import type { Estate } from '../estate/graph/model.js';
 import type { Arc } from '../estate/graph/unit-graph.js';
 import type { Rules } from '../estate/rules/model.js';
-import { formatKeyless, formatModule } from '../terraform/address/address.js';
+import { formatKeyless } from '../terraform/address/address.js';
+import { callsTo } from '../terraform/address/calls.js';
 import { parseAddress } from '../terraform/address/parse.js';
 import { isKind } from '../terraform/address/subject.js';
 import type { ChainStep } from './cycles.js';
@@ -57,8 +58,11 @@ const MOST_ALTERNATIVES = 20;
 /** The unit that is, or holds, what the user typed. */
 function findUnit({ units }: Estate, typed: string): number {
   const { module = [], resource } = parseAddress(typed) ?? {};
-  const calls = module.map((_, depth) => formatModule(module.slice(0, depth + 1).map(({ name }) => ({ name }))));
-  for (const name of [typed, ...(resource ? [formatKeyless({ module, ...resource })] : []), ...calls.reverse()]) {
+  for (const name of [
+    typed,
+    ...(resource ? [formatKeyless({ module, ...resource })] : []),
+    ...callsTo(typed).reverse(),
+  ]) {
     const index = units.findIndex(({ address, formerAddress }) => address === name || formerAddress === name);
     if (index >= 0) return index;
   }

@@ -11,6 +11,15 @@ import { movesOf, relocate } from './relocation.js';
 /** The `import`, `moved` and `removed` blocks, by the unit that each is about. That unit may no longer exist. */
 export type Companions = ReadonlyMap<string, readonly FileBlock[]>;
 
+/** The argument of a companion that names what it is about. */
+export function targetArgument({ block }: FileBlock): 'from' | 'to' {
+  return block.type === 'removed' ? 'from' : 'to';
+}
+
+export function targetOf(part: FileBlock): Address | undefined {
+  return addressOf(part.block.body, targetArgument(part));
+}
+
 export function companionsOf(code: Code): Companions {
   const { root } = code;
   const finalUnit = (address: Address | undefined): string => {
@@ -23,9 +32,7 @@ export function companionsOf(code: Code): Companions {
     }
     return unit;
   };
-  return groupBy([...root.imports, ...root.moved, ...root.removed], ({ block }) =>
-    finalUnit(addressOf(block.body, block.type === 'removed' ? 'from' : 'to')),
-  );
+  return groupBy([...root.imports, ...root.moved, ...root.removed], (part) => finalUnit(targetOf(part)));
 }
 
 /** All that must be in a root for it to hold some units of one block, which may be parted by key. */

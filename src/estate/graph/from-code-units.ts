@@ -1,4 +1,4 @@
-import { sum } from '../../base/collections.js';
+import { getOrCreate, sum } from '../../base/collections.js';
 import { isKind } from '../../terraform/address/subject.js';
 import { argumentOf, repetitionOf } from '../../terraform/config/merge.js';
 import type { Declaration, Module } from '../../terraform/config/model.js';
@@ -14,15 +14,14 @@ import type { Unit } from './model.js';
 const typesByModule = new WeakMap<Module, ReadonlyMap<string, number>>();
 
 function typesIn(module: Module): ReadonlyMap<string, number> {
-  const cached = typesByModule.get(module);
-  if (cached) return cached;
-  const types = new Map<string, number>();
-  const add = (type: string, amount: number): unknown => types.set(type, (types.get(type) ?? 0) + amount);
-  for (const { parts } of module.resources.values()) add(parts[0].block.labels[0] ?? '', 1);
-  for (const call of module.calls.values())
-    for (const [type, amount] of call.module ? typesIn(call.module) : []) add(type, amount);
-  typesByModule.set(module, types);
-  return types;
+  return getOrCreate(typesByModule, module, () => {
+    const types = new Map<string, number>();
+    const add = (type: string, amount: number): unknown => types.set(type, (types.get(type) ?? 0) + amount);
+    for (const { parts } of module.resources.values()) add(parts[0].block.labels[0] ?? '', 1);
+    for (const call of module.calls.values())
+      for (const [type, amount] of call.module ? typesIn(call.module) : []) add(type, amount);
+    return types;
+  });
 }
 
 /** One entry of a map that may be only partly known, as in `merge(local.tags, { Team = "data" })`. */

@@ -2,7 +2,9 @@ import { compareText, getOrCreate, sum, unique } from '../../base/collections.js
 import { type Diagnostic, throwIfAny } from '../../base/diagnostic.js';
 import { didYouMean } from '../../base/suggest.js';
 import { type Address, formatKeyless, formatModule, instanceAddress, unitOf } from '../../terraform/address/address.js';
+import { callsTo } from '../../terraform/address/calls.js';
 import { parseAddress } from '../../terraform/address/parse.js';
+import { formatSubject, nameOf, subjectOf } from '../../terraform/address/subject.js';
 import type { StateInstance, StateResource } from '../../terraform/state/model.js';
 import { isObject, listOrEmpty, objectOrEmpty, unwrapDynamic } from '../../terraform/state/values.js';
 import type { Unit } from './model.js';
@@ -43,7 +45,7 @@ export function callsToOpen(resources: readonly StateResource[], open: readonly 
     open.flatMap((text) => {
       const address = parseAddress(text);
       if (!address || address.resource) return [text];
-      return address.module.map((_, index) => keylessModule(address.module.slice(0, index + 1)));
+      return callsTo(text);
     }),
   );
   throwIfAny(calls.flatMap((call) => problemsOfOpening(call, isKeyed)));
@@ -51,7 +53,7 @@ export function callsToOpen(resources: readonly StateResource[], open: readonly 
 }
 
 /** Groups by the address that each unit will have. The root's data sources are no units, and are left out. */
-export function groupByUnit(resources: readonly StateResource[], open: readonly string[] = []): Map<string, StateUnit> {
+export function groupByUnit(resources: readonly StateResource[], open: readonly string[]): Map<string, StateUnit> {
   const opened = callsToOpen(resources, open);
   const byFormer = new Map<
     string,
@@ -75,7 +77,8 @@ export function groupByUnit(resources: readonly StateResource[], open: readonly 
   )) {
     // What was in the root already keeps its name.
     let address = wanted;
-    while (call && (byFormer.has(address) || units.has(address))) address = address.replace('.', `.${call}_`);
+    while (call && (byFormer.has(address) || units.has(address)))
+      address = formatSubject({ ...subjectOf(address), name: `${call}_${nameOf(address)}` });
     units.set(address, { address, formerAddress: call ? former : undefined, kind, resources: held });
   }
   return units;

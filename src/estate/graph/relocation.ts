@@ -15,16 +15,13 @@ const movesByModule = new WeakMap<Module, ReadonlyMap<string, readonly Move[]>>(
 
 /** A module's `moved` blocks, by the unit that each starts from. */
 export function movesOf(module: Module): ReadonlyMap<string, readonly Move[]> {
-  let moves = movesByModule.get(module);
-  if (!moves) {
+  return getOrCreate(movesByModule, module, () => {
     const all = module.moved.flatMap((part): Move[] => {
       const [from, to] = [addressOf(part.block.body, 'from'), addressOf(part.block.body, 'to')];
       return from && to ? [{ from, to, part }] : [];
     });
-    moves = groupBy(all, ({ from }) => unitOf(from));
-    movesByModule.set(module, moves);
-  }
-  return moves;
+    return groupBy(all, ({ from }) => unitOf(from));
+  });
 }
 
 const movesWithin = new WeakMap<Module, boolean>();

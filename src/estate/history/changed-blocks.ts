@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { getOrCreate } from '../../base/collections.js';
-import { StatesplitError } from '../../base/diagnostic.js';
+import { collecting } from '../../base/diagnostic.js';
 import { BOM, decode } from '../../base/text.js';
 import { isCodeFile } from '../../terraform/config/files.js';
 import type { Block, HclFile, Span } from '../../terraform/hcl/ast.js';
@@ -60,15 +60,6 @@ function entriesOf(path: string, text: string): Entry[] {
   return file.body.blocks.flatMap((block) => entriesOfBlock(file, block));
 }
 
-function unlessBroken<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof StatesplitError) return undefined;
-    throw error;
-  }
-}
-
 /**
  * What one version of a file declares and the other may not. To parse both whole would take most of the replay's
  * time, so they are cut wherever a line seems to start a block, and only the pieces that differ are parsed. A cut
@@ -80,7 +71,7 @@ function differences({ path, before, after }: FileRevision): Entry[][] {
   const parse = (text: string): Entry[] => (text === '' ? [] : entriesOf(path, text));
   const ofPieces = (own: Set<string>, side: number): Entry[] =>
     [...own].filter((piece) => !pieces[1 - side]?.has(piece)).flatMap(parse);
-  return unlessBroken(() => pieces.map(ofPieces)) ?? texts.map(parse);
+  return collecting([], () => pieces.map(ofPieces)) ?? texts.map(parse);
 }
 
 /**
@@ -91,7 +82,7 @@ export function changedBlocks(revisions: readonly FileRevision[]): ChangedBlock[
   const seen = new Map<string, ChangedBlock & { readonly sides: string[][] }>();
   for (const revision of revisions) {
     const directory = isCodeFile(revision.path) ? posix.dirname(revision.path) : '.';
-    for (const [side, entries] of (unlessBroken(() => differences(revision)) ?? []).entries()) {
+    for (const [side, entries] of (collecting([], () => differences(revision)) ?? []).entries()) {
       for (const [address, code] of entries) {
         const { sides } = getOrCreate(seen, `${directory} ${address}`, () => ({ directory, address, sides: [[], []] }));
         sides[side]?.push(code);

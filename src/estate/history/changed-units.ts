@@ -1,4 +1,4 @@
-import { compareText, getOrCreate, unique } from '../../base/collections.js';
+import { compareText, getOrCreate, reachable, unique } from '../../base/collections.js';
 import { unitOf } from '../../terraform/address/address.js';
 import { parseAddress } from '../../terraform/address/parse.js';
 import type { Configuration, Module } from '../../terraform/config/model.js';
@@ -20,9 +20,9 @@ const ANY = '*';
 
 /** The module's own directory, and those of the local modules below it. */
 export function localDirectories(module: Module): string[] {
-  const modules = new Set([module]);
-  for (const { calls } of modules)
-    for (const call of calls.values()) if (call.local && call.module) modules.add(call.module);
+  const modules = reachable([module], ({ calls }) =>
+    [...calls.values()].flatMap((call) => (call.local && call.module ? [call.module] : [])),
+  );
   return Array.from(modules, ({ directory }) => directory);
 }
 
@@ -72,7 +72,7 @@ function afterMoves(root: Module, { directory, address }: ChangedBlock): string 
 
 /**
  * Finds today's units behind what a commit changed. `written` is the code as the user wrote it, with no module opened.
- * `surveyed` saves tracing the references again when nothing was.
+ * Where none was opened, `surveyed` is the same code, and saves tracing its references again.
  */
 export function unitFinder(
   written: Configuration,

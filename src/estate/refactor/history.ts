@@ -1,12 +1,13 @@
 // The blocks that name addresses and not values: `moved`, `removed` and `import`.
 
-import { compareText, groupBy } from '../../base/collections.js';
+import { compareText, groupBy, reachable } from '../../base/collections.js';
 import { formatAddress, formatModule, formatResource, unitOf } from '../../terraform/address/address.js';
 import { isKind, namesOf, subjectOf } from '../../terraform/address/subject.js';
 import type { Module } from '../../terraform/config/model.js';
 import type { FileBlock } from '../../terraform/hcl/ast.js';
 import { addressOf, attributeOf } from '../../terraform/hcl/query.js';
 import type { State } from '../../terraform/state/model.js';
+import { targetArgument, targetOf } from '../graph/companions.js';
 import { type Move, movesOf } from '../graph/relocation.js';
 import type { Editor } from './editor.js';
 import { replaceHead } from './mentions.js';
@@ -19,14 +20,10 @@ function allMoves(module: Module): Move[] {
   return [...movesOf(module).values()].flat();
 }
 
-function targetArgument({ block }: FileBlock): string {
-  return block.type === 'import' ? 'to' : 'from';
-}
-
 /** The units that `removed` blocks name, in the module itself or, with `call`, inside that call of it. */
 export function removedUnits(module: Module, call?: string): { unit: string; part: FileBlock }[] {
   return module.removed.flatMap((part) => {
-    const address = addressOf(part.block.body, 'from');
+    const address = targetOf(part);
     if (!address || (call !== undefined && unitOf(address) !== call)) return [];
     const unit = unitOf({ ...address, module: address.module.slice(call === undefined ? 0 : 1) });
     return unit ? [{ unit, part }] : [];
@@ -36,7 +33,7 @@ export function removedUnits(module: Module, call?: string): { unit: string; par
 /** Gives `import` and `removed` blocks the new addresses of the units that they name, inside `call` if there is one. */
 export function readdress(editor: Editor, module: Module, renamed: ReadonlyMap<string, string>, call?: string): void {
   for (const part of [...module.imports, ...module.removed]) {
-    const address = addressOf(part.block.body, targetArgument(part));
+    const address = targetOf(part);
     const written = attributeOf(part.block.body, targetArgument(part));
     if (!address || !written || (call !== undefined && unitOf(address) !== call)) continue;
     const depth = call === undefined ? 0 : 1;
@@ -60,24 +57,16 @@ export function liftMoves({ module, original, editor }: Opening): void {
 export function dropMovesOfCall(opening: Opening, states: readonly State[]): void {
   const { config, original, editor } = opening;
   const byTarget = groupBy(allMoves(config.root), ({ to }) => formatAddress(to));
-  const chain = new Set(byTarget.get(original));
+  const chain = reachable(byTarget.get(original) ?? [], ({ from }) => byTarget.get(formatAddress(from)) ?? []);
+  const isInState = (call: string): boolean =>
+    states.some(({ resources }) =>
+      resources.some(({ address }) => address.mode === 'managed' && formatResource(address).startsWith(`${call}.`)),
+    );
+  const remedy = 'Apply this move first: `apply -refresh-only` carries it out.';
   for (const { from, part } of chain) {
-    for (const earlier of byTarget.get(formatAddress(from)) ?? []) chain.add(earlier);
     const name = formatModule(from.module);
     editor.replace(part);
-    if (
-      !states
-        .flatMap(({ resources }) => resources)
-        .some(({ address }) => address.mode === 'managed' && formatResource(address).startsWith(`${name}.`))
-    )
-      continue;
-    refuse(
-      opening,
-      part.file,
-      part.block,
-      `The state still calls ${original} ${name}.`,
-      'Apply this move first: `apply -refresh-only` carries it out.',
-    );
+    if (isInState(name)) refuse(opening, part.file, part.block, `The state still calls ${original} ${name}.`, remedy);
   }
 }
 

@@ -1,14 +1,14 @@
 // A monolith whose estate sits in one module call has nothing to split until that call is opened.
 
 import { groupBy, unique } from '../../base/collections.js';
-import { StatesplitError } from '../../base/diagnostic.js';
+import { collecting, type Diagnostic } from '../../base/diagnostic.js';
 import type { Notice } from '../../base/notice.js';
 import { formatKeyless } from '../../terraform/address/address.js';
 import { callNamesOf, callsTo } from '../../terraform/address/calls.js';
 import { globMatcher } from '../../terraform/catalog/glob.js';
 import type { Module } from '../../terraform/config/model.js';
 import type { State } from '../../terraform/state/model.js';
-import type { Rules } from '../rules/model.js';
+import { globsOf, type Rules } from '../rules/model.js';
 
 /** The share of all resource blocks that makes a call a wrapper. Blocks count, so that one large `for_each` does not. */
 const NEARLY_EVERYTHING = 0.8;
@@ -47,12 +47,7 @@ function byCallIn(parent: string, blocks: readonly string[]): Map<string, string
 /** Whether the rules treat the call as one thing. `file` declares it. */
 function isAddressed({ address, all, held }: Wrapper, parent: string, rules: Rules, file: string | undefined): boolean {
   const spellings = [address, `module.${callNamesOf(address).at(-1)}`];
-  const globs = [
-    ...rules.pins.map(({ glob }) => glob),
-    ...rules.components.flatMap(({ units }) => units),
-    ...[...rules.together, ...rules.apart].flat(),
-  ];
-  const patterns = [...globs.map(({ pattern }) => pattern), ...rules.renames.map(({ from }) => from)];
+  const patterns = [...globsOf(rules).map(({ pattern }) => pattern), ...rules.renames.map(({ from }) => from)];
   if (patterns.some((pattern) => /[^*]/.test(pattern) && spellings.some(globMatcher(pattern)))) return true;
   if (file && rules.components.some(({ files }) => files.some(({ pattern }) => pattern === file))) return true;
   // A cut by module has something to work with outside the call, or would have nothing inside it.
@@ -78,22 +73,13 @@ export function openWrappers(
     const [address, held] = found;
     if (isAddressed({ address, all, held }, parent, rules, fileOf(address))) return notices;
     const holds = `${address} holds ${held.length === all.length ? 'every resource' : 'nearly every resource'}`;
-    try {
-      open(address);
-    } catch (error) {
-      if (!(error instanceof StatesplitError)) throw error;
-      const [{ where, cause, remedy } = { cause: '', remedy: '' }] = error.diagnostics;
+    const problems: Diagnostic[] = [];
+    collecting(problems, () => open(address));
+    if (problems[0]) {
+      const { where, cause, remedy } = problems[0];
       const place = where?.startsWith('--') ? address : where;
-      return [
-        ...notices,
-        {
-          kind: 'module-opened',
-          level: 'warning',
-          where: place,
-          message: `${holds}, but stays whole. ${cause}`,
-          remedy,
-        },
-      ];
+      const message = `${holds}, but stays whole. ${cause}`;
+      return [...notices, { kind: 'module-opened', level: 'warning', where: place, message, remedy }];
     }
     const remedy = 'To leave it whole, write `open: []` in the rules, or pin the call itself.';
     notices.push({

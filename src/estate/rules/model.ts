@@ -1,5 +1,6 @@
 import type { Severity } from '../../base/findings.js';
 import type { SettingValue } from '../../terraform/backend/model.js';
+import type { Role } from '../../terraform/catalog/model.js';
 
 export const RULES_FILE_NAME = 'statesplit.yaml';
 export const RULES_VERSION = 1;
@@ -72,7 +73,7 @@ export interface Rules {
   /** For `wiring: ssm`. It may read variables and locals, as in `/shop/${var.env}`. */
   readonly parameterPrefix?: string | undefined;
   /** `keep` reads `terraform.workspace` in the new roots; `directory` fixes the name and uses the default workspace. */
-  readonly workspaces: 'keep' | 'directory';
+  readonly workspaces: (typeof WORKSPACE_MODES)[number];
   /** Module calls to open. Absent lets statesplit open a call that holds nearly everything. */
   readonly open?: readonly string[] | undefined;
   readonly renames: readonly { readonly from: string; readonly to: string; readonly where: string }[];
@@ -87,10 +88,20 @@ export interface Rules {
   /** Overrides by resource type glob. */
   readonly catalog: readonly {
     readonly type: Glob;
-    readonly role: 'anchor' | 'leaning' | 'attachment' | 'foundation' | 'free';
+    readonly role: Role;
     readonly category?: string | undefined;
   }[];
   readonly check: CheckRules;
+}
+
+/** Every glob over unit addresses in the rules. */
+export function globsOf({ pins, components, together, apart }: Rules): Glob[] {
+  return [
+    ...pins.map(({ glob }) => glob),
+    ...components.flatMap(({ units }) => units),
+    ...together.flat(),
+    ...apart.flat(),
+  ];
 }
 
 export function emptyComponent(name: string): ComponentRule {

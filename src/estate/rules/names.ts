@@ -41,7 +41,7 @@ export function strategyFault(what: string, typed: string): Fault {
 }
 
 /** A component's name becomes a directory, and part of a backend location. `others` are the names in use. */
-export function componentNameProblem(name: string, others: Iterable<string> = []): Fault | undefined {
+export function componentNameProblem(name: string, others: Iterable<string>): Fault | undefined {
   if (!COMPONENT_NAME.test(name)) {
     const tidied = name.replace(/[^\w-]+/g, '-').replace(/^[-_]+|-+$/g, '');
     const example = COMPONENT_NAME.test(tidied) ? `, as in ${tidied}` : '';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { SEVERITIES } from '../../base/findings.js';
 import { METHODS, RULES_VERSION, WIRINGS, WORKSPACE_MODES } from './model.js';
 import { COMPONENT_NAME, STRATEGY } from './names.js';
 
@@ -37,7 +38,7 @@ const catalogEntry = z.strictObject({
 
 const check = z.strictObject({
   severities: z
-    .record(text, z.enum(['info', 'low', 'medium', 'high', 'critical']))
+    .record(text, z.enum(SEVERITIES))
     .nullish()
     .describe("Severities by a glob over a resource's address or a finding's code. The first match wins."),
   ignore: z.record(text, texts).nullish().describe("Fields whose drift is noise, by a glob over a resource's address."),

@@ -82,13 +82,9 @@ function stretches(
 
 /**
  * Cuts nodes into parts of bounded size, each reading only earlier ones, at the least cost found.
- * Links must point to earlier nodes. `fits` is false when no cut within the bounds was found.
+ * Links must point to earlier nodes. The result misses the bounds when no cut within them was found.
  */
-export async function solveBalanced(
-  links: readonly Link[],
-  balance: Balance,
-  parts: number,
-): Promise<Solution & { fits: boolean }> {
+export async function solveBalanced(links: readonly Link[], balance: Balance, parts: number): Promise<Solution> {
   const piece: Piece = {
     parts: filled(parts, (part) => part),
     precedes: (first, second) => first < second,
@@ -114,5 +110,5 @@ export async function solveBalanced(
     if (solved.partOf && (cost < best.cost || !best.fits)) best = { partOf: solved.partOf, cost, fits: true };
     lowerBound = Math.min(solved.lowerBound, best.cost);
   }
-  return { ...best, lowerBound, optimal: best.fits && lowerBound === best.cost };
+  return { partOf: best.partOf, cost: best.cost, lowerBound, optimal: best.fits && lowerBound === best.cost };
 }

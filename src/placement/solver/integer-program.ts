@@ -94,12 +94,14 @@ function formulate(
       program.row(-Infinity, [...ends, [both, -1]], 1);
     }
   }
-  const { balance } = piece;
-  for (const part of balance ? piece.parts : []) {
-    const terms = balance?.sizes.flatMap((size, node) =>
-      inAny(node, (other) => other === part).map(([column]): Term => [column, size]),
-    );
-    if (balance && terms) program.row(balance.least, terms, balance.most);
+  if (piece.balance) {
+    const { sizes, least, most } = piece.balance;
+    for (const part of piece.parts) {
+      const terms = sizes.flatMap((size, node) =>
+        inAny(node, (other) => other === part).map(([column]): Term => [column, size]),
+      );
+      program.row(least, terms, most);
+    }
   }
   return { program, columns };
 }

@@ -1,9 +1,9 @@
-import { at, filled } from '../../base/collections.js';
+import { at, filled, getOrCreate } from '../../base/collections.js';
 import { UNDECIDED } from './anchors.js';
 import { missed } from './cost.js';
 import { connected } from './digraph.js';
 import type { Link, Piece, Problem } from './model.js';
-import type { Order } from './order.js';
+import { bit, type Order } from './order.js';
 
 interface Draft {
   base: number;
@@ -87,7 +87,7 @@ export function cutIntoPieces(problem: Problem, partOf: Int32Array, order: Order
 /** For each node, the parts that the decided nodes leave open to it. */
 export function domainsOf({ parts, precedes, nodes, links }: Piece): number[][] {
   const setOf = (barred: (part: number) => boolean): bigint =>
-    parts.reduce((set, part, index) => (barred(part) ? set | (1n << BigInt(index)) : set), 0n);
+    parts.reduce((set, part, index) => (barred(part) ? set | bit(index) : set), 0n);
   const tooEarly = nodes.map(({ reads }) => setOf((part) => reads.some((read) => precedes(part, read))));
   const tooLate = nodes.map(({ readBy }) => setOf((part) => readBy.some((reader) => precedes(reader, part))));
   const upward = links.toSorted((a, b) => a.from - b.from);
@@ -96,8 +96,6 @@ export function domainsOf({ parts, precedes, nodes, links }: Piece): number[][] 
   const known = new Map<bigint, number[]>();
   return nodes.map((_, node) => {
     const barred = at(tooEarly, node) | at(tooLate, node);
-    const domain = known.get(barred) ?? parts.filter((_, index) => ((barred >> BigInt(index)) & 1n) === 0n);
-    known.set(barred, domain);
-    return domain;
+    return getOrCreate(known, barred, () => parts.filter((_, index) => ((barred >> BigInt(index)) & 1n) === 0n));
   });
 }

@@ -7,12 +7,12 @@ import { globMatcher } from '../../../terraform/catalog/glob.js';
 import { textOf } from '../../../terraform/hcl/position.js';
 import type { Code } from '../../../terraform/references/code.js';
 import { forEachOf, readsByOwnKey, referencesInForEach } from '../../../terraform/references/for-each.js';
-import type { Rules } from '../../rules/model.js';
+import { globsOf, type Rules } from '../../rules/model.js';
 import { referencesOfUnit } from '../companions.js';
 import type { CodeSurvey } from '../from-code.js';
 import type { Tie, Unit } from '../model.js';
 import { obstacleTo } from './known-keys.js';
-import { globsOf, matches } from './named-keys.js';
+import { matches } from './named-keys.js';
 
 type Keys = ReadonlyMap<string, readonly string[]>;
 type NamedKeys = ReadonlyMap<string, ReadonlySet<string>>;

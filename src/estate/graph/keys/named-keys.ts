@@ -4,19 +4,10 @@ import { hclString, listed } from '../../../base/quote.js';
 import { didYouMean } from '../../../base/suggest.js';
 import { formatUnit, unitIdOf } from '../../../terraform/address/subject.js';
 import { globMatcher } from '../../../terraform/catalog/glob.js';
-import type { Glob, Rules } from '../../rules/model.js';
+import { globsOf, type Rules } from '../../rules/model.js';
 import type { CodeSurvey } from '../from-code.js';
 import type { Unit } from '../model.js';
 import { obstacleTo } from './known-keys.js';
-
-export function globsOf({ pins, components, together, apart }: Rules): Glob[] {
-  return [
-    ...pins.map(({ glob }) => glob),
-    ...components.flatMap(({ units }) => units),
-    ...together.flat(),
-    ...apart.flat(),
-  ];
-}
 
 /** The address after `--by key:`. */
 export function blockToCutBy({ by }: Rules): string | undefined {

@@ -2,9 +2,8 @@ import { compareText, getOrCreate, groupBy } from '../../../base/collections.js'
 import { formatUnit, unitIdOf } from '../../../terraform/address/subject.js';
 import type { Configuration } from '../../../terraform/config/model.js';
 import type { FileBlock } from '../../../terraform/hcl/ast.js';
-import { addressOf } from '../../../terraform/hcl/query.js';
 import type { Rules } from '../../rules/model.js';
-import { type Companions, referencesOfUnits } from '../companions.js';
+import { type Companions, referencesOfUnits, targetOf } from '../companions.js';
 import type { CodeSurvey } from '../from-code.js';
 import { edgesFrom } from '../from-code-edges.js';
 import { unitFromCode } from '../from-code-units.js';
@@ -40,7 +39,7 @@ function partCompanions({ code, companions }: CodeSurvey, parted: Parted): Compa
   const result = new Map<string, FileBlock[]>();
   for (const [block, parts] of companions) {
     for (const part of parts) {
-      const written = addressOf(part.block.body, part.block.type === 'removed' ? 'from' : 'to');
+      const written = targetOf(part);
       const address = written && relocate(code.root, written);
       const key = (address?.module[0] ?? address?.resource)?.key;
       for (const unit of key === undefined ? unitsOfBlock(parted, block) : [unitOfKey(parted, block, key)])
