@@ -15,10 +15,10 @@ import { type Graph, graphOf, shrink, withConflicts } from './solver/partition.j
 
 /** A large estate may have more: half the square root of its units. */
 const MOST_ROOTS = 16;
-/** In ordinary units. See `measuresOf`. */
+/** The least `substance` of a root, where an ordinary resource has 1. */
 const SMALLEST_ROOT = 4;
 /** Searches at other prices for size, to come near `--parts`. */
-const MOST_STEERS = 5;
+const MOST_PRICES = 5;
 /** A call whose code is not at hand is rarely a single resource. */
 const BLOCKS_OF_UNREAD_CALL = 8;
 const BLOCKS_FOR_A_UNIT = 5;
@@ -65,14 +65,14 @@ function usualRoots(graph: Graph, sizePrice: number, units: number): number[] {
   const joined = joinSmallParts(graph, findCommunities(graph, sizePrice), most, SMALLEST_ROOT);
   const roots = joinSmallParts(graph, refineParts(graph, joined, sizePrice), most, SMALLEST_ROOT);
   // A very small estate is still cut in two, since a split is what was asked for.
-  return unique(roots).length > 1 ? roots : steeredRoots(graph, sizePrice, units, 2);
+  return unique(roots).length > 1 ? roots : rootsForParts(graph, sizePrice, units, 2);
 }
 
 /** The roots at a price for size that gives `parts` of them or a few more, joined down to that number. */
-function steeredRoots(graph: Graph, sizePrice: number, units: number, parts: number): number[] {
+function rootsForParts(graph: Graph, sizePrice: number, units: number, parts: number): number[] {
   const smallest = Math.min(SMALLEST_ROOT, units / parts / 2);
   let enough: number[] | undefined;
-  for (let steer = 0, price = sizePrice; steer < MOST_STEERS; steer++) {
+  for (let tried = 0, price = sizePrice; tried < MOST_PRICES; tried++) {
     const found = joinSmallParts(graph, findCommunities(graph, price), Infinity, smallest);
     const count = unique(found).length;
     if (count >= parts) enough = found;
@@ -102,7 +102,7 @@ function findServices(given: Constraints): Services {
   const apart = withConflicts(units, [...providerEdges(given), ...foundationConflicts(given, first)]);
   const groups = shrink(apart, groupOf).shrunk;
   const partOf = rules.parts
-    ? steeredRoots(groups, sizePrice, measures.length, rules.parts)
+    ? rootsForParts(groups, sizePrice, measures.length, rules.parts)
     : usualRoots(groups, sizePrice, measures.length);
   return { rootOf: ofUnits(partOf), affinities, cost: (components) => communityCost(units, components, sizePrice) };
 }

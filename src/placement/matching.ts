@@ -39,14 +39,14 @@ function remedyForNoMatch(pattern: string, units: readonly Unit[]): string {
   const stars = pattern.split('*').length - 1;
   const guess =
     [`module.${pattern}`, `${pattern}.*`, `*.${pattern}`].find((wider) => addresses.some(globMatcher(wider))) ??
-    closest(pattern, stars === 0 ? addresses : unique(units.flatMap(shapesOf)));
+    closest(pattern, stars === 0 ? addresses : unique(units.flatMap(likelyGlobs)));
   const rule =
     'A glob must match the whole address of a root-level resource or module call; * matches any run of characters.';
   return `${guess ? `Did you mean ${guess}? ` : ''}${rule}`;
 }
 
 /** The globs that people write for a unit: by its name, or by the first words of its address. */
-function shapesOf(unit: Unit): string[] {
+function likelyGlobs(unit: Unit): string[] {
   const breaks = Array.from(unit.address.matchAll(/[._-]|$/g), ({ index }) => index);
   return [
     `*.${nameOf(unit)}`,

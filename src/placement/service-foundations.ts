@@ -7,7 +7,7 @@ import { type Constraints, SHARED } from './constraints.js';
 const READERS_OF_NETWORK = 3;
 /** Anything else is one when it is read in this many groups that hold a workload, its own included. */
 const SERVICES_OF_FOUNDATION = 4;
-
+/** A hub is read from this many roots other than its own. */
 const OTHER_ROOTS_OF_HUB = 3;
 
 /** The units of any kind that are mostly read from outside their own root, by several others. */

@@ -20,7 +20,7 @@ export function readsSecret(code: Code, reference: Reference): boolean {
   return exposes(code.shapes.of(reference.address, attributeRead(reference)), reference.demand, hasSecrets);
 }
 
-/** The names that a reference may read of a unit, as outputs or as keys. */
+/** Whether a reference to a module call may read an ephemeral output, by its name or as part of the whole object. */
 function readsEphemeralOutput(code: Code, reference: Reference): boolean {
   const outputs = code.root.calls.get(reference.address)?.module?.outputs;
   if (!outputs || reference.kind !== 'value') return false;

@@ -49,14 +49,14 @@ export function findMatches(blocks: readonly Block[]): Match[] {
     });
   }
   const ownSecrets = originalSecrets(facts.secrets);
-  return withoutEchoes(blocks.flatMap((reader) => matchesOf(reader, facts, ownSecrets)));
+  return withoutBackReferences(blocks.flatMap((reader) => matchesOf(reader, facts, ownSecrets)));
 }
 
 /**
  * Providers report in a parent what others attached to it: a VPC names its default group, and a role lists
  * the policies of its attachments. The parent does not read those.
  */
-function withoutEchoes(matches: readonly Match[]): Match[] {
+function withoutBackReferences(matches: readonly Match[]): Match[] {
   const byTarget = groupBy(
     matches.filter(({ confirmed }) => confirmed),
     ({ target }) => target,

@@ -52,8 +52,8 @@ export function estateFromState(state: State, { open = [] }: { readonly open?: r
       confirmed: false,
       readings: [],
     }));
-    const isNews = argument !== '' || found.readings.length === 0;
-    if (isNews && found.readings.length < READINGS_PER_EDGE) {
+    const addsDetail = argument !== '' || found.readings.length === 0;
+    if (addsDetail && found.readings.length < READINGS_PER_EDGE) {
       const value = attribute ? `${to.address}.${attribute}` : to.address;
       if (!found.readings.some((old) => old.value === value && old.argument === argument))
         found.readings.push({ value, argument });
@@ -112,7 +112,7 @@ function withoutFalseCycles(links: readonly Link[], units: number): Link[] {
   const { groupOf } = graph.cycles();
   const isInsideCycle = ({ from, to }: Link): boolean => groupOf[from] === groupOf[to];
   const kept = links.filter((link) => link.confirmed || !isInsideCycle(link));
-  const tangle = new DependencyGraph(units, kept.filter(isInsideCycle));
+  const insideCycles = new DependencyGraph(units, kept.filter(isInsideCycle));
   const readers = Array.from(groupOf, (_, unit) => graph.readers(unit).length);
   // Of two that name each other, the one that more units read is the parent.
   const doubtful = links
@@ -120,11 +120,11 @@ function withoutFalseCycles(links: readonly Link[], units: number): Link[] {
     .sort((a, b) => at(readers, b.to) - at(readers, a.to));
   let budget = CYCLE_SEARCH_BUDGET;
   for (const link of doubtful) {
-    const upstream = tangle.upstream([link.to]);
+    const upstream = insideCycles.upstream([link.to]);
     budget -= upstream.size;
     if (budget < 0) break;
     if (upstream.has(link.from)) continue;
-    tangle.add(link);
+    insideCycles.add(link);
     kept.push(link);
   }
   return kept;

@@ -15,7 +15,7 @@ export function declaredIn(module: Module): string[] {
   ];
 }
 
-/** The addresses of a root that are taken: by its code, by its history, or by an object in its state. */
+/** The addresses of a root that are taken: by its code, by a `moved` or `removed` block, or by its state. */
 export class Names {
   private readonly taken: Set<string>;
 

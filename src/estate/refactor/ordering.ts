@@ -81,12 +81,14 @@ function additions(opening: Opening, readsInside: ReadonlyMap<string, readonly s
   for (const declaration of before.length > 0 ? waitingBlocks(module) : [])
     if (!readsInside.get(declaration.address)?.length) added.set(declaration, before);
 
-  const gates = [...module.outputs.values()].filter((output) => awaited(output).length > 0);
-  for (const reader of gates.length > 0 ? waitingBlocks(config.root) : []) {
+  const waitingOutputs = [...module.outputs.values()].filter((output) => awaited(output).length > 0);
+  for (const reader of waitingOutputs.length > 0 ? waitingBlocks(config.root) : []) {
     const read = throughLocals(config.root, referencesOf(reader))
       .filter(({ address, kind }) => address === call.address && kind === 'value')
       .map(outputRead);
-    const wanted = gates.filter(({ address }) => read.includes(address) || read.includes(undefined)).flatMap(awaited);
+    const wanted = waitingOutputs
+      .filter(({ address }) => read.includes(address) || read.includes(undefined))
+      .flatMap(awaited);
     const addresses = unique(wanted.flatMap((address) => members.get(address) ?? []));
     if (addresses.length === 0 || reader === call) continue;
     if (!hasOwnProviders(config.root.calls.get(reader.address)?.module)) added.set(reader, addresses);

@@ -61,7 +61,7 @@ function isDefaultInUse({ config: { root }, call }: Opening, name: string): bool
 }
 
 /** Moves a provider block of the module to the root, under an alias unless nothing else would pick it up. */
-function adopt(opening: Opening, provider: Declaration, name: string): string {
+function moveToRoot(opening: Opening, provider: Declaration, name: string): string {
   const { editor, names, prefix } = opening;
   const { alias } = subjectOf(provider.address);
   const staysDefault = alias === undefined && !isDefaultInUse(opening, name);
@@ -75,12 +75,12 @@ function adopt(opening: Opening, provider: Declaration, name: string): string {
   return chosen ? `${name}.${chosen}` : name;
 }
 
-/** A nested call inherited the module's defaults. Where those are not the root's defaults, it is now handed them. */
-function handDown(opening: Opening, nested: ModuleCall, special: ReadonlyMap<string, string>): void {
+/** A nested call inherited the module's defaults. Where those are not the root's defaults, they are now passed to it. */
+function passDefaults(opening: Opening, nested: ModuleCall, aliased: ReadonlyMap<string, string>): void {
   const { module, editor, original } = opening;
   const { inherited, complete } = needsOfCall(nested);
   const passed = passedBy(nested);
-  const pairs = [...special].flatMap(([name, configuration]): [string, string][] => {
+  const pairs = [...aliased].flatMap(([name, configuration]): [string, string][] => {
     const source = sourceOf(module, name);
     const child = nested.module;
     if (!inherited.has(source) && complete) return [];
@@ -153,7 +153,7 @@ export function inlineProviders(opening: Opening): Providers {
   for (const [address, provider] of module.providers) {
     const configuration = providerName(address);
     if (configures(provider) || (configuration.includes('.') && !mapping.has(configuration))) {
-      mapping.set(configuration, adopt(opening, provider, names.get(localNameOf(configuration)) ?? ''));
+      mapping.set(configuration, moveToRoot(opening, provider, names.get(localNameOf(configuration)) ?? ''));
       adopted = true;
     } else for (const part of provider.parts) editor.replace(part);
   }
@@ -166,9 +166,9 @@ export function inlineProviders(opening: Opening): Providers {
     if (!argumentOf(declaration, 'provider') && configuration !== implied)
       editor.addArgument(declaration.parts[0], { name: 'provider', native: configuration, json: configuration });
   }
-  const special = new Map(
+  const aliased = new Map(
     [...mapping].filter(([name, configuration]) => !name.includes('.') && configuration.includes('.')),
   );
-  for (const nested of module.calls.values()) handDown(opening, nested, special);
+  for (const nested of module.calls.values()) passDefaults(opening, nested, aliased);
   return { blocks: mergeRequirements(opening, names), adopted };
 }

@@ -6,9 +6,9 @@ import { formatSubject, nameOf, subjectOf } from '../../terraform/address/subjec
 import { isIdentifier } from '../../terraform/hcl/cursor.js';
 import type { Rules } from '../rules/model.js';
 import { Editor } from './editor.js';
-import { readdress } from './history.js';
 import { allReferences, redirect } from './mentions.js';
 import type { Draft } from './model.js';
+import { readdress } from './moved-blocks.js';
 import { Names } from './names.js';
 import { reload } from './reload.js';
 

@@ -150,7 +150,7 @@ function keepVariable({ editor }: Opening, { variable, given, code }: Input): vo
 }
 
 /** A root variable that is passed straight in can take over the validations that read nothing else. */
-function handOver({ config, editor }: Opening, { variable, code }: Input, validation: FileBlock): boolean {
+function moveValidation({ config, editor }: Opening, { variable, code }: Input, validation: FileBlock): boolean {
   const target = config.root.variables.get(code)?.parts[0];
   const references = referencesInBody('validation', effectiveBody({ parts: [validation] }));
   if (target?.file.syntax !== 'native' || validation.file.syntax !== 'native') return false;
@@ -190,7 +190,9 @@ export function declareInputs(opening: Opening, inputs: readonly Input[]): void 
       keepVariable(opening, input);
       continue;
     }
-    const validations = effectiveBody(variable).blocks.filter((validation) => !handOver(opening, input, validation));
+    const validations = effectiveBody(variable).blocks.filter(
+      (validation) => !moveValidation(opening, input, validation),
+    );
     const locals = becomes === 'local' ? [localsFor(opening, input, types)] : [];
     const [base, ...overrides] = variable.parts;
     opening.editor.replace(base, [...locals, ...asCheck(opening, variable.address, validations)]);

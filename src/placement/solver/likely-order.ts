@@ -3,11 +3,11 @@ import { stronglyConnected, successorsOf } from './digraph.js';
 import type { Link } from './model.js';
 import { bit, FEW_PARTS, Order } from './order.js';
 
-/** Sifting is quadratic in the number of tangled parts. */
+/** Sifting is quadratic in the number of parts on a cycle. */
 const MOST_SIFTED = 300;
 
 /** Links between parts, each weighing the nodes that would have to move if it ran against the order. */
-function stakes(parts: number, links: readonly Link[], partOf: Int32Array): Link[] {
+function linksBetweenParts(parts: number, links: readonly Link[], partOf: Int32Array): Link[] {
   const ends = new Map<number, { readers: Set<number>; read: Set<number> }>();
   for (const { from, to } of links) {
     if (partOf[from] === partOf[to]) continue;
@@ -83,12 +83,12 @@ function sift(line: number[], touching: readonly (readonly Link[])[], known: Ord
  */
 export function likelyOrder(known: Order, links: readonly Link[], partOf: Int32Array): Order {
   const parts = known.sequence.length;
-  const between = stakes(parts, links, partOf);
+  const between = linksBetweenParts(parts, links, partOf);
   const touching = filled(parts, (): Link[] => []);
   for (const link of between) for (const end of [link.from, link.to]) at(touching, end).push(link);
-  const tangles = parts <= FEW_PARTS ? [known.sequence] : stronglyConnected(successorsOf(parts, between)).groups;
+  const groups = parts <= FEW_PARTS ? [known.sequence] : stronglyConnected(successorsOf(parts, between)).groups;
   return Order.total(
-    tangles.flatMap((group) => {
+    groups.flatMap((group) => {
       const line = greedyLine(group, touching, known);
       if (line.length <= MOST_SIFTED) sift(line, touching, known);
       return line;

@@ -5,7 +5,7 @@ import { expand } from './expand.js';
 import type { Piece } from './model.js';
 import { type Cluster, excess, type Limits, type Neighbour, refine } from './refine.js';
 
-const MOST_CYCLES = 2;
+const MOST_ROUNDS = 2;
 const LEAST_EXPANSIONS = 16;
 const EXPANSION_NODES = 40_000;
 
@@ -72,7 +72,7 @@ export function levelsOf(
 }
 
 /** Shrinks the graph, then refines it at each level on the way back, so that whole services move at once. */
-function cycle(
+function refineAtEachLevel(
   clusters: readonly Cluster[],
   rankOf: Int32Array,
   limits: Limits | undefined,
@@ -88,7 +88,7 @@ function cycle(
 
 /**
  * The best solution found by refining each guess, for a piece whose parts are wholly ordered. It is always
- * acyclic, and is not refined at coarser levels once it costs `goodEnough`. `excess` tells how far it misses the piece's balance.
+ * acyclic. Refining stops once it costs `goodEnough`. `excess` tells how far it misses the piece's balance.
  */
 export function improve(
   piece: Piece,
@@ -116,7 +116,7 @@ export function improve(
     const [raised, lowered] = [repaired(clusters, ranks, true), repaired(clusters, ranks, false)];
     return raised.every((rank, node) => rank === lowered[node]) ? [raised] : [raised, lowered];
   });
-  if (limits) for (const start of starts) cycle(clusters, start, limits, random);
+  if (limits) for (const start of starts) refineAtEachLevel(clusters, start, limits, random);
   let best = starts
     .map(judged)
     .reduce((least, next) => ((next.excess - least.excess || next.cost - least.cost) < 0 ? next : least));
@@ -130,8 +130,8 @@ export function improve(
     if (next.cost < best.cost) best = next;
   }
   if (idle >= piece.parts.length) return best;
-  for (let round = 0; round < MOST_CYCLES && (best.cost > goodEnough || best.excess > 0); round++) {
-    cycle(clusters, best.rankOf, limits, random);
+  for (let round = 0; round < MOST_ROUNDS && (best.cost > goodEnough || best.excess > 0); round++) {
+    refineAtEachLevel(clusters, best.rankOf, limits, random);
     best = judged(best.rankOf);
   }
   return best;

@@ -81,7 +81,7 @@ export class Order {
   }
 }
 
-/** The links between parts. */
+/** The links between parts. `mergeLinks` takes the length of its list for the most groups that there can be. */
 function quotient(parts: number, links: readonly Link[], partOf: Int32Array): Link[] {
   const padded = new Int32Array(Math.max(parts, partOf.length));
   padded.set(partOf);
@@ -92,8 +92,8 @@ function quotient(parts: number, links: readonly Link[], partOf: Int32Array): Li
 export function findCycle(parts: number, links: readonly Link[], partOf: Int32Array): Link[] | undefined {
   const between = quotient(parts, links, partOf);
   const successors = successorsOf(parts, between);
-  const tangled = stronglyConnected(successors).groups.find((group) => group.length > 1);
-  const cycle = tangled
+  const onCycle = stronglyConnected(successors).groups.find((group) => group.length > 1);
+  const cycle = onCycle
     ?.slice(0, 16)
     .map((start) => shortestCycleThrough(successors, start) ?? [])
     .reduce((best, next) => (next.length < best.length ? next : best));

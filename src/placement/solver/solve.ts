@@ -11,7 +11,7 @@ import { anchorBound, type Effort, relax, type Search } from './relax.js';
 export const USUAL_EFFORT: Effort = { steps: 120_000_000, largestTable: 20_000, largestProgram: 10_000 };
 
 /** Each anchor that is tried at home again costs a pass over the graph. */
-const ELEMENTS_TO_RECALL = 200_000;
+const ELEMENTS_TO_RETRY = 200_000;
 
 /** A set of orders still to search, and the least that any of them can cost. */
 interface Branch {
@@ -38,8 +38,8 @@ function pairToDecide({ parts, links }: Problem, order: Order, attempt: Attempt)
 function relatedPairs({ problem, reads }: Search): [number, number][] {
   const homes = problem.nodes.map(homeOf);
   return filled(problem.parts, (part) => part).flatMap((part) => {
-    const residents = [...homes.keys()].filter((node) => homes[node] === part);
-    const below = reachable(residents, (node) => at(reads, node));
+    const homedHere = [...homes.keys()].filter((node) => homes[node] === part);
+    const below = reachable(homedHere, (node) => at(reads, node));
     const others = unique(Array.from(below, (node) => homes[node] ?? part)).filter((other) => other !== part);
     return others.map((other): [number, number] => [other, part]);
   });
@@ -57,7 +57,7 @@ function orderForMore({ parts, nodes, links }: Problem, partOf: Int32Array): Ord
   );
   const away = [...nodes.keys()].filter((node) => homes[node] === undefined && homeOf(at(nodes, node)) !== undefined);
   let found: Order | undefined;
-  for (const node of away.slice(0, ELEMENTS_TO_RECALL / (nodes.length + links.length))) {
+  for (const node of away.slice(0, ELEMENTS_TO_RETRY / (nodes.length + links.length))) {
     homes[node] = homeOf(at(nodes, node));
     const order = Order.forcedBy(parts, homes, links);
     if (order) found = order;

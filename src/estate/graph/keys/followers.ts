@@ -55,11 +55,11 @@ function isPlaced(rules: Rules, unit: Unit, key?: string): boolean {
  * A follower that cannot stay with its counterparts, and why: one member of the group reads every key of another,
  * directly or not, so their roots would all read each other.
  */
-function makesCycle(
+function followerOnCycle(
   { code, companions, estate }: CodeSurvey,
   group: ReadonlySet<string>,
   named: NamedKeys,
-): [string, string] | undefined {
+): [block: string, cause: string] | undefined {
   const edges = groupBy(estate.edges, ({ from }) => from);
   for (const reader of group) {
     const byOwnKey = readsByOwnKey(code, reader);
@@ -69,7 +69,7 @@ function makesCycle(
     const read = reachable([...code.unitsReachedFrom(others)], (unit) => (edges.get(unit) ?? []).map(({ to }) => to));
     const target = [...group].find((block) => read.has(block) && !(named.has(block) && named.has(reader)));
     if (target)
-      return [named.has(reader) ? target : reader, `${reader} depends on more keys of ${target} than its own`];
+      return [named.has(reader) ? target : reader, `${reader} depends on more keys of ${target} than its own.`];
   }
   return undefined;
 }
@@ -99,8 +99,8 @@ export function withFollowers(survey: CodeSurvey, known: Keys, named: NamedKeys,
       const obstacle = obstacleTo(survey, block, known.get(block) ?? []);
       return obstacle ? [[block, obstacle.cause] as const] : [];
     });
-    const cycle = blocked.length > 0 ? undefined : makesCycle(survey, group, named);
-    for (const [block, cause] of cycle ? [[cycle[0], `${cycle[1]}.`] as const] : blocked) staysWhole(block, cause);
+    const cycle = blocked.length > 0 ? undefined : followerOnCycle(survey, group, named);
+    for (const [block, cause] of cycle ? [cycle] : blocked) staysWhole(block, cause);
     return cycle || blocked.length > 0 ? groupOf(leader) : group;
   };
 
