@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { Document, isMap, isScalar, isSeq, parseDocument, visit, type YAMLMap, YAMLSeq } from 'yaml';
+import { z } from 'zod';
 import { at, unique } from '../../base/collections.js';
 import { lineEndOf, withLineEnds } from '../../base/text.js';
 import { isUnder } from '../../estate/repository/mentions.js';
@@ -15,15 +16,26 @@ const ORDER = 'execution_order_group';
 /** What Atlantis watches in a project that does not say. */
 const USUALLY_WATCHED: readonly string[] = ['**/*.tf*', '**/terragrunt.hcl', '**/.terraform.lock.hcl'];
 
-/** A project, with what it takes from anchors filled in. */
-interface Project {
-  readonly name?: string;
-  readonly dir?: string;
-  readonly workspace?: string;
-  readonly execution_order_group?: number;
-  readonly depends_on?: readonly string[];
-  readonly autoplan?: { readonly when_modified?: readonly string[] };
-}
+/** An empty key is the same as none. */
+const orEmpty = <T extends z.ZodType>(schema: T): z.ZodType<z.output<T> | undefined> =>
+  schema.nullish().transform((value) => value ?? undefined);
+const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+
+/** What is read of each project, with what it takes from anchors filled in. */
+const projectSchema = z
+  .object({
+    name: orEmpty(scalar),
+    dir: orEmpty(scalar),
+    workspace: orEmpty(scalar),
+    [ORDER]: orEmpty(z.coerce.number().int()),
+    depends_on: orEmpty(z.array(scalar)),
+    // The record keeps the other keys, in their order.
+    autoplan: orEmpty(
+      z.record(z.string(), z.unknown()).and(z.object({ when_modified: z.array(z.string()).nullish() })),
+    ),
+  })
+  .partial();
+type Project = z.infer<typeof projectSchema>;
 
 export interface AtlantisRequest {
   readonly monolith: string;
@@ -76,6 +88,16 @@ function printItems(nodes: readonly YAMLMap[], indent: string): string {
   return text.trimEnd().replace(/\n(?=.)/g, `\n${indent}`);
 }
 
+/** `undefined` when the file has an error. An alias with no anchor, such as an unquoted `*.tf`, shows only here. */
+function itemsOf(document: Document, list: unknown): unknown[] | undefined {
+  if (document.errors.length > 0) return undefined;
+  try {
+    return isSeq(list) ? list.toJS(document) : [];
+  } catch {
+    return undefined;
+  }
+}
+
 /** Replaces each of the monolith's projects by one for each root, in apply order. Other projects keep their text. */
 export function updateAtlantis(text: string, { monolith, roots, droppedWorkspaces }: AtlantisRequest): Rewritten {
   const byHand = (why: string): Rewritten => ({
@@ -83,34 +105,29 @@ export function updateAtlantis(text: string, { monolith, roots, droppedWorkspace
     left: [{ where: ATLANTIS_FILE, message: `${why} Give each new root a project, in apply order.` }],
   });
   const document = parseDocument(text, { merge: true });
-  if (document.errors.length > 0) return byHand('It is not valid YAML.');
   const list = document.get('projects', true);
-  const projects: readonly Project[] = isSeq(list) ? list.toJS(document).map((one: unknown) => one ?? {}) : [];
+  const items = itemsOf(document, list);
+  if (!items) return byHand('It is not valid YAML.');
+  if (isSeq(list) && (list.flow || !list.items.every(isMap))) return byHand('Its projects are not a plain list.');
+  const { data: projects, error } = z.array(projectSchema).safeParse(items);
+  if (!projects) {
+    const [index, key] = at(error.issues, 0).path;
+    return byHand(`The ${String(key)} of project ${Number(index) + 1} is of the wrong type.`);
+  }
   const isOld = ({ dir }: Project): boolean =>
-    dir !== undefined && posix.join(String(dir), '.').replace(/\/$/, '') === monolith;
+    dir !== undefined && posix.join(dir, '.').replace(/\/$/, '') === monolith;
   if (!isSeq(list) || !projects.some(isOld)) return byHand('It has no project for the monolith.');
-  if (list.flow || !list.items.every(isMap)) return byHand('Its projects are not a plain list.');
 
   // Each group that held the monolith becomes one for each generation of roots, and the later groups make room.
   const added = Math.max(...roots.map(({ generation }) => generation));
   const widened = unique(projects.filter(isOld).map((project) => project[ORDER] ?? 0));
   const groupOf = ({ [ORDER]: group = 0 }: Project): number =>
     group + added * widened.filter((one) => one < group).length;
-  const names = new Names(projects.flatMap((project) => (isOld(project) ? [] : (project.name?.toString() ?? []))));
-  const successors = new Map(
-    projects
-      .filter(isOld)
-      .flatMap(({ name }) =>
-        name === undefined
-          ? []
-          : [
-              [
-                name,
-                roots.length === 1 ? [name] : roots.map((root) => names.claim(nameFor(String(name), monolith, root))),
-              ],
-            ],
-      ),
-  );
+  const names = new Names(projects.flatMap((project) => (isOld(project) ? [] : (project.name ?? []))));
+  const namesFor = (name: string): string[] =>
+    roots.length === 1 ? [name] : roots.map((root) => names.claim(nameFor(name, monolith, root)));
+  const oldNames = projects.filter(isOld).flatMap(({ name }) => name ?? []);
+  const successors = new Map(oldNames.map((name) => [name, namesFor(name)]));
 
   const edits = list.items.flatMap((item, index): Edit[] => {
     const [node, project] = [item as YAMLMap, at(projects, index)];
@@ -129,7 +146,7 @@ export function updateAtlantis(text: string, { monolith, roots, droppedWorkspace
       const values = {
         ...(name !== undefined && { name: successors.get(name)?.[position] }),
         dir: root.path,
-        ...(droppedWorkspaces.includes(String(project.workspace)) && { workspace: DEFAULT_WORKSPACE }),
+        ...(droppedWorkspaces.includes(project.workspace ?? '') && { workspace: DEFAULT_WORKSPACE }),
         ...((added > 0 || shifts) && { [ORDER]: groupOf(project) + root.generation }),
         ...waits,
         ...(!isSame && watches),

@@ -80,6 +80,35 @@ workflows:
     ]);
   });
 
+  it('keeps the line ends, and a last line that has none', () => {
+    const { text } = atlantis(TEXT);
+    expect(atlantis(TEXT.replaceAll('\n', '\r\n')).text).toBe(text.replaceAll('\n', '\r\n'));
+    const last = 'projects:\n- dir: infra # old\n';
+    expect(atlantis(last.trimEnd()).text).toBe(atlantis(last).text.trimEnd());
+  });
+
+  it('adds to a quoted group, and takes an empty key for none', () => {
+    const { text } = atlantis(
+      'projects:\n- dir: infra\n  name:\n  depends_on:\n  execution_order_group: "9"\n- dir: web\n  execution_order_group: "10"\n',
+    );
+    expect(parse(text).projects.map(({ name, execution_order_group: group }) => [name, group])).toEqual([
+      [null, 9],
+      [null, 10],
+      [undefined, 11],
+    ]);
+  });
+
+  it.each([
+    ['execution_order_group: first', 'The execution_order_group of project 1 is of the wrong type.'],
+    ['depends_on: web', 'The depends_on of project 1 is of the wrong type.'],
+    ['autoplan: {when_modified: "*.tf"}', 'The autoplan of project 1 is of the wrong type.'],
+    ['autoplan: {when_modified: [*.tf]}', 'It is not valid YAML.'],
+  ])('says what is wrong with %s', (line, why) => {
+    const text = `projects:\n- dir: infra\n  ${line}\n`;
+    const message = `${why} Give each new root a project, in apply order.`;
+    expect(atlantis(text)).toEqual({ text, left: [{ where: 'atlantis.yaml', message }] });
+  });
+
   it.each(['projects: [{dir: infra}]\n', 'projects:\n- dir: other\n', 'projects: [\n', ''])(
     'leaves %j to a person',
     (text) => {
@@ -101,6 +130,12 @@ describe('CODEOWNERS', () => {
       '/infrastructure/ @other',
       '',
     ]);
+  });
+
+  it('keeps the line ends, and a last line that has none', () => {
+    expect(updateCodeowners('* @all\r\n/infra/ @platform', 'infra', ROOTS, [])).toBe(
+      '* @all\r\n/live/stacks/network/ @platform\r\n/live/stacks/database/ @platform',
+    );
   });
 
   it('keeps a rule while it covers a file that stays', () => {
