@@ -4,22 +4,16 @@ import { hclString } from '../../base/quote.js';
 import { renderTemplate } from '../../base/templates.js';
 import { appendLines, blockLines, isOneLine, removeLines } from '../../terraform/backend/block-edits.js';
 import { isCredential } from '../../terraform/backend/credentials.js';
-import {
-  addRemoteReads,
-  type FileEdit,
-  remoteReadLines,
-  stateMethod,
-  writtenSecrets,
-} from '../../terraform/backend/encryption.js';
+import { addRemoteReads, remoteReadLines, stateMethod, writtenSecrets } from '../../terraform/backend/encryption.js';
 import { kindOf } from '../../terraform/backend/kinds.js';
 import type { Backend, Settings } from '../../terraform/backend/model.js';
 import { isSettings, nestedSettings, sameSetting, toSetting } from '../../terraform/backend/settings.js';
 import { unknownInAny, variableFor } from '../../terraform/backend/unknown.js';
 import type { Attribute, Block, FileBlock, HclFile } from '../../terraform/hcl/ast.js';
-import { applyEdits, type Edit } from '../../terraform/hcl/edit.js';
+import { applyEdits, type Edit, type FileEdit } from '../../terraform/hcl/edit.js';
 import { formatHcl } from '../../terraform/hcl/format.js';
 import { literalValue } from '../../terraform/hcl/literal.js';
-import { textOf } from '../../terraform/hcl/position.js';
+import { indentAt, textOf } from '../../terraform/hcl/position.js';
 import { printValue } from '../../terraform/hcl/print.js';
 import { KEPT_FENCE_FILE, keptFence } from '../migration/fence.js';
 import { type Layer, layersOf } from './layers.js';
@@ -85,7 +79,7 @@ function editBlock(file: HclFile, block: Block, wanted: Wanted): Edit[] {
 
 function replaceJson({ file, block }: FileBlock, settings: Settings): Edit {
   const { start, end } = block.body;
-  const indent = /^[ \t]*/.exec(file.text.slice(file.text.lastIndexOf('\n', start) + 1))?.[0] ?? '';
+  const indent = indentAt(file, start);
   return { start, end, text: JSON.stringify(settings, null, 2).replaceAll('\n', `\n${indent}`) };
 }
 

@@ -1,5 +1,6 @@
 import { counted } from '../../base/quote.js';
-import { formatKeyless, formatModule } from '../../terraform/address/address.js';
+import { formatKeyless } from '../../terraform/address/address.js';
+import { callsTo } from '../../terraform/address/calls.js';
 import { isFence } from '../../terraform/state/fence.js';
 import type { State, StateResource } from '../../terraform/state/model.js';
 import { methods } from '../methods/index.js';
@@ -8,17 +9,12 @@ import type { Migration } from '../migration/model.js';
 
 /** Why the monolith's code is still needed for this state, or `undefined` once the migration has ended in it. */
 export function whyNotRetired({ resources }: State, { method, components }: Migration): string | undefined {
-  const unitsOf = (keep: boolean): Set<string> =>
-    new Set(components.filter((one) => one.keep === keep).flatMap(({ units }) => units.map(({ before }) => before)));
-  const [kept, leaving] = [unitsOf(true), unitsOf(false)];
+  const leaving = new Set(components.flatMap(({ keep, units }) => (keep ? [] : units.map(({ before }) => before))));
+  // A state that lives on may have gained resources since.
+  const livesOn = methods[method].keepsOneState || components.some(({ keep, units }) => keep && units.length > 0);
   const isOld = ({ address }: StateResource): boolean => {
-    const within = address.module.map((_, depth) =>
-      formatModule(address.module.slice(0, depth + 1).map(({ name }) => ({ name }))),
-    );
-    const isAmong = (units: ReadonlySet<string>): boolean =>
-      [...within, formatKeyless(address)].some((unit) => units.has(unit));
-    // A state that lives on may have gained resources since.
-    return kept.size > 0 || methods[method].keepsOneState ? isAmong(leaving) : true;
+    const resource = formatKeyless(address);
+    return !livesOn || [...callsTo(resource), resource].some((unit) => leaving.has(unit));
   };
   const isOurs = (resource: StateResource): boolean =>
     isFence(resource) || resource.address.name === keptFence(components).name;

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { getOrCreate } from '../../base/collections.js';
 import { levelsUp } from '../../base/paths.js';
 import type { SourceTree } from '../../terraform/config/model.js';
 import { type FileEdit, replaceCode } from '../../terraform/hcl/edit.js';
@@ -31,8 +32,7 @@ const namesByTree = new WeakMap<SourceTree, ReadonlySet<string>>();
 
 /** Any string may name a file, as a whole or in one of its words, as in a command. Only the disk can tell. */
 function pathsInText(tree: SourceTree, { patterns, argument }: PathUse): string[] {
-  const names = namesByTree.get(tree) ?? new Set(['.', '..', ...tree.list('.')]);
-  namesByTree.set(tree, names);
+  const names = getOrCreate(namesByTree, tree, () => new Set(['.', '..', ...tree.list('.')]));
   const words = patterns.flatMap((text) =>
     /[\s"'=;,()<>|&@]/.test(text) ? [text, ...text.split(/[\s"'=;,()<>|&@]+/)] : text,
   );

@@ -12,7 +12,7 @@ import { whereIs } from '../../terraform/hcl/position.js';
 import type { Code } from '../../terraform/references/code.js';
 import { EngineOrder, type Node } from '../../terraform/references/engine-order.js';
 import type { Contents } from './contents.js';
-import type { Wire } from './wires.js';
+import { consumersOf, type Wire } from './wires.js';
 
 const FLAG = 'create_before_destroy';
 
@@ -117,7 +117,7 @@ export function noticesOfApplyOrder({ resources }: CreatedFirst, wires: readonly
     ([component, own]): Notice => {
       const uses = own.flatMap((wire) => wire.uses);
       const read = listed(unique(uses.map(({ reference }) => reference.address)), NAMES_IN_A_SENTENCE);
-      const readers = listed(unique(uses.map(({ consumer }) => consumer)));
+      const readers = listed(consumersOf({ uses }));
       return {
         kind: 'lifecycle',
         level: 'warning',

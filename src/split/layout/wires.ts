@@ -1,4 +1,4 @@
-import { compareText, getOrCreate, required } from '../../base/collections.js';
+import { compareText, getOrCreate, required, unique } from '../../base/collections.js';
 import { isKind, nameOf, subjectOf } from '../../terraform/address/subject.js';
 import { argumentOf, effectiveBody, isSet, repetitionOf } from '../../terraform/config/merge.js';
 import type { Span } from '../../terraform/hcl/ast.js';
@@ -47,6 +47,14 @@ export interface Wire {
   /** The name of the Parameter Store entry that carries it in place of an output. */
   readonly parameter?: string | undefined;
   readonly uses: readonly WireUse[];
+}
+
+export function consumersOf({ uses }: Pick<Wire, 'uses'>): string[] {
+  return unique(uses.map(({ consumer }) => consumer));
+}
+
+export function wiresReadBy(consumer: string, wires: readonly Wire[]): Wire[] {
+  return wires.filter(({ uses }) => uses.some((use) => use.consumer === consumer));
 }
 
 interface Crossing extends Partial<KeyedCrossing> {

@@ -1,3 +1,4 @@
+import { reachable } from '../../base/collections.js';
 import type { Diagnostic } from '../../base/diagnostic.js';
 import type { Notice } from '../../base/notice.js';
 import type { Module, ModuleCall } from '../../terraform/config/model.js';
@@ -5,8 +6,7 @@ import { type FileEdit, replaceCode } from '../../terraform/hcl/edit.js';
 import { whereIs } from '../../terraform/hcl/position.js';
 import { expressionsIn } from '../../terraform/hcl/query.js';
 import { ALL } from '../../terraform/references/demand.js';
-import type { Reference } from '../../terraform/references/references.js';
-import { referencesInValue } from '../../terraform/references/references.js';
+import { type Reference, referencesInValue } from '../../terraform/references/references.js';
 import type { Contents } from './contents.js';
 
 function readsWorkspace({ address }: Reference): boolean {
@@ -15,8 +15,8 @@ function readsWorkspace({ address }: Reference): boolean {
 
 /** Modules are not edited, so in them the name cannot be kept. */
 function readsInModules(calls: Iterable<ModuleCall>): Reference[] {
-  const modules = new Set(Array.from(calls, ({ module }) => module ?? []).flat());
-  for (const module of modules) for (const call of module.calls.values()) if (call.module) modules.add(call.module);
+  const modulesOf = (some: Iterable<ModuleCall>): Module[] => [...some].flatMap(({ module }) => module ?? []);
+  const modules = reachable(modulesOf(calls), (module) => modulesOf(module.calls.values()));
   const files = [...modules].flatMap((module) => module.files.filter(({ text }) => text.includes('.workspace')));
   return files
     .flatMap((file) => expressionsIn(file.body).flatMap((value) => referencesInValue(file, value, ALL, '')))

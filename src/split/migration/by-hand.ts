@@ -1,4 +1,5 @@
 import { shellWord } from '../../base/quote.js';
+import { DEFAULT_WORKSPACE } from '../../terraform/backend/model.js';
 import { wirings } from '../wirings/index.js';
 import type { Migration, MigrationComponent } from './model.js';
 
@@ -11,13 +12,13 @@ export function commandByHand(
   const { program } = wirings[wiring];
   if (program) return `${environment && !monolith.unit ? `STATESPLIT_ENV=${environment} ` : ''}${program} ${verb}`;
   // A `cloud` block names its workspace itself.
-  const isAmongNamed = environments.some((other) => other.monolith.workspace !== 'default');
-  const selects = (workspace !== 'default' || isAmongNamed) && monolith.backendType !== 'cloud';
+  const isAmongNamed = environments.some((other) => other.monolith.workspace !== DEFAULT_WORKSPACE);
+  const selects = (workspace !== DEFAULT_WORKSPACE || isAmongNamed) && monolith.backendType !== 'cloud';
   const values = varFiles.map((file) => `-var-file=${file}`);
   // OpenTofu's backend may read variables.
   const early = environment && engine.kind === 'tofu' ? values : [];
   // The root may be initialised for another environment.
-  const switches = backendConfig.length > 0 || (early.length > 0 && workspace === 'default');
+  const switches = backendConfig.length > 0 || (early.length > 0 && workspace === DEFAULT_WORKSPACE);
   const commands = [
     [
       'init',

@@ -1,22 +1,19 @@
 import { posix } from 'node:path';
-import { compareText, unique } from '../../base/collections.js';
-import { collecting } from '../../base/diagnostic.js';
+import { compareText, reachable, unique } from '../../base/collections.js';
 import type { OutputFile } from '../../base/output-file.js';
-import { soundsSecret } from '../../base/secret-names.js';
 import { adoptedAround } from '../../terraform/config/adopted.js';
 import type { EngineKind } from '../../terraform/config/engine.js';
-import { isCodeFile, readHcl } from '../../terraform/config/files.js';
-import { isSet } from '../../terraform/config/merge.js';
+import { isCodeFile } from '../../terraform/config/files.js';
 import type { Configuration, Module, SourceTree } from '../../terraform/config/model.js';
 import { perEnvironment } from '../../terraform/config/values.js';
 import { literalOf } from '../../terraform/hcl/query.js';
 import { isIgnored } from '../roots/gitignore.js';
+import { LOCK_FILE, readLockFile } from '../roots/providers.js';
+import { isSecretVariable } from '../roots/value-files.js';
 import { cksum } from './cksum.js';
 
 /** Under OUT: the monolith's code as it was when the split was generated. `support/code.sh` describes its lines. */
 export const CODE_TABLE = 'migration/support/code.tsv';
-
-const LOCK_FILE = '.terraform.lock.hcl';
 
 /** Those that a `.tofu` file hides count too. */
 function codeIn(tree: SourceTree, directories: readonly string[], engine: EngineKind): string[] {
@@ -27,23 +24,21 @@ function codeIn(tree: SourceTree, directories: readonly string[], engine: Engine
 }
 
 function localDirectories(root: Module): string[] {
-  const modules = new Set([root]);
-  for (const { calls } of modules)
-    for (const { local, module } of calls.values()) if (local && module) modules.add(module);
+  const modules = reachable([root], ({ calls }) =>
+    [...calls.values()].flatMap(({ local, module }) => (local && module ? module : [])),
+  );
   return Array.from(modules, ({ directory }) => directory);
 }
 
 function lockedVersions(tree: SourceTree): Map<string, string> {
-  const file = tree.kind(LOCK_FILE) === 'file' ? collecting([], () => readHcl(tree, LOCK_FILE)) : undefined;
+  const file = readLockFile(tree);
   return new Map(file?.body.blocks.map(({ labels, body }) => [labels[0] ?? '', String(literalOf(body, 'version'))]));
 }
 
 /** The checksum of a short secret would give it away. */
 function filesWithoutSecrets({ root, valueFiles }: Configuration): string[] {
-  const isSecret = ({ name }: { readonly name: string }): boolean => {
-    const variable = root.variables.get(`var.${name}`);
-    return !variable || soundsSecret(name) || isSet(variable, 'sensitive');
-  };
+  const isSecret = ({ name }: { readonly name: string }): boolean =>
+    !root.variables.has(`var.${name}`) || isSecretVariable(root, name);
   return valueFiles.filter(({ file }) => !file.body.attributes.some(isSecret)).map(({ file }) => file.path);
 }
 

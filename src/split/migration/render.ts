@@ -2,6 +2,7 @@ import { compareText, sum, unique } from '../../base/collections.js';
 import type { OutputFile } from '../../base/output-file.js';
 import { counted } from '../../base/quote.js';
 import { readTemplate, renderTemplate } from '../../base/templates.js';
+import { isHosted } from '../../terraform/backend/hosted.js';
 import { commandByHand } from './by-hand.js';
 import { migrationsOf } from './environments.js';
 import { estimateMoves } from './estimate.js';
@@ -107,7 +108,7 @@ function viewOf(migration: Migration): object {
     anyWorkspace: !migration.environment && components.every(({ followsWorkspace }) => followsWorkspace),
     credentials,
     credentialVariables: unique(credentials.map(({ variable }) => variable).filter(Boolean)).join(' '),
-    hosted: monolith.backendType === 'cloud' || monolith.backendType === 'remote',
+    hosted: isHosted(monolith.backendType),
     local: monolith.backendType === 'local',
     fast: estimateMoves(moves, monolith.stateBytes).recommended === 'fast',
     instances: counted(instances, 'instance'),

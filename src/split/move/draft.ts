@@ -10,7 +10,7 @@ import { loadConfiguration } from '../../terraform/config/load.js';
 import type { Configuration, Module, SourceTree } from '../../terraform/config/model.js';
 import type { Block, HclFile, Span } from '../../terraform/hcl/ast.js';
 import { removeItems } from '../../terraform/hcl/remove.js';
-import { excerptOf } from '../roots/excerpt.js';
+import { textWithOnly } from '../roots/excerpt.js';
 import { appendedTo } from '../roots/generated-files.js';
 import type { LiveRoot } from './model.js';
 
@@ -35,9 +35,9 @@ export function editedFiles(
       const { blocks } = file.body;
       const edited = finished.get(file.path) ?? file;
       // An edit stays inside its block, so the blocks keep their order.
-      const kept = new Set<Span>(edited.body.blocks.filter((_, at) => holds(required(blocks[at], 'block'))));
-      if (kept.size === 0 && blocks.length > 0) return [file, undefined];
-      return [file, excerptOf(edited, { holds: (item) => kept.has(item), anywhere: () => true, edits: [] })];
+      const kept = edited.body.blocks.filter((_, at) => holds(required(blocks[at], 'block')));
+      if (kept.length === 0 && blocks.length > 0) return [file, undefined];
+      return [file, textWithOnly(edited, kept)];
     }),
   );
 }

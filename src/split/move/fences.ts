@@ -1,5 +1,7 @@
 // Each root that gives or takes instances gets a new fence, in place of the one that it had.
+
 import { renderTemplate } from '../../base/templates.js';
+import { formatKeyless } from '../../terraform/address/address.js';
 import { nameOf } from '../../terraform/address/subject.js';
 import { argumentOf } from '../../terraform/config/merge.js';
 import type { Module } from '../../terraform/config/model.js';
@@ -35,7 +37,7 @@ export function requireSettled({ problems }: Drafts, { live, path }: Draft): voi
   const written = fencesIn(live.config.root).map(({ name }) => name);
   for (const { name, state } of live.environments) {
     const stored = (state?.resources ?? [])
-      .filter(({ address }) => address.module.length === 0 && isFenceAddress(`${address.type}.${address.name}`))
+      .filter(({ address }) => isFenceAddress(formatKeyless(address)))
       .map(({ address }) => address.name);
     if (!state || written.toSorted().join() === stored.toSorted().join()) continue;
     problems.push({

@@ -60,10 +60,8 @@ export function nameArrivals(drafts: Drafts, code: Code, { held, blocks }: Conte
   const checks = blocks.filter(({ block }) => block.type === 'check').map(({ block }) => `check.${block.labels[0]}`);
   const all = [...held.keys(), ...checks];
   const wantedFor = (address: string): string => request.renames.get(address) ?? address;
-  const isTaken = (address: string): boolean => {
-    const isUnit = /^(resource|module)$/.test(subjectOf(address).kind);
-    return destination.isTaken(address) || (isUnit && stored.has(address));
-  };
+  const isTaken = (address: string): boolean =>
+    destination.isTaken(address) || (isKind(address, 'resource', 'module') && stored.has(address));
   // Those that can keep their names go first, so that no made-up name takes one of them.
   const clashing = all.filter((address) => {
     if (isTaken(wantedFor(address))) return true;

@@ -1,10 +1,10 @@
 // The wires that the move makes, between blocks that were in one root until now.
+
 import { required } from '../../base/collections.js';
 import { nameOf } from '../../terraform/address/subject.js';
 import { effectiveBody } from '../../terraform/config/merge.js';
 import type { Declaration } from '../../terraform/config/model.js';
-import type { FileEdit } from '../../terraform/hcl/edit.js';
-import { applyEdits } from '../../terraform/hcl/edit.js';
+import { applyEdits, type FileEdit } from '../../terraform/hcl/edit.js';
 import { parseHcl } from '../../terraform/hcl/parse.js';
 import { ALL } from '../../terraform/references/demand.js';
 import { referencesInValue } from '../../terraform/references/references.js';
@@ -12,7 +12,7 @@ import type { Contents } from '../layout/contents.js';
 import { createdFirst, keepCreatedFirst } from '../layout/create-before-destroy.js';
 import { dropCrossingOrder } from '../layout/depends-on.js';
 import { type Rewiring, rewire } from '../layout/rewire.js';
-import type { Wire } from '../layout/wires.js';
+import { type Wire, wiresReadBy } from '../layout/wires.js';
 import { outputRead, renderOutputs, renderReads } from '../roots/connections.js';
 import type { Division } from './divide.js';
 import type { Draft } from './draft.js';
@@ -87,7 +87,7 @@ export function readWires(
   contents: Contents,
   reader: Draft,
 ): FileEdit[] {
-  const incoming = wires.filter(({ uses }) => uses.some(({ consumer }) => consumer === contents.name));
+  const incoming = wiresReadBy(contents.name, wires);
   const read = (wire: Wire): string => {
     const producer = drafts.at(required(division.directories.get(wire.producer), wire.producer));
     const { output, step } = outputRead(wire);
@@ -96,7 +96,7 @@ export function readWires(
   };
   const rewiring = withFreeLocals(rewire(division.survey.code, contents.name, incoming, read), reader);
   if (rewiring.locals.length > 0)
-    reader.append(readsFileOf(reader), renderReads([], rewiring).replace('\n\n\n', '\n\n'));
+    reader.append(readsFileOf(reader), renderReads([], rewiring.locals).replace('\n\n\n', '\n\n'));
   const order = dropCrossingOrder(contents, division.distribution);
   const lifecycle = keepCreatedFirst(createdFirst(division.survey.code), contents);
   for (const notice of [...order.notices, ...lifecycle.notices])

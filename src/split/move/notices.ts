@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { formatPlace } from '../../base/diagnostic.js';
 import type { Notice } from '../../base/notice.js';
 import { levelsUp, pathBetween } from '../../base/paths.js';
 import { listed, NAMES_IN_A_SENTENCE } from '../../base/quote.js';
@@ -101,7 +102,7 @@ export function noticesOfMove(drafts: Drafts, division: Division, arrivals: read
     });
   }
   const movingPlaces = survey.estate.units.flatMap(({ address, place }) =>
-    request.units.has(address) ? [address, `${place?.file}:${place?.line}`] : [],
+    request.units.has(address) ? [address, place && formatPlace(place)] : [],
   );
   const ofMoving = [...survey.estate.notices, ...noticesOfLeftOut(config, distribution)].filter(
     ({ where = '', kind }) => movingPlaces.includes(where) || (retires && kind === 'left-out'),

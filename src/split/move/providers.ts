@@ -1,29 +1,24 @@
 // The providers that the moving blocks need: their sources, versions and configurations.
-import { collecting } from '../../base/diagnostic.js';
+
 import { hclString, listed } from '../../base/quote.js';
 import { factsOf, pooled } from '../../estate/graph/holdings.js';
-import { nativeCode } from '../../estate/refactor/native.js';
 import { subjectOf } from '../../terraform/address/subject.js';
 import { blockLines } from '../../terraform/backend/block-edits.js';
-import { readHcl } from '../../terraform/config/files.js';
-import type { Module, SourceTree } from '../../terraform/config/model.js';
-import { normalSource } from '../../terraform/config/module.js';
-import type { Block, FileBlock, HclFile, Span } from '../../terraform/hcl/ast.js';
+import type { Module } from '../../terraform/config/model.js';
+import type { Block, FileBlock } from '../../terraform/hcl/ast.js';
 import { formatHcl } from '../../terraform/hcl/format.js';
-import { textOf } from '../../terraform/hcl/position.js';
 import { blocksOf, literalOf } from '../../terraform/hcl/query.js';
 import { Code } from '../../terraform/references/code.js';
 import { needsOfCall, sourceOf } from '../../terraform/references/providers.js';
 import type { Contents } from '../layout/contents.js';
-import { excerptOf } from '../roots/excerpt.js';
+import { textWithOnly } from '../roots/excerpt.js';
 import { appendedTo } from '../roots/generated-files.js';
-import { type NeedsProvider, trimSettings } from '../roots/providers.js';
+import { LOCK_FILE, lockedSource, type NeedsProvider, readLockFile, trimSettings } from '../roots/providers.js';
 import type { Draft } from './draft.js';
 import type { Drafts } from './drafts.js';
 import { EMPTY_BLOCK, fingerprintOfBlock } from './fingerprint.js';
 import { clash } from './names.js';
-
-const LOCK_FILE = '.terraform.lock.hcl';
+import { inNativeSyntax } from './values.js';
 
 function listsOf({ settings }: Module): FileBlock[] {
   return settings.flatMap(({ file, block }) =>
@@ -44,7 +39,7 @@ function addRequirements({ source, problems }: Drafts, destination: Draft, needs
         const remedy = 'Give the provider another local name in one of the two roots first.';
         problems.push({ code: 'move-provider-differs', where: `provider.${name}`, cause, remedy });
       }
-      lines.set(name, file.syntax === 'native' ? textOf(file, value) : nativeCode(file, value, []));
+      lines.set(name, inNativeSyntax(file, value));
       if (list) destination.editor.addArgument(list, { name, native: lines.get(name) ?? '', json: { source: wanted } });
     }
   }
@@ -60,22 +55,16 @@ function addRequirements({ source, problems }: Drafts, destination: Draft, needs
   else destination.append('versions.tf', formatHcl(`${blockLines('terraform', block).join('\n')}\n`));
 }
 
-function lockOf(tree: SourceTree): HclFile | undefined {
-  return tree.kind(LOCK_FILE) === 'file' ? collecting([], () => readHcl(tree, LOCK_FILE)) : undefined;
-}
-
-const sourceIn = ({ labels }: Block): string => normalSource(labels[0] ?? '');
-
 function addLocks({ source, problems, notices }: Drafts, destination: Draft, needs: NeedsProvider): void {
-  const [ours, theirs] = [lockOf(source.live.config.tree), lockOf(destination.tree)];
-  const missing = new Set<Span>();
-  for (const block of ours?.body.blocks.filter((one) => needs(sourceIn(one))) ?? []) {
-    const other = theirs?.body.blocks.find((one) => sourceIn(one) === sourceIn(block));
-    if (!other) missing.add(block);
+  const [ours, theirs] = [readLockFile(source.live.config.tree), readLockFile(destination.tree)];
+  const missing: Block[] = [];
+  for (const block of ours?.body.blocks.filter((one) => needs(lockedSource(one))) ?? []) {
+    const other = theirs?.body.blocks.find((one) => lockedSource(one) === lockedSource(block));
+    if (!other) missing.push(block);
     const [here = '', there = ''] = [block, other ?? block].map(({ body }) => String(literalOf(body, 'version')));
     const order = here.localeCompare(there, 'en', { numeric: true });
     const where = destination.where(LOCK_FILE);
-    const cause = `${source.path} locks ${sourceIn(block)} at ${here}, and ${destination.path} at ${there}.`;
+    const cause = `${source.path} locks ${lockedSource(block)} at ${here}, and ${destination.path} at ${there}.`;
     if (order > 0) {
       const remedy = `An older provider may not read what a newer one stored. Upgrade it in ${destination.path} and apply that first.`;
       problems.push({ code: 'move-provider-older', where, cause, remedy });
@@ -84,8 +73,8 @@ function addLocks({ source, problems, notices }: Drafts, destination: Draft, nee
       notices.push({ kind: 'backend', level: 'info', where, message: cause, remedy });
     }
   }
-  if (!ours || missing.size === 0) return;
-  const added = excerptOf(ours, { holds: (item) => missing.has(item), anywhere: () => true, edits: [] });
+  if (!ours || missing.length === 0) return;
+  const added = textWithOnly(ours, missing);
   destination.write(LOCK_FILE, appendedTo(destination.textAt(LOCK_FILE) ?? '', added));
 }
 
@@ -151,7 +140,7 @@ export function dropProviders({ source, notices }: Drafts, retires: boolean, kee
     else source.remove(part.block);
   }
   // The state names these providers until the migration, whose `init` must find them locked.
-  const spare = (lockOf(source.tree)?.body.blocks ?? []).map(sourceIn).filter((provider) => !keeps(provider));
+  const spare = (readLockFile(source.tree)?.body.blocks ?? []).map(lockedSource).filter((provider) => !keeps(provider));
   if (spare.length === 0 || retires) return;
   const message = `After the migration, \`init\` will take ${listed(spare)} out of this file. Commit that.`;
   notices.push({ kind: 'backend', level: 'info', where: source.where(LOCK_FILE), message });

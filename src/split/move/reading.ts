@@ -1,4 +1,5 @@
 // The `terraform_remote_state` blocks by which one live root reads another.
+
 import { basename, dirname } from 'node:path';
 import { at } from '../../base/collections.js';
 import { pathBetween } from '../../base/paths.js';
@@ -6,7 +7,7 @@ import { hclString } from '../../base/quote.js';
 import { renderTemplate } from '../../base/templates.js';
 import { referencesOf } from '../../estate/refactor/mentions.js';
 import { REMOTE_STATE } from '../../estate/repository/link.js';
-import { nameOf } from '../../terraform/address/subject.js';
+import { isKind, nameOf } from '../../terraform/address/subject.js';
 import { addRemoteReads, readEncryption, stateMethod } from '../../terraform/backend/encryption.js';
 import { literalArgument, repetitionOf } from '../../terraform/config/merge.js';
 import type { Declaration } from '../../terraform/config/model.js';
@@ -50,7 +51,7 @@ function borrowedBlock({ request }: Drafts, reader: Draft, producer: string, nam
       return [valuesOf(address, reader.config), '[]'].includes(valuesOf(address, config));
     };
     const fits = referencesOf(block).every(
-      ({ address }) => /^(terraform|path)\./.test(address) || hasVariable(address),
+      ({ address }) => isKind(address, 'terraform', 'path') || hasVariable(address),
     );
     const isAsDeep = literalArgument(block, 'backend') !== 'local' || dirname(directory) === dirname(reader.directory);
     if (fits && isAsDeep && isSingle(block) && !override && file.syntax === 'native')
@@ -129,7 +130,7 @@ export function blockReading(drafts: Drafts, reader: Draft, producer: Draft): st
   const address = reader.claim(REMOTE_STATE + identifierFrom(basename(producer.directory)));
   const name = nameOf(address);
   const block = borrowedBlock(drafts, reader, producer.directory, name) ?? derivedBlock(drafts, reader, producer, name);
-  reader.append(readsFileOf(reader), renderReads([block], { edits: [], rewrites: [], locals: [] }));
+  reader.append(readsFileOf(reader), renderReads([block], []));
   reader.reads.set(address, producer.directory);
   return address;
 }

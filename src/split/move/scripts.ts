@@ -1,4 +1,5 @@
 // OUT/migration for a move: the support files of a split's scripts, with a move's own steps.
+
 import { posix } from 'node:path';
 import { at } from '../../base/collections.js';
 import type { OutputFile } from '../../base/output-file.js';
@@ -8,11 +9,11 @@ import { decode } from '../../base/text.js';
 import type { Configuration } from '../../terraform/config/model.js';
 import type { Migration } from '../migration/model.js';
 import { renderMigration, renderWithMigration } from '../migration/render.js';
-import { isIgnored } from '../roots/gitignore.js';
+import { ignorePattern, isIgnored } from '../roots/gitignore.js';
+import { isSecretVariable } from '../roots/value-files.js';
 import { fenceEntry, stateOfEntries } from './carve.js';
 import type { Move } from './model.js';
 import { formerFile, MOVE_FILE, type MoveRecord, type RecordedRoot, type RecordedState } from './record.js';
-import { isSecretValue } from './values.js';
 
 const EXECUTABLE = 0o755;
 
@@ -89,7 +90,7 @@ function runbookView({ roots, environments, engine }: MoveRecord): object {
 /** Under its new name, no pattern of the user's keeps such a file out of git. */
 function isPrivateFile({ tree, root, valueFiles }: Configuration, path: string): boolean {
   const values = valueFiles.find(({ file }) => file.path === path)?.file.body.attributes ?? [];
-  return isIgnored(tree, path) || values.some(({ name }) => isSecretValue(root, name));
+  return isIgnored(tree, path) || values.some(({ name }) => isSecretVariable(root, name));
 }
 
 /** The earlier text of each file. */
@@ -107,9 +108,7 @@ function formerCode({ roots }: Move): OutputFile[] {
       mode: isPrivate ? 0o600 : undefined,
     };
   });
-  const ignored = kept
-    .filter(({ mode }) => mode)
-    .map(({ path }) => `${path.replace('before', '').replace(/[\\*?[\] ]/g, '\\$&')}\n`);
+  const ignored = kept.filter(({ mode }) => mode).map(({ path }) => `${ignorePattern(path.replace('before/', ''))}\n`);
   return [
     ...kept,
     { path: 'before/.gitattributes', text: '# Line ends inside a heredoc are part of its value.\n* -text\n' },

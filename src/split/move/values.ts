@@ -1,31 +1,27 @@
 // The values of the variables that move.
+
 import { resolve } from 'node:path';
 import { at } from '../../base/collections.js';
-import { soundsSecret } from '../../base/secret-names.js';
 import { lineEndOf, withLineEnds } from '../../base/text.js';
 import { nativeCode } from '../../estate/refactor/native.js';
 import { nameOf } from '../../terraform/address/subject.js';
 import { readHcl } from '../../terraform/config/files.js';
 import { argumentOf, isSet } from '../../terraform/config/merge.js';
-import type { Configuration, Declaration, Module, ValueFile } from '../../terraform/config/model.js';
+import type { Configuration, Declaration, ValueFile } from '../../terraform/config/model.js';
 import { COMMAND_LINE_VALUES } from '../../terraform/config/value-files.js';
 import { perEnvironment } from '../../terraform/config/values.js';
-import type { Attribute, Expression, HclFile, Span } from '../../terraform/hcl/ast.js';
+import type { Expression, HclFile } from '../../terraform/hcl/ast.js';
 import { formatHcl } from '../../terraform/hcl/format.js';
 import { literalValue } from '../../terraform/hcl/literal.js';
 import { parseStandalone } from '../../terraform/hcl/parse.js';
 import { textOf } from '../../terraform/hcl/position.js';
 import { attributeOf } from '../../terraform/hcl/query.js';
-import { excerptOf } from '../roots/excerpt.js';
-import { isIgnored } from '../roots/gitignore.js';
+import { textWithOnly } from '../roots/excerpt.js';
+import { ignorePattern, isIgnored } from '../roots/gitignore.js';
+import { isSecretVariable } from '../roots/value-files.js';
 import type { Draft } from './draft.js';
 import type { Drafts } from './drafts.js';
 import { fingerprintOf } from './fingerprint.js';
-
-export function isSecretValue({ variables }: Module, name: string): boolean {
-  const variable = variables.get(`var.${name}`);
-  return soundsSecret(name) || (variable !== undefined && isSet(variable, 'sensitive'));
-}
 
 function valueText(expression: Expression | undefined): string {
   const value = expression && literalValue(expression);
@@ -82,7 +78,7 @@ export function setValue(draft: Draft, path: string, name: string, code: string,
 export function keepOutOfGit(draft: Draft, path: string): void {
   if (isIgnored(draft.tree, path) || path.startsWith('../')) return;
   const text = draft.textAt('.gitignore') ?? '';
-  const line = `/${path.replace(/[\\*?[\] ]/g, '\\$&')}${lineEndOf(text)}`;
+  const line = ignorePattern(path) + lineEndOf(text);
   draft.write('.gitignore', text.trim() === '' ? line : text.trimEnd() + lineEndOf(text) + line);
 }
 
@@ -106,7 +102,7 @@ function counterpartsOf({ file: { path }, role }: ValueFile, source: Draft, dest
   });
 }
 
-function codeOf(file: HclFile, { value }: Attribute): string {
+export function inNativeSyntax(file: HclFile, value: Expression): string {
   return file.syntax === 'native' ? textOf(file, value) : nativeCode(file, value, []);
 }
 
@@ -130,12 +126,12 @@ export function copyValues(drafts: Drafts, destination: Draft, variables: Readon
         if (files.includes(counterpart) && !files.includes(path)) files.push(path);
       if (isPrivate) keepOutOfGit(destination, path);
       const mode =
-        destination.tree.kind(path) !== 'file' && (isPrivate || own.some(({ name }) => isSecretValue(root, name)))
+        destination.tree.kind(path) !== 'file' && (isPrivate || own.some(({ name }) => isSecretVariable(root, name)))
           ? 0o600
           : undefined;
       for (const attribute of own) {
         const name = nameOf(variables.get(`var.${attribute.name}`) ?? '');
-        setValue(destination, path, name, codeOf(file, attribute), mode);
+        setValue(destination, path, name, inNativeSyntax(file, attribute.value), mode);
       }
       if (!isIgnored(destination.tree, path)) continue;
       drafts.notices.push({
@@ -152,9 +148,9 @@ export function copyValues(drafts: Drafts, destination: Draft, variables: Readon
 /** Takes the values of variables that are gone out of a root's own files. A file that a command names stays. */
 export function dropValues(draft: Draft, gone: ReadonlySet<string>): void {
   for (const { file, role } of draft.config.valueFiles) {
-    const kept = new Set<Span>(file.body.attributes.filter(({ name }) => !gone.has(`var.${name}`)));
-    if (kept.size === file.body.attributes.length || file.path.startsWith('../')) continue;
-    if (kept.size === 0 && role === 'auto') draft.delete(file.path);
-    else draft.write(file.path, excerptOf(file, { holds: (item) => kept.has(item), anywhere: () => true, edits: [] }));
+    const kept = file.body.attributes.filter(({ name }) => !gone.has(`var.${name}`));
+    if (kept.length === file.body.attributes.length || file.path.startsWith('../')) continue;
+    if (kept.length === 0 && role === 'auto') draft.delete(file.path);
+    else draft.write(file.path, textWithOnly(file, kept));
   }
 }

@@ -9,6 +9,7 @@ import type { Monolith } from '../../estate/monolith.js';
 import type { Rules } from '../../estate/rules/model.js';
 import type { PlacedUnit, Placement } from '../../placement/model.js';
 import { describeLocation } from '../../terraform/backend/location.js';
+import { consumersOf } from '../layout/wires.js';
 import type { Split } from '../model.js';
 import type { Roots } from '../roots/model.js';
 import type { PlanComponent, PlanCrossEdge, PlanEnvironment, SplitPlan } from './model.js';
@@ -176,7 +177,7 @@ export function assemblePlan(split: Split, built: Roots, formerOutput: string): 
       output,
       producer,
       parameter,
-      consumers: unique(uses.map(({ consumer }) => consumer)),
+      consumers: consumersOf({ uses }),
       value: subject,
       secret,
     })),

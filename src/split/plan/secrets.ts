@@ -1,4 +1,5 @@
 import { groupBy, unique } from '../../base/collections.js';
+import { consumersOf } from '../layout/wires.js';
 import type { Roots } from '../roots/model.js';
 import type { PlanSecret } from './model.js';
 
@@ -16,7 +17,7 @@ export function secretsOf({ roots, wires }: Roots): PlanSecret[] {
       // A wiring may give the readers that need no secret a wire of their own.
       const same = byOutput.get(output) ?? [];
       const uses = same.flatMap((wire) => (wire.secret || same.length === 1 ? wire.uses : []));
-      const readers = unique(uses.map(({ consumer }) => consumer));
+      const readers = consumersOf({ uses });
       return { output, producer, readers, receivers: unique([...wholesale.map(({ name }) => name), ...readers]) };
     });
   });

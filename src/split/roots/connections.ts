@@ -1,10 +1,10 @@
-import { unique } from '../../base/collections.js';
 import { renderTemplate } from '../../base/templates.js';
 import type { Monolith } from '../../estate/monolith.js';
+import { readBy } from '../../estate/repository/marks.js';
 import { formatHcl } from '../../terraform/hcl/format.js';
 import type { BackendSplit } from '../backends/split.js';
-import type { Rewiring } from '../layout/rewire.js';
-import type { Wire } from '../layout/wires.js';
+import type { WireLocal } from '../layout/rewire.js';
+import { consumersOf, type Wire } from '../layout/wires.js';
 import type { DividedCode } from '../model.js';
 
 /** A variable that an orchestrator fills from another root's output. */
@@ -45,7 +45,7 @@ export interface Connector {
   connect(code: DividedCode, backends: BackendSplit): Connections;
 }
 
-export function renderReads(blocks: readonly string[], { locals }: Rewiring): string {
+export function renderReads(blocks: readonly string[], locals: readonly WireLocal[]): string {
   const marked = locals.filter(({ restoresMarks }) => restoresMarks);
   const hidden = locals.filter(({ restoresMarks, merges }) => !restoresMarks && !merges);
   const merged = locals.filter(({ merges }) => merges);
@@ -62,7 +62,7 @@ export function renderOutputs(wires: readonly Wire[]): string {
     const { code, sensitive, wrapper, shape } = wire;
     const read = {
       name: outputRead(wire).output,
-      description: `Read by ${unique(wire.uses.map(({ consumer }) => consumer)).join(', ')}.`,
+      description: readBy(consumersOf(wire)),
       code: shape.nullable ? `{ value = ${code} }` : code,
       wrapped: shape.nullable,
       sensitive,

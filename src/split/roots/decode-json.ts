@@ -1,12 +1,11 @@
 // What the wirings that carry values as JSON have in common.
 
-import { required } from '../../base/collections.js';
 import type { CodeSurvey } from '../../estate/graph/from-code.js';
 import { factsOf } from '../../estate/graph/holdings.js';
 import { argumentOf } from '../../terraform/config/merge.js';
 import type { Module } from '../../terraform/config/model.js';
 import type { HclFile, Span } from '../../terraform/hcl/ast.js';
-import { parseHcl } from '../../terraform/hcl/parse.js';
+import { parseStandalone } from '../../terraform/hcl/parse.js';
 import { unwrap } from '../../terraform/hcl/query.js';
 import { Types } from '../../terraform/types/infer.js';
 import { isPrimitive, type Type } from '../../terraform/types/type.js';
@@ -37,8 +36,7 @@ export function wireTypes({ code: { root }, holdings, schemaOf }: CodeSurvey): (
   const [stored, declared] = [new Types(root, evidence), new Types(root, { ...evidence, schemaOf })];
   const forEaches = forEachPlaces(root);
   return ({ code, uses, shape }) => {
-    const [written] = parseHcl('wire.tf', `value = ${code}\n`).body.attributes;
-    const { value } = required(written, 'value');
+    const value = parseStandalone('wire.tf', `${code}\n`);
     // Most wires are strings, which need no schema, and reading one takes seconds.
     const type = stored.of(value).kind === 'string' ? stored.of(value) : declared.of(value);
     if (shape.nullable && isPrimitive(type.kind)) return { ...type, typedNull: type.kind };
@@ -47,6 +45,11 @@ export function wireTypes({ code: { root }, holdings, schemaOf }: CodeSurvey): (
       type.kind === 'list' && uses.some(({ reference, span }) => forEaches.has(placeOf(reference.file, span)));
     return isSet ? { ...type, kind: 'set' } : type;
   };
+}
+
+/** What a reader would call a wire's value: `network_vpc_id`. */
+export function nameInReader({ producer, output }: Wire): string {
+  return `${producer}_${output}`.replace(/\W+/g, '_').replace(/^(?=\d)/, '_');
 }
 
 /** The locals that give the result of `decoded` its type back. The last is called `name`. */

@@ -1,7 +1,7 @@
 // What makes one root serve several environments: its share of each one's files, under the names they had.
 
 import { posix } from 'node:path';
-import { required } from '../../base/collections.js';
+import { getOrCreate, required } from '../../base/collections.js';
 import type { OutputFile } from '../../base/output-file.js';
 import { hclString } from '../../base/quote.js';
 import { lineEndOf, withLineEnds } from '../../base/text.js';
@@ -32,15 +32,13 @@ export interface EnvironmentFiles {
 function pathsInRoot(taken: readonly string[]): (path: string) => string {
   const used = new Set(taken);
   const given = new Map<string, string>();
-  return (path) => {
-    const known = given.get(path);
-    if (known) return known;
-    let inside = path.replace(/^(\.\.\/)+/, '');
-    while (inside !== path && used.has(inside)) inside = `shared/${inside}`;
-    used.add(inside);
-    given.set(path, inside);
-    return inside;
-  };
+  return (path) =>
+    getOrCreate(given, path, () => {
+      let inside = path.replace(/^(\.\.\/)+/, '');
+      while (inside !== path && used.has(inside)) inside = `shared/${inside}`;
+      used.add(inside);
+      return inside;
+    });
 }
 
 function withValue(text: string, { file }: ValueFile, variable: string, value: string): string {

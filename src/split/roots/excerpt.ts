@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../base/collections.js';
 import type { HclFile, Span } from '../../terraform/hcl/ast.js';
 import { applyEdits, type Edit } from '../../terraform/hcl/edit.js';
 import { formatHcl } from '../../terraform/hcl/format.js';
@@ -20,7 +21,12 @@ export function excerptOf(file: HclFile, { holds, anywhere, edits }: Excerpt): s
   const removals = pruneNative(file, holds, anywhere);
   if (removals.length + edits.length === 0) return file.text;
   const text = applyEdits(file.text, [...removals, ...edits]).replace(/^(\uFEFF?)(?:[ \t]*\r?\n)+/, '$1');
-  const aligned = alignedFiles.get(file) ?? formatHcl(file.text) === file.text;
-  alignedFiles.set(file, aligned);
+  const aligned = getOrCreate(alignedFiles, file, () => formatHcl(file.text) === file.text);
   return aligned ? formatHcl(text) : text;
+}
+
+/** A file with only these of its top-level blocks or values. */
+export function textWithOnly(file: HclFile, items: readonly Span[]): string {
+  const kept = new Set(items);
+  return excerptOf(file, { holds: (item) => kept.has(item), anywhere: () => true, edits: [] });
 }

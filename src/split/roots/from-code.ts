@@ -1,6 +1,6 @@
 import { required, unique } from '../../base/collections.js';
 import type { Notice } from '../../base/notice.js';
-import { deferredFile } from '../../base/output-file.js';
+import { deferredFile, isPrivate } from '../../base/output-file.js';
 import { hclString } from '../../base/quote.js';
 import { lineEndOf } from '../../base/text.js';
 import { nameOf } from '../../terraform/address/subject.js';
@@ -24,6 +24,7 @@ import { dropCrossingOrder } from '../layout/depends-on.js';
 import { noticesOfLeftOut } from '../layout/left-out.js';
 import { namesUnder } from '../layout/names.js';
 import { rewire } from '../layout/rewire.js';
+import { wiresReadBy } from '../layout/wires.js';
 import { keepWorkspaceName, workspaceReadsInModules } from '../layout/workspace.js';
 import { secretFilesIn } from '../layout/written-files.js';
 import type { DividedCode } from '../model.js';
@@ -49,7 +50,7 @@ interface Context extends DividedCode {
 function buildRoot(context: Context, contents: Contents, share: Share): { root: Root; notices: Notice[] } {
   const { config, survey, backends, connections, fixedWorkspace } = context;
   const { name, held } = contents;
-  const incoming = context.wires.filter(({ uses }) => uses.some(({ consumer }) => consumer === name));
+  const incoming = wiresReadBy(name, context.wires);
   const outgoing = context.wires.filter(({ producer, existing }) => producer === name && !existing);
   const rewiring = rewire(survey.code, name, incoming, connections.read, connections.readInPlace);
   const reads = connections.declareReads(incoming, name);
@@ -79,13 +80,13 @@ function buildRoot(context: Context, contents: Contents, share: Share): { root: 
       ...backend.files,
       ...values.generated,
       ...(incoming.length > 0
-        ? [deferredFile({ path: `${reads.file}.tf` }, () => renderReads(reads.blocks(), rewiring))]
+        ? [deferredFile({ path: `${reads.file}.tf` }, () => renderReads(reads.blocks(), rewiring.locals))]
         : []),
       ...(outgoing.length > 0 ? [deferredFile({ path: 'exports.tf' }, () => connections.publish(outgoing))] : []),
     ],
     lineEndOf(config.root.files[0]?.text ?? ''),
   );
-  const generatedSecrets = generated.filter((file) => 'mode' in file && file.mode === 0o600).map(({ path }) => path);
+  const generatedSecrets = generated.filter(isPrivate).map(({ path }) => path);
   const root: Root = {
     name,
     backend: own,

@@ -24,12 +24,15 @@ export function isIgnored(tree: SourceTree, path: string): boolean {
   return lines.findLast(matches)?.startsWith('!') === false;
 }
 
+/** The line of a `.gitignore` that matches this one file. */
+export function ignorePattern(path: string): string {
+  return `/${path.replace(/[\\*?[\] ]/g, '\\$&').replaceAll('\n', '?')}`;
+}
+
 /** A root's `.gitignore`. What the monolith kept out of git stays out, since copies of it may lie here. */
 export function gitignore(tree: SourceTree | undefined, privateFiles: readonly string[]): OutputFile {
   const inherited = textAt(tree, '.gitignore');
-  const literal = privateFiles
-    .filter((path) => !path.startsWith('../'))
-    .map((path) => `/${path.replace(/[\\*?[\] ]/g, '\\$&').replaceAll('\n', '?')}`);
+  const literal = privateFiles.filter((path) => !path.startsWith('../')).map(ignorePattern);
   return deferredFile({ path: '.gitignore' }, () =>
     renderTemplate('split/roots/gitignore', { inherited, private: literal }),
   );

@@ -5,14 +5,14 @@ import { subjectOf } from '../../terraform/address/subject.js';
 import { readHcl } from '../../terraform/config/files.js';
 import type { Module, SourceTree } from '../../terraform/config/model.js';
 import { normalSource } from '../../terraform/config/module.js';
-import type { Block, FileBlock, Span } from '../../terraform/hcl/ast.js';
+import type { Block, FileBlock, HclFile, Span } from '../../terraform/hcl/ast.js';
 import type { Edit } from '../../terraform/hcl/edit.js';
 import { removeItems } from '../../terraform/hcl/remove.js';
 import { needsOfCall, sourceOf } from '../../terraform/references/providers.js';
 import type { Contents } from '../layout/contents.js';
-import { excerptOf } from './excerpt.js';
+import { textWithOnly } from './excerpt.js';
 
-const LOCK_FILE = '.terraform.lock.hcl';
+export const LOCK_FILE = '.terraform.lock.hcl';
 
 /** Whether a root needs a provider, given as `namespace/type`. */
 export type NeedsProvider = (source: string) => boolean;
@@ -51,12 +51,19 @@ export function trimSettings(root: Module, { file, block }: FileBlock, needs: Ne
   ];
 }
 
+/** `undefined` when there is none, or it cannot be read. */
+export function readLockFile(tree: SourceTree): HclFile | undefined {
+  return tree.kind(LOCK_FILE) === 'file' ? collecting([], () => readHcl(tree, LOCK_FILE)) : undefined;
+}
+
+/** The provider that a block of a lock file is for. */
+export const lockedSource = ({ labels }: Block): string => normalSource(labels[0] ?? '');
+
 /** The monolith's lock file with only this root's providers, so that `init -lockfile=readonly` passes. */
 export function lockFile(tree: SourceTree, needs: NeedsProvider): OutputFile[] {
   if (tree.kind(LOCK_FILE) !== 'file') return [];
-  const file = collecting([], () => readHcl(tree, LOCK_FILE));
+  const file = readLockFile(tree);
   if (!file) return [{ path: LOCK_FILE, copyOf: LOCK_FILE }];
-  const holds = (item: Span): boolean => needs(normalSource((item as Block).labels?.[0] ?? ''));
-  if (!file.body.blocks.some(holds)) return [];
-  return [{ path: LOCK_FILE, text: excerptOf(file, { holds, anywhere: () => true, edits: [] }), origin: LOCK_FILE }];
+  const blocks = file.body.blocks.filter((block) => needs(lockedSource(block)));
+  return blocks.length > 0 ? [{ path: LOCK_FILE, text: textWithOnly(file, blocks), origin: LOCK_FILE }] : [];
 }

@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../base/collections.js';
 import { BOM } from '../../base/text.js';
 import type { HclFile, Span } from '../../terraform/hcl/ast.js';
 import type { Edit } from '../../terraform/hcl/edit.js';
@@ -49,8 +50,7 @@ function piecesOf(file: HclFile): Piece[] {
  * heading with every item under it. `anywhere` tells whether any root holds an item.
  */
 export function pruneNative(file: HclFile, holds: (item: Span) => boolean, anywhere: (item: Span) => boolean): Edit[] {
-  const pieces = piecesByFile.get(file) ?? piecesOf(file);
-  piecesByFile.set(file, pieces);
+  const pieces = getOrCreate(piecesByFile, file, () => piecesOf(file));
   const last = pieces.findLast(({ item }) => item && anywhere(item))?.item;
   const removals: Edit[] = [];
   // Read from the end, so that each comment knows what follows it.

@@ -2,12 +2,12 @@ import { posix } from 'node:path';
 import type { OutputFile } from '../../base/output-file.js';
 import { soundsSecret } from '../../base/secret-names.js';
 import { isSet } from '../../terraform/config/merge.js';
-import type { Configuration, ValueFile } from '../../terraform/config/model.js';
+import type { Configuration, Module, ValueFile } from '../../terraform/config/model.js';
 import { COMMAND_LINE_VALUES } from '../../terraform/config/value-files.js';
-import type { Attribute, Span } from '../../terraform/hcl/ast.js';
+import type { Attribute } from '../../terraform/hcl/ast.js';
 import type { Contents } from '../layout/contents.js';
 import { Names } from '../layout/names.js';
-import { excerptOf } from './excerpt.js';
+import { textWithOnly } from './excerpt.js';
 import { isIgnored } from './gitignore.js';
 
 export interface RootValues {
@@ -46,14 +46,13 @@ function namesOf(valueFiles: readonly ValueFile[], automatic: boolean): Map<Valu
   );
 }
 
+export function isSecretVariable({ variables }: Module, name: string): boolean {
+  const variable = variables.get(`var.${name}`);
+  return soundsSecret(name) || (variable !== undefined && isSet(variable, 'sensitive'));
+}
+
 function shareOf({ root }: Configuration, { file }: ValueFile, own: readonly Attribute[]): ShareOfValues {
-  const isSecret = ({ name }: Attribute): boolean => {
-    const variable = root.variables.get(`var.${name}`);
-    return soundsSecret(name) || (variable !== undefined && isSet(variable, 'sensitive'));
-  };
-  const kept = new Set<Span>(own);
-  const text = excerptOf(file, { holds: (item) => kept.has(item), anywhere: () => true, edits: [] });
-  return { text, holdsSecret: own.some(isSecret) };
+  return { text: textWithOnly(file, own), holdsSecret: own.some(({ name }) => isSecretVariable(root, name)) };
 }
 
 /** A file cut down to the variables that a root declares. */

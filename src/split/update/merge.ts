@@ -2,6 +2,7 @@ import { diff3Merge } from 'node-diff3';
 import { edited, type FileChange } from '../../base/change-set.js';
 import type { OutputFile } from '../../base/output-file.js';
 import { BOM, decodeText, lineEndOf } from '../../base/text.js';
+import { LOCK_FILE } from '../roots/providers.js';
 
 /** One file of a split: as it was generated, as it is now, and as it would be generated today. */
 export interface Versions {
@@ -65,7 +66,7 @@ export function mergeFile({ path, earlier, present, next }: Versions): Merged {
   if (next && withUnixLineEnds(present).equals(withUnixLineEnds(next.content))) return {};
   if (earlier?.matches(present)) return replace;
   // `init` rewrites a lock file, so a difference there is nobody's work.
-  const isLock = path.endsWith('.terraform.lock.hcl');
+  const isLock = path.endsWith(LOCK_FILE);
   if (next && earlier?.matches(next.content)) return { edited: !isLock };
   if (isLock) return replace;
   if (next && earlier?.text !== undefined) return mergeLines(path, earlier.text, present, next.content.toString());

@@ -4,6 +4,7 @@ import { throwIfAny } from '../../../base/diagnostic.js';
 import { didYouMean } from '../../../base/suggest.js';
 import { decodeText } from '../../../base/text.js';
 import { formatKeyless } from '../../../terraform/address/address.js';
+import { callNamesOf } from '../../../terraform/address/calls.js';
 import { keyless } from '../../../terraform/address/parse.js';
 import { requireGenerated } from '../../roots/generated-files.js';
 import type { RootToPlan, SplitToVerify } from '../method.js';
@@ -57,13 +58,13 @@ export function importingRoots(split: SplitToVerify): RootToPlan[] {
   if (monolith === undefined) return importing;
   const { obsolete, remoteStates, variable } = parseRetirement(readPart(split, RETIREMENT_FILE));
   // The runbook has these taken out by hand.
-  const byHand = new Set(modulesWithProviders(state).map((call) => call.replace(/\[.*/s, '')));
+  const byHand = new Set(modulesWithProviders(state).flatMap(callNamesOf));
   const directory = join(out, RETIRED_CODE);
   const retired: RootToPlan = {
     name: 'the monolith',
     directory,
     resources: [],
-    stored: state.resources.filter(({ address }) => !byHand.has(`module.${address.module[0]?.name}`)),
+    stored: state.resources.filter(({ address }) => !byHand.has(address.module[0]?.name ?? '')),
     expects: 'forget',
     workspace: migration.monolith.workspace,
     varFiles: migration.monolith.varFiles.map((file) => resolve(monolith, file)),

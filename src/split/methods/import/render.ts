@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { sum } from '../../../base/collections.js';
-import type { OutputFile } from '../../../base/output-file.js';
+import { isPrivate, type OutputFile } from '../../../base/output-file.js';
 import { counted, shellWord } from '../../../base/quote.js';
 import { renderTemplate } from '../../../base/templates.js';
 import { commandByHand } from '../../migration/by-hand.js';
@@ -34,14 +34,14 @@ function runbook(migration: Migration, imports: Imports): string {
     removal: fileWords([...imports.obsolete, ...imports.replaced].map(inMonolith)),
     monolithWord: fileWords([inMonolith('.')]),
     modulesWithProviders: imports.modulesWithProviders.map(shellWord).join(' '),
-    private: imports.monolithFiles.filter((file) => 'mode' in file && file.mode === 0o600).map(({ path }) => path),
+    private: imports.monolithFiles.filter(isPrivate).map(({ path }) => path),
   };
   return renderWithMigration('split/methods/import/RUNBOOK.md', migration, view);
 }
 
 /** All of `OUT/migration` for the import method. Its one script shares the support files of `migrate.sh`. */
 export function renderImports(migration: Migration, imports: Imports): OutputFile[] {
-  const secret = imports.monolithFiles.filter((file) => 'mode' in file && file.mode === 0o600);
+  const secret = imports.monolithFiles.filter(isPrivate);
   const ignored =
     secret.length > 0 ? [{ path: '.gitignore', text: '# These hold credentials of the backend.\n*\n' }] : [];
   const listed = Array.from(imports.handedOver, ([resource, loss]) => ({ resource, loss }));

@@ -11,6 +11,7 @@ import { remoteStateVariables } from '../../backends/render.js';
 import type { BackendSplit } from '../../backends/split.js';
 import type { Contents, Distribution } from '../../layout/contents.js';
 import { rewire } from '../../layout/rewire.js';
+import { wiresReadBy } from '../../layout/wires.js';
 import type { DividedCode } from '../../model.js';
 import { codeFiles, namesInRoot, shareOf } from '../../roots/code-files.js';
 import { renderReads } from '../../roots/connections.js';
@@ -66,7 +67,7 @@ export function retiredCode(
   const { code } = divided.survey;
   const contents = retiredContents(code, divided.distribution);
   const { backend } = backends.request;
-  const incoming = divided.wires.filter(({ uses }) => uses.some(({ consumer }) => consumer === RETIRED));
+  const incoming = wiresReadBy(RETIRED, divided.wires);
   const rewiring = rewire(code, RETIRED, incoming, connectByRemoteState(divided, backends).read);
   const names = remoteStateNames(code.root, backends);
   const producers = new Set(incoming.map(({ producer }) => producer));
@@ -98,7 +99,7 @@ export function retiredCode(
   const { selector } = backends.environments ?? {};
   const variable = blocks.some((text) => text.includes(`[${selector?.code}]`)) ? selector?.variable : undefined;
   const forwarding =
-    renderReads(blocks, rewiring) + renderTemplate('split/methods/import/outputs.tf', { outputs, variable });
+    renderReads(blocks, rewiring.locals) + renderTemplate('split/methods/import/outputs.tf', { outputs, variable });
   return {
     kept: codeFiles(namesInRoot(code.root.files), [...sharesOf(divided), share], share, edits),
     added: read.length > 0 ? [{ path: 'new_roots.tf', text: formatHcl(forwarding) }, ...variables] : [],

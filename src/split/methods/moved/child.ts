@@ -4,6 +4,7 @@ import { nameOf } from '../../../terraform/address/subject.js';
 import { replaceCode } from '../../../terraform/hcl/edit.js';
 import type { Contents } from '../../layout/contents.js';
 import { rewire } from '../../layout/rewire.js';
+import { wiresReadBy } from '../../layout/wires.js';
 import type { Root } from '../../roots/model.js';
 import { type ChildVariable, crossingOrder, type ReadyOutput, replaceAddress, variablesPassedOn } from './interface.js';
 import { generatedFile, type Nesting, wireLocals } from './nesting.js';
@@ -28,7 +29,7 @@ export function childOf(nesting: Nesting, contents: Contents): Child {
     callOf,
   } = nesting;
   const { name, references } = contents;
-  const incoming = wires.filter(({ uses }) => uses.some(({ consumer }) => consumer === name));
+  const incoming = wiresReadBy(name, wires);
   const rewiring = rewire(code, name, incoming, ({ output }) => `var.${output}`);
   const waits = crossingOrder(distribution, name, references);
   const readyOutputOf = ({ address }: { address: string }): ReadyOutput =>

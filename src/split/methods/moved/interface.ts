@@ -41,7 +41,7 @@ const RESERVED: readonly string[] = [
 ];
 
 /** Only exact types are declared. Turning a tuple into a list, say, would change the value and so plan an update. */
-export function typeOf(shape: Shape, isNarrowed: boolean): string {
+function typeOf(shape: Shape, isNarrowed: boolean): string {
   if (shape.primitive) return shape.primitive;
   if (!isNarrowed || shape.container !== 'object' || shape.each) return 'any';
   return `object(${printObject(Array.from(shape.keys, ([key, inner]) => [key, typeOf(inner, false)]))})`;

@@ -1,4 +1,4 @@
-import type { OutputFile } from '../../../base/output-file.js';
+import { isPrivate, type OutputFile } from '../../../base/output-file.js';
 import { unitOfKey } from '../../../estate/graph/parted.js';
 import type { InstanceKey } from '../../../terraform/address/address.js';
 import type { FileEdit } from '../../../terraform/hcl/edit.js';
@@ -38,7 +38,7 @@ export function parentOf(
   const values = environmentFiles(config, backends, parent);
   // Nothing leaves this state, so nothing has to be fenced off.
   const ofBackend = backend.files.filter(({ path }) => path !== KEPT_FENCE_FILE);
-  const secrets = ofBackend.filter((file) => 'mode' in file && file.mode === 0o600).map(({ path }) => path);
+  const secrets = ofBackend.filter(isPrivate).map(({ path }) => path);
   return {
     files: [
       ...nesting.filesOf(

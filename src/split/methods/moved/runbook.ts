@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { OutputFile } from '../../../base/output-file.js';
 import { shellWord } from '../../../base/quote.js';
 import { renderTemplate } from '../../../base/templates.js';
+import { DEFAULT_WORKSPACE } from '../../../terraform/backend/model.js';
 import { migrationsOf } from '../../migration/environments.js';
 import type { Migration } from '../../migration/model.js';
 import { GENERATED } from '../../migration/render.js';
@@ -15,10 +16,10 @@ export function renderNestedMigration(migration: Migration): OutputFile[] {
   const view = {
     engine: engine.kind,
     hasEnvironments: migration.environments !== undefined,
-    usesWorkspaces: migrationsOf(migration).some(({ monolith: own }) => own.workspace !== 'default'),
+    usesWorkspaces: migrationsOf(migration).some(({ monolith: own }) => own.workspace !== DEFAULT_WORKSPACE),
     runs: migrationsOf(migration).map(({ environment, components: [root] }) => ({
       environment,
-      workspace: root?.workspace === 'default' ? undefined : root?.workspace,
+      workspace: root?.workspace === DEFAULT_WORKSPACE ? undefined : root?.workspace,
       initFlags: (environment ? ' -reconfigure' : '') + flags('backend-config', root?.backendConfig ?? []),
       planFlags: flags('var-file', root?.varFiles ?? []),
       backup: `before-move${environment ? `-${environment}` : ''}.tfstate`,

@@ -4,7 +4,7 @@ import { Names, namesUnder } from '../../layout/names.js';
 import type { Wire } from '../../layout/wires.js';
 import type { DividedCode } from '../../model.js';
 import { type Connections, type Reads, renderOutputs } from '../../roots/connections.js';
-import { type Decoded, decoding, wireTypes } from '../../roots/decode-json.js';
+import { type Decoded, decoding, nameInReader, wireTypes } from '../../roots/decode-json.js';
 import { codeOfArgument, type Parameter, parametersOf, providerOf } from './parameters.js';
 
 interface Reading extends Parameter {
@@ -23,9 +23,8 @@ export function connectByParameters({ survey, wires }: DividedCode): Connections
   const readings = new Map(
     parametersOf(root, published).map((parameter): [Wire, Reading] => {
       const { wire, address, json, declared } = parameter;
-      const wanted = `${wire.producer}_${wire.output}`.replace(/\W+/g, '_').replace(/^(?=\d)/, '_');
       // Wires that share an output have different readers.
-      const local = getOrCreate(localsByOutput, wire.output, () => names.claim(wanted));
+      const local = getOrCreate(localsByOutput, wire.output, () => names.claim(nameInReader(wire)));
       // The provider marks every value. The marks that the monolith had are put back where the value is used.
       const text = `nonsensitive(data.${address}.value)`;
       const locals = json ? decoding(local, `jsondecode(${text})`, typeOf(wire), names) : [{ name: local, code: text }];

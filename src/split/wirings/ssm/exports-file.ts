@@ -1,4 +1,3 @@
-import { unique } from '../../../base/collections.js';
 import type { OutputFile } from '../../../base/output-file.js';
 import { renderTemplate } from '../../../base/templates.js';
 import { lineEndOf, withLineEnds } from '../../../base/text.js';
@@ -8,6 +7,7 @@ import type { Module } from '../../../terraform/config/model.js';
 import { applyEdits, type Edit } from '../../../terraform/hcl/edit.js';
 import { formatHcl } from '../../../terraform/hcl/format.js';
 import { EXPORTS_FILE } from '../../../terraform/state/wire-parameter.js';
+import { consumersOf } from '../../layout/wires.js';
 import { type Parameter, providerOf } from './parameters.js';
 import { PREFIX_LOCAL, type Prefix } from './prefix.js';
 
@@ -38,7 +38,7 @@ export function exportsFile(root: Module, parameters: readonly Parameter[], pref
       .filter(({ declared }) => !declared)
       .map((parameter) => ({
         ...parameter,
-        readers: unique(parameter.wire.uses.map(({ consumer }) => consumer)).join(', '),
+        readers: consumersOf(parameter.wire).join(', '),
       })),
   });
   const kept = earlier ? applyEdits(earlier.text, edits).replace(/(?<!\n)$/, '\n') : '';

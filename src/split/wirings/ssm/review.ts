@@ -1,4 +1,4 @@
-import { groupBy, unique } from '../../../base/collections.js';
+import { groupBy } from '../../../base/collections.js';
 import type { Diagnostic } from '../../../base/diagnostic.js';
 import type { Notice } from '../../../base/notice.js';
 import { counted, listed, NAMES_IN_A_SENTENCE, withCommas } from '../../../base/quote.js';
@@ -10,6 +10,7 @@ import type { Configuration } from '../../../terraform/config/model.js';
 import { literalValue, type Resolver } from '../../../terraform/hcl/literal.js';
 import { textOf, whereIs } from '../../../terraform/hcl/position.js';
 import { EXPORTS_FILE, isWireParameter } from '../../../terraform/state/wire-parameter.js';
+import { consumersOf } from '../../layout/wires.js';
 import type { Prerequisite, Roots } from '../../roots/model.js';
 import { exportsFile } from './exports-file.js';
 import { type Parameter, parametersOf } from './parameters.js';
@@ -25,10 +26,6 @@ interface Subject {
   readonly survey: CodeSurvey;
   readonly prefix: Prefix;
   readonly parameters: readonly Parameter[];
-}
-
-function readersOf({ wire }: Parameter): string[] {
-  return unique(wire.uses.map(({ consumer }) => consumer));
 }
 
 function problemsOf({ monolith, survey: { code, estate }, prefix, parameters }: Subject): Diagnostic[] {
@@ -54,10 +51,6 @@ function problemsOf({ monolith, survey: { code, estate }, prefix, parameters }: 
         `Make those moves in the monolith first, set \`open: []\` in the rules, or ${OTHER_WIRING}.`,
       );
     }
-    if (wire.uses.some(({ reference }) => estate.parted?.has(reference.address))) {
-      const cause = `${wire.subject} is read across roots and parted by key, so its parameter would hold other keys after the split.`;
-      return problem('parted', cause, `Keep its readers with it, leave it whole, or ${OTHER_WIRING}.`);
-    }
     for (const name of declared ? [] : prefix.values.flatMap((value) => (value === undefined ? [] : value + path))) {
       const fault = faultOfName(name);
       if (fault)
@@ -69,7 +62,7 @@ function problemsOf({ monolith, survey: { code, estate }, prefix, parameters }: 
     }
     const [block] = declared?.parts ?? [];
     if (block && !isCurrent && (block.file.path !== EXPORTS_FILE || !declared || !argumentOf(declared, 'value'))) {
-      const cause = `${parameter.address} at ${whereIs(block.file, block.block)} does not publish what ${listed(readersOf(parameter))} would read.`;
+      const cause = `${parameter.address} at ${whereIs(block.file, block.block)} does not publish what ${listed(consumersOf(parameter.wire))} would read.`;
       return problem('stale', cause, 'Delete that block, and generate again.');
     }
     const bytes = Math.max(...monolith.environments.map(({ holdings }) => leastBytes(code, wire, holdings)));
@@ -130,7 +123,7 @@ function noticesOf({ config: { root }, parameters }: Subject): Notice[] {
     message,
     ...more,
   });
-  const reads = parameters.flatMap((parameter) => readersOf(parameter).map((reader) => ({ reader, parameter })));
+  const reads = parameters.flatMap((parameter) => consumersOf(parameter.wire).map((reader) => ({ reader, parameter })));
   const needs = Array.from(
     groupBy(reads, ({ reader }) => reader),
     ([component, own]) => {

@@ -4,9 +4,8 @@ import { Names, namesUnder } from '../../layout/names.js';
 import { restoreType } from '../../layout/restore-type.js';
 import type { Wire } from '../../layout/wires.js';
 import type { DividedCode } from '../../model.js';
-import type { Connections, Reads, WireInput } from '../../roots/connections.js';
-import { outputRead, renderOutputs } from '../../roots/connections.js';
-import { type Decoded, decoding, wireTypes } from '../../roots/decode-json.js';
+import { type Connections, outputRead, type Reads, renderOutputs, type WireInput } from '../../roots/connections.js';
+import { type Decoded, decoding, nameInReader, wireTypes } from '../../roots/decode-json.js';
 
 interface TypedInput extends WireInput {
   readonly description: string;
@@ -31,7 +30,7 @@ export function connectByInputs({ survey, wires }: DividedCode): Connections {
     wires.map((wire): [Wire, TypedInput] => {
       const { producer: component, subject, shape } = wire;
       const { output, step } = outputRead(wire);
-      const variable = names.claim(`${component}_${wire.output}`.replace(/\W+/g, '_').replace(/^(?=\d)/, '_'));
+      const variable = names.claim(nameInReader(wire));
       const type = typeOf(wire);
       const json = type.kind !== 'string' || shape.nullable;
       const locals = json ? decoding(variable, `jsondecode(var.${variable})${step}`, type, names) : [];

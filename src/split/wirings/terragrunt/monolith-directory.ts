@@ -5,7 +5,7 @@ import type { Root } from '../../roots/model.js';
 
 export const MONOLITH_FILE = 'statesplit-monolith.tf';
 
-export function readsMonolithDirectory({ files }: Root): boolean {
+function readsMonolithDirectory({ files }: Root): boolean {
   return files.some(
     (file) => 'text' in file && file.origin !== undefined && file.text.includes(`var.${MONOLITH_VARIABLE}`),
   );

@@ -6,6 +6,7 @@ import { levelsUp, pathBetween } from '../../../base/paths.js';
 import { hclString } from '../../../base/quote.js';
 import { renderTemplate } from '../../../base/templates.js';
 import type { Monolith } from '../../../estate/monolith.js';
+import { UNIT_FILE } from '../../../estate/terragrunt-unit.js';
 import { STATE_FILE, WORKSPACE_DIRECTORY } from '../../../terraform/backend/kinds.js';
 import { DEFAULT_WORKSPACE } from '../../../terraform/backend/model.js';
 import { formatHcl } from '../../../terraform/hcl/format.js';
@@ -13,7 +14,6 @@ import { printKey, printValue } from '../../../terraform/hcl/print.js';
 import { identifierFrom, Names } from '../../layout/names.js';
 import type { Root, Roots } from '../../roots/model.js';
 import { MONOLITH_FILE, monolithInput, withMonolithVariable } from './monolith-directory.js';
-import { UNIT_FILE } from './read-unit.js';
 
 const COMMENTS_AND_LOCAL_BACKEND = /^\s*(#|\/\/).*|backend\s+"local"\s*\{[^}]*\}/gm;
 

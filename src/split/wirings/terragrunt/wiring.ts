@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { OutputFile } from '../../../base/output-file.js';
 import { readTemplate } from '../../../base/templates.js';
+import { UNIT_FILE } from '../../../estate/terragrunt-unit.js';
 import { readHcl } from '../../../terraform/config/files.js';
 import type { WireInput } from '../../roots/connections.js';
 import { requireGenerated } from '../../roots/generated-files.js';
@@ -8,7 +9,7 @@ import { isOfUnit, type Root, type Roots } from '../../roots/model.js';
 import type { Wiring } from '../wiring.js';
 import { connectByInputs } from './connect.js';
 import { BUCKET_SETTINGS } from './from-unit/bucket-settings.js';
-import { inputsOfUnit, UNIT_FILE } from './read-unit.js';
+import { inputsOfUnit } from './read-unit.js';
 import { withUnits } from './unit.js';
 
 const UNIT_SUPPORT = ['terragrunt.sh', 'read-unit.awk', 'print-environment.awk', 'without-siblings.awk'];

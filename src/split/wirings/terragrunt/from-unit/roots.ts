@@ -1,4 +1,5 @@
 // Splits a Terragrunt unit: one root module for each component, and a unit for it in each environment.
+
 import { isAbsolute, posix, resolve } from 'node:path';
 import { groupBy, required } from '../../../../base/collections.js';
 import { type Diagnostic, StatesplitError } from '../../../../base/diagnostic.js';
@@ -25,7 +26,7 @@ import type { Connector } from '../../../roots/connections.js';
 import { rootsFromCode } from '../../../roots/from-code.js';
 import { gitignore } from '../../../roots/gitignore.js';
 import type { Root, Roots } from '../../../roots/model.js';
-import { lockFile, providersNeeded } from '../../../roots/providers.js';
+import { LOCK_FILE, lockFile, providersNeeded } from '../../../roots/providers.js';
 import { withMonolithVariable } from '../monolith-directory.js';
 import { withoutSiblings } from '../read-unit.js';
 import { ignoringCache, noticeOfReach, reachOf } from '../unit.js';
@@ -93,7 +94,7 @@ function sharedFiles(
 ): OutputFile[] {
   return files.flatMap((file): OutputFile[] => {
     const origin = 'copyOf' in file ? file.copyOf : (file.origin ?? '');
-    if ((unit.generated.has(origin) && !dealtOut.has(origin)) || file.path === '.terraform.lock.hcl') return [];
+    if ((unit.generated.has(origin) && !dealtOut.has(origin)) || file.path === LOCK_FILE) return [];
     if (!('copyOf' in file)) return [file];
     if (
       unit.tree.kind(origin) === 'file' &&

@@ -1,22 +1,22 @@
 // The files that lie beside a unit's terragrunt.hcl belong to that one environment, and go to its new units.
+
 import { posix, resolve } from 'node:path';
 import { unique } from '../../../../base/collections.js';
 import type { OutputFile } from '../../../../base/output-file.js';
 import { levelsUp, pathBetween } from '../../../../base/paths.js';
-import { soundsSecret } from '../../../../base/secret-names.js';
 import { decode } from '../../../../base/text.js';
 import { RULES_FILE_NAME } from '../../../../estate/rules/model.js';
 import { type TerragruntUnit, UNIT_FILE } from '../../../../estate/terragrunt-unit.js';
 import { isCodeFile, isValueFile, readHcl } from '../../../../terraform/config/files.js';
-import { isSet } from '../../../../terraform/config/merge.js';
 import type { Module, SourceTree } from '../../../../terraform/config/model.js';
 import { autoLoaded } from '../../../../terraform/config/value-files.js';
-import type { Span } from '../../../../terraform/hcl/ast.js';
 import { isStateFile } from '../../../layout/carrier.js';
-import { excerptOf } from '../../../roots/excerpt.js';
+import { textWithOnly } from '../../../roots/excerpt.js';
 import { isIgnored } from '../../../roots/gitignore.js';
+import { LOCK_FILE } from '../../../roots/providers.js';
+import { isSecretVariable } from '../../../roots/value-files.js';
 
-const NEVER = new Set([UNIT_FILE, RULES_FILE_NAME, '.terraform.lock.hcl', '.gitignore']);
+const NEVER = new Set([UNIT_FILE, RULES_FILE_NAME, LOCK_FILE, '.gitignore']);
 
 /** Paths are relative to the unit. */
 export interface UnitFiles {
@@ -46,17 +46,14 @@ function shareOfValues(unit: TerragruntUnit, root: Module, variables: ReadonlySe
   const named = rendered.values
     .flatMap((one) => ('file' in one ? pathBetween(directory, resolve(directory, one.file)) : []))
     .filter((path) => levelsUp(path) === 0 && tree.kind(path) === 'file');
-  const isSecret = (name: string): boolean => {
-    const variable = root.variables.get(`var.${name}`);
-    return soundsSecret(name) || (variable !== undefined && isSet(variable, 'sensitive'));
-  };
+
   const shares = unique([...autoLoaded(tree.list('.')), ...named]).flatMap((path) => {
     const file = readHcl(tree, path);
     const own = file.body.attributes.filter(({ name }) => variables.has(name));
     // One that the configuration names has to be there.
     if (own.length === 0 && !named.includes(path)) return [];
-    const text = excerptOf(file, { holds: (item) => (own as Span[]).includes(item), anywhere: () => true, edits: [] });
-    return { path, text, isPrivate: own.some(({ name }) => isSecret(name)) || isIgnored(tree, path) };
+    const text = textWithOnly(file, own);
+    return { path, text, isPrivate: own.some(({ name }) => isSecretVariable(root, name)) || isIgnored(tree, path) };
   });
   return {
     files: shares.map(({ path, text }) => ({ path, text, mode: 0o600 })),
