@@ -124,9 +124,9 @@ export function backendProblems(request: BackendRequest, components: Components)
   ];
 }
 
-type Remark = Omit<Notice, 'kind'>;
+type BackendNotice = Omit<Notice, 'kind'>;
 
-function partialRemarks({ backend }: BackendRequest, components: Components): Remark[] {
+function partialNotices({ backend }: BackendRequest, components: Components): BackendNotice[] {
   const missing = missingSettings(backend);
   if (missing.length === 0 || missing.some((name) => INDISPENSABLE.has(name))) return [];
   const variables = unknownInAny(components).map(variableFor).join(', ');
@@ -142,7 +142,7 @@ function partialRemarks({ backend }: BackendRequest, components: Components): Re
   ];
 }
 
-function credentialRemarks({ backend, components }: BackendRequest): Remark[] {
+function credentialNotices({ backend, components }: BackendRequest): BackendNotice[] {
   const sources = [
     { where: whereDeclared(backend), from: backend },
     ...components.map(({ name, backend: settings }) => ({
@@ -152,7 +152,7 @@ function credentialRemarks({ backend, components }: BackendRequest): Remark[] {
   ];
   return sources.flatMap(({ where, from }) =>
     credentialsLeftOut(from).map(
-      ({ setting, variable }): Remark => ({
+      ({ setting, variable }): BackendNotice => ({
         level: 'warning',
         where,
         message: `The credential in the backend's ${setting} is left out of the new roots.`,
@@ -164,50 +164,50 @@ function credentialRemarks({ backend, components }: BackendRequest): Remark[] {
   );
 }
 
-function encryptionRemarks({ backend }: BackendRequest): Remark[] {
+function encryptionNotices({ backend }: BackendRequest): BackendNotice[] {
   const { encryption, encrypted } = backend;
   if (!encryption) return [];
-  const remarks = writtenSecrets(encryption).map(
-    ({ file, edit, variable }): Remark => ({
+  const notices = writtenSecrets(encryption).map(
+    ({ file, edit, variable }): BackendNotice => ({
       level: 'warning',
       where: whereIs(file, edit),
       message: 'A secret of the state encryption is written in the code. The new roots read it from a variable.',
       remedy: `Its value is in each root's encryption.auto.tfvars, which git ignores. Elsewhere, set TF_VAR_${variable}.`,
     }),
   );
-  if (!encrypted || !encryption.environment) return remarks;
+  if (!encrypted || !encryption.environment) return notices;
   const message = 'State encryption is configured by TF_ENCRYPTION.';
-  return [...remarks, { level: 'warning', message, remedy: 'Set the same value wherever the new roots run.' }];
+  return [...notices, { level: 'warning', message, remedy: 'Set the same value wherever the new roots run.' }];
 }
 
-function componentRemarks(
+function componentNotices(
   { backend, workspace, workspaces }: BackendRequest,
   name: string,
   own: ComponentBackend,
-): Remark[] {
-  const remarks: Remark[] = [];
+): BackendNotice[] {
+  const notices: BackendNotice[] = [];
   const frozen = Object.keys(backend.expressions ?? {}).filter(
     (setting) => setting in own.backend.settings && !(setting in (own.backend.expressions ?? {})),
   );
   if (frozen.length > 0) {
     const message = `The backend's ${frozen.join(' and ')} of ${name} is written as a value, and no longer follows variables.`;
-    remarks.push({ level: 'warning', where: whereDeclared(backend), component: name, message });
+    notices.push({ level: 'warning', where: whereDeclared(backend), component: name, message });
   }
   if (own.keep) {
     const message = `${name} stays at the monolith's location. Outputs that go to other roots will no longer be found there.`;
-    remarks.push({ level: 'info', component: name, message });
+    notices.push({ level: 'info', component: name, message });
   }
   if (own.keep && workspaces === 'directory' && workspace !== DEFAULT_WORKSPACE) {
-    remarks.push({
+    notices.push({
       level: 'warning',
       component: name,
       message: `${name} is kept, so it stays in the workspace ${workspace}.`,
     });
   }
-  return remarks;
+  return notices;
 }
 
-function serviceRemarks({ backend }: BackendRequest, components: Components): Remark[] {
+function serviceNotices({ backend }: BackendRequest, components: Components): BackendNotice[] {
   const where = whereDeclared(backend);
   const locations = [...components.values()].filter(({ keep }) => !keep).map(({ location }) => location);
   if (isHosted(backend.type)) {
@@ -223,10 +223,10 @@ function serviceRemarks({ backend }: BackendRequest, components: Components): Re
 
 export function backendNotices(request: BackendRequest, components: Components): Notice[] {
   return [
-    ...partialRemarks(request, components),
-    ...credentialRemarks(request),
-    ...encryptionRemarks(request),
-    ...serviceRemarks(request, components),
-    ...[...components].flatMap(([name, own]) => componentRemarks(request, name, own)),
-  ].map((remark) => ({ kind: 'backend', ...remark }));
+    ...partialNotices(request, components),
+    ...credentialNotices(request),
+    ...encryptionNotices(request),
+    ...serviceNotices(request, components),
+    ...[...components].flatMap(([name, own]) => componentNotices(request, name, own)),
+  ].map((notice) => ({ kind: 'backend', ...notice }));
 }

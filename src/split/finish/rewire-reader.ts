@@ -16,7 +16,7 @@ import { identifierFrom, type Names } from '../layout/names.js';
 import { repointSetting } from './repoint-setting.js';
 
 /** Where a root is found in one environment: its directory, which is absolute, and the settings of its backend. */
-export interface Whereabouts {
+export interface RootLocation {
   readonly directory: string;
   readonly backend: Pick<Backend, 'type' | 'settings'>;
   readonly workspace: string;
@@ -27,14 +27,17 @@ export interface Successor {
   readonly name: string;
   readonly outputs: ReadonlySet<string>;
   readonly isUnit: boolean;
-  readonly environments: readonly { readonly from: Whereabouts; readonly to: Whereabouts }[];
+  readonly environments: readonly { readonly from: RootLocation; readonly to: RootLocation }[];
 }
 
 /** Why a block cannot be rewired. Completes "It still reads the monolith's last outputs, because". */
 type Obstacle = string;
 
 /** The settings by which a reader in `directory` finds a root, by dotted name. */
-function settingsFor({ kind, reader }: StateRead, { directory, backend, workspace }: Whereabouts): Map<string, string> {
+function settingsFor(
+  { kind, reader }: StateRead,
+  { directory, backend, workspace }: RootLocation,
+): Map<string, string> {
   const fromReader = (path: string): string =>
     isAbsolute(path) ? path : pathBetween(reader.directory, resolve(directory, path));
   if (kind !== 'remote-state') return new Map([['config_path', fromReader('.')]]);

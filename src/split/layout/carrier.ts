@@ -95,7 +95,7 @@ export class Carrier {
     ];
   }
 
-  /** `stored` is where its `path.module` may reach the state. */
+  /** Copies a module. `stored` is the `file:line` at which its `path.module` may reach the state, if there is one. */
   carryModule(directory: string, stored: string | undefined): void {
     const why = stored ? ', since its path.module can reach the state' : '';
     this.add(directory, this.newMatches(directory, 'all'), stored, 'module-copied', why);
@@ -113,7 +113,7 @@ export class Carrier {
     this.notices.push({ kind: 'path', level: 'warning', where, component: this.component, message, remedy });
   }
 
-  /** Empty from the second time that the same is wanted of a pattern. */
+  /** The files that a pattern matches, or none if it was asked for before. */
   private newMatches(pattern: string, wanted: 'all' | 'some'): string[] {
     const key = `${wanted} ${pattern}`;
     if (this.seen.has(key) || this.seen.has(`all ${pattern}`) || this.isInPlace(pattern)) return [];

@@ -111,8 +111,8 @@ export function distribute(
   const isHeld = (address: string): boolean => roots.some(({ held }) => held.has(address));
 
   const readOnce = [...root.readers.keys()].filter((address) => isKind(address, 'data') && takesSecret(code, address));
-  const housed = outermost ? [...root.variables.keys(), ...root.providers.keys()] : readOnce;
-  for (const address of [...housed, ...root.outputs.keys()])
+  const inOneRoot = outermost ? [...root.variables.keys(), ...root.providers.keys()] : readOnce;
+  for (const address of [...inOneRoot, ...root.outputs.keys()])
     homes.set(address, (outermost ?? lastRead(code.referencesOf(address))).name);
   const keyed = new Map(roots.map((contents) => [contents, new Map<string, string[]>()]));
   for (const units of groupBy(homes.keys(), (unit) => `${homes.get(unit)} ${unitIdOf(unit).block}`).values()) {

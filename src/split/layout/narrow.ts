@@ -27,7 +27,7 @@ function sortedKeys(demand: Demand): [string, Demand][] {
   return [...demand.keys].sort(([a], [b]) => compareText(a, b));
 }
 
-/** An attribute crosses whole, unless leaving out some of its fields keeps a secret at home. */
+/** An attribute crosses whole, unless leaving out some of its fields keeps a secret out of the wire. */
 function selectInValue(shape: Shape, demand: Demand): Selection {
   const byName = demand.keys.size > 0 && !demand.all && !demand.each && !demand.splat && !demand.optional;
   if (!byName || !hasSecrets(shape) || shape.secret || shape.nullable || isSequence(shape)) return undefined;
@@ -61,7 +61,7 @@ export function narrowAttribute(code: string, shape: Shape, demand: Demand): Nar
 }
 
 function narrowCollection(code: string, shape: Shape, demand: Demand, keyed: boolean, complete: boolean): Narrowed {
-  // Other instances' secrets stay at home when only some instances are named.
+  // Other instances' secrets do not cross when only some instances are named.
   const named = keyed && hasSecrets(shape) && selectInValue(shape, demand);
   if (named) {
     const instances = sortedKeys(demand).map(([key, inner]): [string, Selection] => [

@@ -32,7 +32,8 @@ export interface PathScan {
   readonly stored: { readonly keyword: string; readonly file: HclFile; readonly expression: Expression }[];
 }
 
-export interface Site {
+/** Where a value is written. */
+export interface ValueContext {
   readonly scope: PathScope;
   readonly file: HclFile;
   readonly argument: string;
@@ -60,7 +61,7 @@ function isPlainReference(expression: Expression): boolean {
 
 function record(
   scan: PathScan,
-  { scope, file, argument, transient, holder }: Site,
+  { scope, file, argument, transient, holder }: ValueContext,
   path: Expression,
   role: PathUse['role'],
   listing?: Call,
@@ -73,10 +74,10 @@ function record(
 }
 
 /** `consumed` is set inside an expression that has already been recorded as a path. */
-function scanExpression(scan: PathScan, written: Expression, site: Site, consumed: boolean = false): void {
+function scanExpression(scan: PathScan, written: Expression, context: ValueContext, consumed: boolean = false): void {
   const expression = unwrap(written);
   if (isPlainReference(expression)) return;
-  const { file, transient } = site;
+  const { file, transient } = context;
   const keyword = pathKeyword(expression);
   if (keyword) {
     if (!consumed && !transient) scan.stored.push({ keyword, file, expression });
@@ -89,19 +90,19 @@ function scanExpression(scan: PathScan, written: Expression, site: Site, consume
     (READS_FILE.test(expression.name) || (expression.name === 'abspath' && !consumed))
   ) {
     const listing = expression.name === 'fileset' ? expression : undefined;
-    record(scan, site, first, expression.name === 'abspath' ? 'absolute' : 'read', listing);
-    scanExpression(scan, first, site, true);
-    for (const other of listing ? [] : rest) scanExpression(scan, other, site);
+    record(scan, context, first, expression.name === 'abspath' ? 'absolute' : 'read', listing);
+    scanExpression(scan, first, context, true);
+    for (const other of listing ? [] : rest) scanExpression(scan, other, context);
     return;
   }
   const buildsText =
     expression.kind === 'template' || (expression.kind === 'call' && /^(format|join)$/.test(expression.name));
   if (!consumed && (buildsText || (expression.kind === 'literal' && typeof expression.value === 'string')))
-    record(scan, site, expression, 'text');
+    record(scan, context, expression, 'text');
   for (const part of childrenOf(expression)) {
     // A string deep inside a computed path, as in a map of file names, is a candidate of its own.
     const isPiece = buildsText || expression.kind === 'conditional' || part.kind !== 'literal';
-    if (part.kind !== 'literal' || !buildsText) scanExpression(scan, part, site, consumed && isPiece);
+    if (part.kind !== 'literal' || !buildsText) scanExpression(scan, part, context, consumed && isPiece);
   }
 }
 
@@ -111,7 +112,7 @@ function isNamedValue(expression: Expression): boolean {
 }
 
 /** The arguments of data sources that are known to name what is read from the disk. */
-function isRead({ block, argument }: Site): boolean {
+function isRead({ block, argument }: ValueContext): boolean {
   if (block?.type !== 'data') return false;
   const [type] = block.labels;
   if (type === 'archive_file') return argument === 'source_dir' || argument === 'source_file';
@@ -120,20 +121,24 @@ function isRead({ block, argument }: Site): boolean {
 }
 
 /** The whole value of an argument, a local or a variable. */
-export function scanValue(scan: PathScan, written: Expression, site: Site): void {
+export function scanValue(scan: PathScan, written: Expression, context: ValueContext): void {
   const value = unwrap(written);
-  if (value.kind === 'tuple') for (const item of value.items) scanValue(scan, item, site);
+  if (value.kind === 'tuple') for (const item of value.items) scanValue(scan, item, context);
   else if (value.kind === 'object') {
     for (const { key, value: inner } of value.entries) {
-      scanExpression(scan, key, site);
-      scanValue(scan, inner, key.kind === 'literal' ? { ...site, argument: `${site.argument}.${key.value}` } : site);
+      scanExpression(scan, key, context);
+      scanValue(
+        scan,
+        inner,
+        key.kind === 'literal' ? { ...context, argument: `${context.argument}.${key.value}` } : context,
+      );
     }
-  } else if (isRead(site)) {
-    record(scan, site, value, 'read');
-    scanExpression(scan, value, site, true);
-  } else if (!isNamedValue(value)) scanExpression(scan, value, site);
+  } else if (isRead(context)) {
+    record(scan, context, value, 'read');
+    scanExpression(scan, value, context, true);
+  } else if (!isNamedValue(value)) scanExpression(scan, value, context);
   // Its text is scanned where it is written, but only here does it show that it is a directory, or only read.
-  else if (site.transient || NAMES_DIRECTORY.test(site.argument)) record(scan, site, value, 'text');
+  else if (context.transient || NAMES_DIRECTORY.test(context.argument)) record(scan, context, value, 'text');
 }
 
 function isTransient({ type, labels }: Block): boolean {

@@ -83,7 +83,7 @@ export function carveState(state: StoredState, { components, monolith }: Migrati
   const mismatch = (code: string, what: string, addresses: ReadonlySet<string>): Diagnostic[] =>
     addresses.size === 0
       ? []
-      : [{ code, where: name, cause: `${what}\n${listed([...addresses])}`, remedy: REGENERATE }];
+      : [{ code, where: name, cause: `${what}\n${addressLines([...addresses])}`, remedy: REGENERATE }];
   const mismatches = [
     ...mismatch('instance-unplanned', `The split has no place for ${counted(unplanned.size, 'instance')}:`, unplanned),
     ...mismatch('instance-twice', `The split would move ${counted(twice.size, 'instance')} twice:`, twice),
@@ -104,7 +104,7 @@ function claimsOnModule(module: readonly ModuleStep[], claims: Claims): Migratio
   });
 }
 
-function listed(addresses: readonly string[]): string {
+function addressLines(addresses: readonly string[]): string {
   const more = addresses.length - MOST_ADDRESSES_SHOWN;
   const lines = [...addresses.slice(0, MOST_ADDRESSES_SHOWN), ...(more > 0 ? [`… and ${more} more`] : [])];
   return lines.map((line) => `    ${line}`).join('\n');

@@ -29,7 +29,7 @@ export interface Naming {
 
 const suffixOf = ({ source }: Drafts): string => identifierFrom(basename(source.directory)).replaceAll('-', '_');
 
-/** The way out of every clash. */
+/** The problem of an address that both roots have. `otherwise` adds a second remedy to `--rename`. */
 export function clash(
   drafts: Drafts,
   destination: Draft,

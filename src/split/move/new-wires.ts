@@ -23,9 +23,8 @@ import { blockReading, readsFileOf } from './reading.js';
 
 /** What an output gives: its value, and whether that is sensitive. */
 function contentOf(output: Pick<Declaration, 'parts'>): string {
-  const { attributes } = effectiveBody(output);
-  const telling = attributes.filter(({ attribute }) => attribute.name !== 'description');
-  return telling.map(({ attribute }) => `${attribute.name} ${fingerprintOf(attribute.value)}`).join();
+  const attributes = effectiveBody(output).attributes.filter(({ attribute }) => attribute.name !== 'description');
+  return attributes.map(({ attribute }) => `${attribute.name} ${fingerprintOf(attribute.value)}`).join();
 }
 
 /** An earlier split may have exported the very same value for another reader. */

@@ -1,4 +1,5 @@
-// A `depends_on` that could not cross left a comment. It follows its targets, and comes back once they are near.
+// A `depends_on` that could not cross left a comment. The comment follows its targets from root to root, and
+// becomes a `depends_on` again once they are in the same one.
 import { dirname, resolve } from 'node:path';
 import { unique } from '../../base/collections.js';
 import { pathBetween } from '../../base/paths.js';

@@ -42,7 +42,7 @@ const readersOf = (readings: readonly Reading[], { directory }: Draft, name: str
       .map(({ reader }) => reader),
   );
 
-/** `wasRead` tells of an output by the name that it has now. Gives whether any went. */
+/** Removes the generated outputs that lost their last reader, and gives whether any did. `wasRead` takes the new name. */
 export function pruneExports(drafts: Drafts, draft: Draft, wasRead: (output: string) => boolean): boolean {
   const readings = readingsOf(drafts);
   const isRead = (name: string): boolean => readersOf(readings, draft, name).length > 0;

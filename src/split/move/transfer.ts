@@ -83,7 +83,7 @@ function addFile(destination: Draft, { path, syntax }: HclFile, text: string): v
 }
 
 /** A `moved` block that is carried out already would contradict the destination if it named a block that is there. */
-function isAtOdds({ block }: FileBlock, destination: Draft, { addresses }: Naming): boolean {
+function contradicts({ block }: FileBlock, destination: Draft, { addresses }: Naming): boolean {
   const units = ['from', 'to'].flatMap((name) => addressOf(block.body, name) ?? []).map(unitOf);
   const moves = destination.root.moved.flatMap((one) => addressOf(one.block.body, 'from') ?? []).map(unitOf);
   const { resources, calls } = destination.root;
@@ -109,7 +109,7 @@ function arrive(drafts: Drafts, division: Division, wires: readonly Wire[], arri
   const { destination, contents, addresses } = arrival;
   const { source } = drafts;
   const held = new Map([...contents.held].filter(([address]) => addresses.has(address)));
-  const blocks = contents.blocks.filter((part) => !isAtOdds(part, destination, arrival));
+  const blocks = contents.blocks.filter((part) => !contradicts(part, destination, arrival));
   const share = shareOf(code, { ...contents, held, blocks }, undefined);
   const files = carried(drafts, division, contents);
   const editor = new Editor();

@@ -15,8 +15,8 @@ import { Names, namesUnder } from '../layout/names.js';
 /** Tells the guard where `init` left its settings. The scripts and `check` set it with TF_DATA_DIR. */
 export const DATA_DIRECTORY_VARIABLE = 'statesplit_data_dir';
 
-/** Something that says which state a root is using: the code that reads it, and what each environment has. */
-interface Sign {
+/** A backend setting, or the workspace, that says which state is in use: the code that reads it, and what each environment has. */
+interface StateSetting {
   readonly code: string;
   readonly values: readonly string[];
 }
@@ -26,11 +26,11 @@ function isPartOfLocation({ backend, workspace }: ComponentBackend, setting: str
   return describeLocation({ ...backend, settings }, workspace) !== describeLocation(backend, workspace);
 }
 
-function signsOf(backends: readonly ComponentBackend[], saved: string): Sign[] {
+function differingSettings(backends: readonly ComponentBackend[], saved: string): StateSetting[] {
   const names = unique(backends.flatMap(({ backend }) => Object.keys(backend.settings)));
   const settings = names
     .filter((name) => backends.some((one) => isPartOfLocation(one, name)))
-    .map((name): Sign => {
+    .map((name): StateSetting => {
       // Only `workspaces` of the remote backend is nested.
       const isNested = backends.some(({ backend }) => isSettings(backend.settings[name]));
       const values = backends.map(({ backend }) =>
@@ -52,7 +52,7 @@ export function environmentGuard(
   const [saved, states, found] = ['backend', 'states', 'state_of'].map((word) => locals.claim(`statesplit_${word}`));
   const backends = all.map(({ components }) => required(components.get(name), `backend of ${name}`));
   const workspaces = backends.map(({ workspace }) => workspace);
-  const settings = signsOf(backends, saved ?? '');
+  const settings = differingSettings(backends, saved ?? '');
   const signs =
     selector.variable && unique(workspaces).length > 1
       ? [{ code: 'terraform.workspace', values: workspaces }, ...settings]

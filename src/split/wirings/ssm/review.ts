@@ -20,7 +20,7 @@ import { leastBytes, MOST_BYTES } from './size.js';
 
 const OTHER_WIRING = 'use --wiring terragrunt or --wiring remote-state';
 
-interface Subject {
+interface Context {
   readonly monolith: Monolith;
   readonly config: Configuration;
   readonly survey: CodeSurvey;
@@ -28,7 +28,7 @@ interface Subject {
   readonly parameters: readonly Parameter[];
 }
 
-function problemsOf({ monolith, survey: { code, estate }, prefix, parameters }: Subject): Diagnostic[] {
+function problemsOf({ monolith, survey: { code, estate }, prefix, parameters }: Context): Diagnostic[] {
   const renamed = new Set(
     estate.units.filter(({ formerAddress }) => formerAddress !== undefined).map(({ address }) => address),
   );
@@ -93,7 +93,7 @@ function isApplied(
   return stored !== undefined && agrees('name') && agrees('type');
 }
 
-function prerequisiteOf({ monolith, config, prefix, parameters }: Subject): Prerequisite | undefined {
+function prerequisiteOf({ monolith, config, prefix, parameters }: Context): Prerequisite | undefined {
   const local = config.root.locals.get(PREFIX_LOCAL)?.parts.at(-1);
   const hasOtherPrefix = local?.file.path === EXPORTS_FILE && textOf(local.file, local.attribute.value) !== prefix.code;
   const unwritten = parameters.filter(({ isCurrent }) => hasOtherPrefix || !isCurrent);
@@ -116,7 +116,7 @@ function prerequisiteOf({ monolith, config, prefix, parameters }: Subject): Prer
   };
 }
 
-function noticesOf({ config: { root }, parameters }: Subject): Notice[] {
+function noticesOf({ config: { root }, parameters }: Context): Notice[] {
   const notice = (level: Notice['level'], message: string, more: Partial<Notice> = {}): Notice => ({
     kind: 'parameters',
     level,
@@ -158,21 +158,21 @@ export function reviewParameters(built: Roots, monolith: Monolith): Roots {
   const { config, survey } = monolith;
   const wires = built.wires.filter(({ parameter }) => parameter !== undefined);
   if (!config || !survey || wires.length === 0) return built;
-  const subject = {
+  const context = {
     monolith,
     config,
     survey,
     prefix: prefixOf(monolith, config, survey.code),
     parameters: parametersOf(config.root, wires),
   };
-  const prerequisite = prerequisiteOf(subject);
+  const prerequisite = prerequisiteOf(context);
   const first: Notice[] = prerequisite
     ? [{ kind: 'parameters', level: 'warning', message: prerequisite.message, remedy: prerequisite.remedy }]
     : [];
   return {
     ...built,
     prerequisite,
-    notices: [...built.notices, ...first, ...noticesOf(subject)],
-    problems: [...built.problems, ...problemsOf(subject)],
+    notices: [...built.notices, ...first, ...noticesOf(context)],
+    problems: [...built.problems, ...problemsOf(context)],
   };
 }

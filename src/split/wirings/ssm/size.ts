@@ -24,7 +24,7 @@ export function leastBytes(code: Code, { uses, subject, code: value, secret }: W
   const united = uniteAll(uses.map(({ reference }) => reference.demand));
   const repetition = repetitionOf(declaration);
   const demand = repetition === 'count' || repetition === 'for_each' ? ofAnyElement(united) : asSingle(united);
-  // Only to keep a secret at home are fields of an attribute, or whole instances, left out.
+  // Fields of an attribute, or whole instances, are left out only to keep a secret out of the wire.
   const isCut = subject !== address ? value !== subject : secret;
   const sizes = (holdings.get(address) ?? [])
     .flatMap(({ instances }) => instances.filter(({ deposed }) => !deposed))

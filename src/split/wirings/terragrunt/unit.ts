@@ -63,7 +63,7 @@ export function copyingOf(
   };
 }
 
-export interface UnitWires {
+export interface UnitDependencies {
   readonly dependencies: readonly { readonly label: string; readonly path: string }[];
   /** The paths of the units that it only comes after. */
   readonly ordered: readonly string[];
@@ -71,11 +71,11 @@ export interface UnitWires {
 }
 
 /** `taken` are the labels of the dependencies that the unit has already. */
-export function wiresOf(
+export function dependenciesOf(
   { inputs = [], after }: Root,
   pathTo: (component: string) => string,
   taken: readonly string[] = [],
-): UnitWires {
+): UnitDependencies {
   const names = new Names(taken);
   const labels = new Map(
     unique(inputs.map(({ component }) => component)).map((component) => [
@@ -115,7 +115,7 @@ function unitText(root: Root, { engine, directory: home }: Monolith, directory: 
   const { backend } = root;
   const varFiles = root.environments[0]?.varFiles ?? [];
   const { source, included, excluded } = copyingOf(root, directory, directory);
-  const { dependencies, ordered, inputs } = wiresOf(root, (component) => posix.join('..', component));
+  const { dependencies, ordered, inputs } = dependenciesOf(root, (component) => posix.join('..', component));
   const text = renderTemplate('split/wirings/terragrunt/terragrunt.hcl', {
     ...{ source, dependencies },
     inputs: [...monolithInput(root, pathBetween(directory, home)), ...inputs],

@@ -13,7 +13,7 @@ export interface GeneratedCode {
   /** The divided code, with each root holding what the generated files need. */
   readonly code: DividedCode;
   /** The generated files that declare or read a resource or a module. Each root gets its share as code. */
-  readonly dealtOut: ReadonlySet<string>;
+  readonly turnedIntoCode: ReadonlySet<string>;
 }
 
 function declaredIn({ root }: Code, file: HclFile): string[] {
@@ -53,6 +53,6 @@ export function withGeneratedCode(divided: DividedCode, units: readonly Terragru
   const roots = divided.distribution.roots.map((contents) => holding(code, contents, needed));
   return {
     code: { ...divided, distribution: { ...divided.distribution, roots } },
-    dealtOut: new Set(tied.map(({ path }) => path)),
+    turnedIntoCode: new Set(tied.map(({ path }) => path)),
   };
 }

@@ -1,4 +1,5 @@
 // One root's unit in one environment.
+
 import { basename, dirname, join, resolve } from 'node:path';
 import { unique } from '../../../../base/collections.js';
 import type { OutputFile } from '../../../../base/output-file.js';
@@ -6,31 +7,14 @@ import { pathBetween } from '../../../../base/paths.js';
 import { hclString } from '../../../../base/quote.js';
 import type { DraftUnit } from '../../../../estate/terragrunt-unit.js';
 import { blockLines } from '../../../../terraform/backend/block-edits.js';
-import type { Module } from '../../../../terraform/config/model.js';
 import { printValue } from '../../../../terraform/hcl/print.js';
 import type { Root } from '../../../roots/model.js';
 import { monolithInput } from '../monolith-directory.js';
-import { copyingOf, wiresOf } from '../unit.js';
+import { copyingOf, dependenciesOf } from '../unit.js';
 import { editUnit } from './edit-unit.js';
-import type { UnitEnvironment } from './review.js';
-import { includedText, type UnitFiles, unitFiles } from './unit-files.js';
+import type { Context, NewUnit, UnitEnvironment } from './model.js';
 
-/** What all the units of a split share. Directories are absolute. */
-export interface Setting {
-  readonly root: Module;
-  readonly home: string;
-  readonly out: string;
-  readonly dealtOut: ReadonlySet<string>;
-  /** By component, the files that its code reads. */
-  readonly carried: ReadonlyMap<string, ReadonlySet<string>>;
-}
-
-export interface NewUnit extends UnitFiles {
-  readonly environment: UnitEnvironment;
-  readonly root: Root;
-  readonly directory: string;
-  readonly text: string;
-}
+import { includedText, unitFiles } from './unit-files.js';
 
 /**
  * A single unit's parts lie with their code. Those of an environment lie beside it, since only there do the files
@@ -53,17 +37,16 @@ function terraformSettings({ unit }: UnitEnvironment, root: Root, directory: str
 
 /** `pinned` are inputs that keep the monolith's value, written out. */
 export function newUnit(
-  setting: Setting,
+  { monolith, code, out, turnedIntoCode, carried }: Context,
   environment: UnitEnvironment,
   root: Root,
   pinned: readonly string[],
 ): NewUnit {
-  const { out, dealtOut, carried } = setting;
   const { unit } = environment;
   const directory = unitDirectory(environment, root.name, out);
   const pathTo = (component: string): string => pathBetween(directory, unitDirectory(environment, component, out));
-  const { dependencies, ordered, inputs } = wiresOf(root, pathTo, unit.rendered.dependencies);
-  const ungenerated = unit.rendered.generated.filter(({ path }) => dealtOut.has(path));
+  const { dependencies, ordered, inputs } = dependenciesOf(root, pathTo, unit.rendered.dependencies);
+  const ungenerated = unit.rendered.generated.filter(({ path }) => turnedIntoCode.has(path));
   const variables = new Set(root.variables);
   const text = editUnit(unit.file, {
     ...{ from: unit.directory, to: directory, variables, after: ordered },
@@ -73,7 +56,7 @@ export function newUnit(
         (name) => [name, `${printValue(unit.rendered.inputs[name] ?? null)} # as in the unit that was split`] as const,
       ),
       ...[...monolithInput(root, pathBetween(directory, unit.workingDirectory)), ...inputs].map(
-        ({ variable, code }) => [variable, code] as const,
+        (input) => [input.variable, input.code] as const,
       ),
     ]),
     blocks: dependencies.map(({ label, path }) =>
@@ -84,7 +67,7 @@ export function newUnit(
   });
   const carriedByAny = new Set([...carried.values()].flatMap((paths) => [...paths]));
   const reads = { text, variables, carried: carried.get(root.name) ?? new Set<string>(), carriedByAny };
-  return { environment, root, directory, text, ...unitFiles(unit, setting.root, reads, setting.home) };
+  return { environment, root, directory, text, ...unitFiles(unit, code.config.root, reads, monolith.directory) };
 }
 
 export function draftOf({ environment, directory, files }: NewUnit, text: string): DraftUnit {

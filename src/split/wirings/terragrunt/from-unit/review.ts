@@ -1,7 +1,9 @@
 // What the operator must fix, or should know, about the units of a split.
+
 import { isAbsolute } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { Diagnostic } from '../../../../base/diagnostic.js';
+import { groupBy } from '../../../../base/collections.js';
+import { type Diagnostic, StatesplitError } from '../../../../base/diagnostic.js';
 import type { Notice } from '../../../../base/notice.js';
 import { levelsUp, pathBetween } from '../../../../base/paths.js';
 import type { Environment } from '../../../../estate/environment.js';
@@ -10,15 +12,16 @@ import { type RenderedUnit, type TerragruntUnit, UNIT_FILE } from '../../../../e
 import { describeLocation } from '../../../../terraform/backend/location.js';
 import { whereIs } from '../../../../terraform/hcl/position.js';
 import { blocksOf } from '../../../../terraform/hcl/query.js';
+import type { Root } from '../../../roots/model.js';
+import { locationOf } from './backends.js';
 import { isHook } from './edit-unit.js';
 import { isPlacedByTerragrunt } from './locate.js';
+import type { Context, ResolvedUnit, UnitEnvironment } from './model.js';
 
-export type UnitEnvironment = Environment & { readonly unit: TerragruntUnit };
-
-export const BESIDE_THE_UNIT =
+const BESIDE_THE_UNIT =
   'To have the new units lie as deep as the old one, put `environments: { NAME: { unit: . } }` in the rules.';
 
-export function whereInUnit({ name }: Environment, place: string = UNIT_FILE): string {
+function whereInUnit({ name }: Environment, place: string = UNIT_FILE): string {
   return name === undefined ? place : `environment ${name}, ${place}`;
 }
 
@@ -30,11 +33,7 @@ export function changedInputs(former: RenderedUnit, now: RenderedUnit, variables
 }
 
 /** All that would reach the engine differently in a new unit. Values are never shown. */
-export function differences(
-  { unit, backend }: UnitEnvironment,
-  now: RenderedUnit,
-  variables: Iterable<string>,
-): string[] {
+function differences({ unit, backend }: UnitEnvironment, now: RenderedUnit, variables: Iterable<string>): string[] {
   const { rendered: former, directory } = unit;
   const generated = now.generated.filter(({ path, contents }) => {
     const before = former.generated.find((one) => one.path === path);
@@ -55,7 +54,7 @@ export function differences(
   ];
 }
 
-export function unitNotices(environment: UnitEnvironment, dealtOut: ReadonlySet<string>): Notice[] {
+export function unitNotices(environment: UnitEnvironment, turnedIntoCode: ReadonlySet<string>): Notice[] {
   const { file, rendered, sourceDirectory } = environment.unit;
   const own = blocksOf(file.body, 'terraform').flatMap(({ body }) => body.blocks.filter(isHook));
   const inherited = rendered.hooks.filter(
@@ -74,7 +73,7 @@ export function unitNotices(environment: UnitEnvironment, dealtOut: ReadonlySet<
       message: `The included ${type} "${label}" now runs once for each new unit. verify and the scripts do not run it.`,
       remedy: 'See that it suits every unit, and make by hand any file of its that a plan needs.',
     })),
-    ...Array.from(dealtOut, (path) => ({
+    ...Array.from(turnedIntoCode, (path) => ({
       ...warning,
       message: `${path} is generated no more: it declares or reads resources, so each root has its share as code.`,
     })),
@@ -93,7 +92,7 @@ export function unitNotices(environment: UnitEnvironment, dealtOut: ReadonlySet<
 export function unitProblems(
   all: readonly UnitEnvironment[],
   { components }: Rules,
-  dealtOut: ReadonlySet<string>,
+  turnedIntoCode: ReadonlySet<string>,
 ): Diagnostic[] {
   const problem = (where: string, cause: string, remedy: string): Diagnostic => ({
     code: 'unit-unsupported',
@@ -111,7 +110,7 @@ export function unitProblems(
     const label = rendered.generated.find((one) => one.path === path)?.label;
     return !blocksOf(file.body, 'generate').some(({ labels }) => labels[0] === label);
   };
-  const unshared = [...dealtOut].filter((path) =>
+  const unshared = [...turnedIntoCode].filter((path) =>
     all.some(
       ({ unit, backend }) =>
         isIncluded(unit, path) ||
@@ -142,4 +141,51 @@ export function unitProblems(
       ),
     ),
   ];
+}
+
+export function reviewUnit(one: ResolvedUnit): { notices: Notice[]; problems: Diagnostic[] } {
+  const { environment, root, rendered, pinned } = one;
+  const where = whereInUnit(environment, `${root.name}/${UNIT_FILE}`);
+  const depth = environment.name === undefined ? ` ${BESIDE_THE_UNIT}` : '';
+  if (rendered instanceof StatesplitError) {
+    const remedy = `--out must lie where the unit's includes find their files, as beside the unit.${depth}`;
+    return {
+      notices: [],
+      problems: rendered.diagnostics.map((one) => ({ ...one, where, remedy: depth ? remedy : one.remedy })),
+    };
+  }
+  const about = { kind: 'variable', where, component: root.name } as const;
+  const left = differences(environment, rendered, root.variables);
+  const kept = `The unit's path gives ${pinned.join(', ')} another value, so the old one is written out in its inputs.`;
+  const changed = `In this unit Terragrunt resolves these otherwise than in the old one: ${left.join(', ')}.`;
+  const remedy = `Run verify. If it shows changes, give the unit the old values.${depth}`;
+  return {
+    notices: [
+      ...(pinned.length > 0 ? [{ ...about, level: 'info', message: kept } as const] : []),
+      ...(left.length > 0 ? [{ ...about, level: 'warning', message: changed, remedy } as const] : []),
+    ],
+    problems: [],
+  };
+}
+
+export function sharedLocations(
+  context: Context,
+  environments: readonly UnitEnvironment[],
+  roots: readonly Root[],
+): Diagnostic[] {
+  const states = environments.flatMap((environment, at) => [
+    { where: whereInUnit(environment, 'the old unit'), location: locationOf(context, environment) },
+    ...roots.map(({ name, environments: runs }) => ({
+      where: whereInUnit(environment, name),
+      location: runs[at]?.backend.location,
+    })),
+  ]);
+  return [...groupBy(states, ({ location }) => location)]
+    .filter(([location, sharing]) => sharing.length > 1 && location !== 'unknown')
+    .map(([location, sharing]) => ({
+      code: 'backend-location-shared',
+      cause: `Terragrunt would keep several states at ${location}: ${sharing.map(({ where }) => where).join('; ')}.`,
+      remedy:
+        "Make the location depend on the unit's whole path, as with path_relative_to_include(), without moving the old state.",
+    }));
 }

@@ -2,7 +2,6 @@
 
 import { posix, resolve } from 'node:path';
 import { unique } from '../../../../base/collections.js';
-import type { OutputFile } from '../../../../base/output-file.js';
 import { levelsUp, pathBetween } from '../../../../base/paths.js';
 import { decode } from '../../../../base/text.js';
 import { RULES_FILE_NAME } from '../../../../estate/rules/model.js';
@@ -15,15 +14,9 @@ import { textWithOnly } from '../../../roots/excerpt.js';
 import { isIgnored } from '../../../roots/gitignore.js';
 import { LOCK_FILE } from '../../../roots/providers.js';
 import { isSecretVariable } from '../../../roots/value-files.js';
+import type { UnitFiles } from './model.js';
 
 const NEVER = new Set([UNIT_FILE, RULES_FILE_NAME, LOCK_FILE, '.gitignore']);
-
-/** Paths are relative to the unit. */
-export interface UnitFiles {
-  readonly files: readonly OutputFile[];
-  /** Those that must stay out of git. */
-  readonly private: readonly string[];
-}
 
 function filesIn(tree: SourceTree, directory: string): string[] {
   return tree.list(directory).flatMap((name) => {
