@@ -121,6 +121,7 @@ describe.runIf(needs(...ENGINES, 'terragrunt', 'moto', 'shellcheck'))('a Terragr
     await live.apply('live/prod');
     const { stdout } = await exits(0, live.statesplit('generate', 'live/prod', '--out', 'live/prod-split', ...PINS));
     expect(stdout).not.toMatch(/warning/i);
+    expect(live.read('live/prod-split/migration/plan.json')).not.toContain('TF_VAR_cidr');
     expect(live.read('live/prod-split/migration/plan.json')).toContain(
       `s3://${bucket}/prod-split/network/terraform.tfstate`,
     );

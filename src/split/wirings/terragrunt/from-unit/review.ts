@@ -9,6 +9,7 @@ import { levelsUp, pathBetween } from '../../../../base/paths.js';
 import type { Environment } from '../../../../estate/environment.js';
 import type { Rules } from '../../../../estate/rules/model.js';
 import { type RenderedUnit, type TerragruntUnit, UNIT_FILE } from '../../../../estate/terragrunt-unit.js';
+import { nameOf } from '../../../../terraform/address/subject.js';
 import { describeLocation } from '../../../../terraform/backend/location.js';
 import { whereIs } from '../../../../terraform/hcl/position.js';
 import { blocksOf } from '../../../../terraform/hcl/query.js';
@@ -87,6 +88,12 @@ export function unitNotices(environment: UnitEnvironment, turnedIntoCode: Readon
         ]
       : []),
   ];
+}
+
+/** Inputs reach the engine as `TF_VAR_*` too, but the new units give them, so nobody has to set one. */
+export function withoutNoticesOfInputs(notices: readonly Notice[], all: readonly UnitEnvironment[]): Notice[] {
+  const isInput = (address: string): boolean => all.every(({ unit }) => `TF_VAR_${nameOf(address)}` in unit.env);
+  return notices.filter(({ kind, where = '' }) => !(kind === 'variable' && isInput(where)));
 }
 
 export function unitProblems(

@@ -18,7 +18,7 @@ import { backendOf, backendsInCode } from './backends.js';
 import { withGeneratedCode } from './generated-code.js';
 import type { Context, ResolvedUnit, UnitEnvironment } from './model.js';
 import { resolveUnits } from './resolve-units.js';
-import { reviewUnit, sharedLocations, unitNotices, unitProblems } from './review.js';
+import { reviewUnit, sharedLocations, unitNotices, unitProblems, withoutNoticesOfInputs } from './review.js';
 
 /** A root's code, less what Terragrunt generates and what lies beside the unit's own file. */
 function sharedFiles(
@@ -118,7 +118,7 @@ export async function rootsOfUnits(
     ...{ roots, wires: built.wires },
     notices: [
       ...backends.notices,
-      ...built.notices,
+      ...withoutNoticesOfInputs(built.notices, environments),
       ...new Map(notices.map((notice) => [JSON.stringify(notice), notice])).values(),
     ],
     problems: [
