@@ -1,13 +1,16 @@
 // Loads Terragrunt units as the environments of one root module.
+
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { required } from '../base/collections.js';
 import { StatesplitError } from '../base/diagnostic.js';
 import { pathBetween } from '../base/paths.js';
 import { chooseEnvironments, inEnvironment } from '../estate/rules/environments.js';
-import { NO_RULES, type Rules } from '../estate/rules/model.js';
+import { METHODS, NO_RULES, type Rules, WIRINGS } from '../estate/rules/model.js';
 import { UNIT_FILE } from '../estate/terragrunt-unit.js';
+import { methods } from '../split/methods/index.js';
 import { requireGenerated } from '../split/roots/generated-files.js';
+import { wirings } from '../split/wirings/index.js';
 import { workspaceAfterInit } from '../terraform/backend/hosted.js';
 import { readBackend } from '../terraform/backend/read.js';
 import type { Engine } from '../terraform/config/engine.js';
@@ -25,22 +28,30 @@ import { diskTree } from './source-tree.js';
 import type { FoundUnit } from './terragrunt/find-units.js';
 import { type StagedUnit, stageUnit } from './terragrunt/stage.js';
 
-const ONLY = { method: 'state-mv', wiring: 'terragrunt' } as const;
-
 function refuse(code: string, where: string, cause: string, remedy: string): never {
   throw new StatesplitError({ code, where, cause, remedy });
 }
 
-/** Terragrunt has its own say on all of these. */
-function refuseChoices({ method, wiring }: Rules, options: LoadOptions): void {
+/** The rules with a method and a wiring that can split units. A choice of any other is refused. */
+function rulesForUnits(rules: Rules, options: LoadOptions): Rules {
+  const method = required(
+    METHODS.find((name) => methods[name].migratesUnits),
+    'a method for units',
+  );
+  const wiring = required(
+    WIRINGS.find((name) => wirings[name].splitUnits),
+    'a wiring for units',
+  );
   const only = (flag: string, value: string): never =>
     refuse('not-for-units', flag, `A Terragrunt unit is split only with ${flag} ${value}.`, 'Leave the choice out.');
-  // The default wiring is a choice only where the flag makes it.
-  const chosen = { method, wiring: options.wiring === undefined && wiring === NO_RULES.wiring ? ONLY.wiring : wiring };
-  for (const key of ['method', 'wiring'] as const) if (chosen[key] !== ONLY[key]) only(`--${key}`, ONLY[key]);
+  // The rules do not record whether they name the default, so only the flag makes that a choice.
+  const isChosen = options.wiring !== undefined || rules.wiring !== NO_RULES.wiring;
+  if (!methods[rules.method].migratesUnits) only('--method', method);
+  if (isChosen && !wirings[rules.wiring].splitUnits) only('--wiring', wiring);
   if (options.backendConfig?.length) {
     refuse('not-for-units', '--backend-config', 'Terragrunt gives a unit its backend.', 'Leave the flag out.');
   }
+  return { ...rules, method, wiring };
 }
 
 /** The unit's own files of values belong to its environment, and not to the code. */
@@ -89,8 +100,7 @@ export async function loadUnits(
   given: Rules,
   options: LoadOptions,
 ): Promise<LoadedRoots> {
-  refuseChoices(given, options);
-  const rules: Rules = { ...given, ...ONLY };
+  const rules = rulesForUnits(given, options);
   const names = found.flatMap(({ name }) => (name === undefined ? [] : { name }));
   const wanted = chooseEnvironments(names, options.env, basename(directory)).map(({ name }) => name);
   const chosen = found.filter(({ name }) => name === undefined || wanted.includes(name));

@@ -9,12 +9,12 @@ import { type CodeSurvey, surveyCode } from '../estate/graph/from-code.js';
 import { linkRoots } from '../estate/repository/link.js';
 import { isRetired } from '../estate/repository/marks.js';
 import type { RootCode } from '../estate/repository/model.js';
-import { NO_RULES } from '../estate/rules/model.js';
 import { loadLiveRoot, optionsFor } from '../io/live-roots.js';
 import type { LoadOptions } from '../io/monolith.js';
 import { type MoveFiles, requireEmptyOut } from '../io/move-files.js';
 import { findRootsUnder, readRootCode, repositoryTop } from '../io/repository.js';
 import { realOut } from '../io/write-split.js';
+import { methods } from '../split/methods/index.js';
 import { movableUnits } from '../split/move/divide.js';
 import type { LiveRoot, Move } from '../split/move/model.js';
 import { planMove } from '../split/move/plan-move.js';
@@ -22,6 +22,7 @@ import { recordOf } from '../split/move/record.js';
 import { otherWiringOf } from '../split/move/refusals.js';
 import { renderMoveScripts } from '../split/move/scripts.js';
 import { parseRenames, selectUnits } from '../split/move/select.js';
+import { wirings } from '../split/wirings/index.js';
 
 export interface MoveOptions extends LoadOptions {
   /** The root that the units leave. */
@@ -215,8 +216,8 @@ export function prepareSplitBeside(options: MoveOptions): Promise<PreparedMove> 
     if (
       rules.open?.length ||
       rules.renames.length > 0 ||
-      rules.method !== NO_RULES.method ||
-      rules.wiring !== NO_RULES.wiring
+      !methods[rules.method].splitsInPlace ||
+      !wirings[rules.wiring].splitsInPlace
     ) {
       refuse({
         code: 'bad-usage',

@@ -80,6 +80,10 @@ export interface Method {
   readonly description: string;
   /** The components become child modules of one root, and no instance leaves its state. */
   readonly keepsOneState: boolean;
+  /** It can split a live root in place, into roots beside it. */
+  readonly splitsInPlace?: boolean;
+  /** It can migrate the states of Terragrunt units. */
+  readonly migratesUnits?: boolean;
   /** Why it cannot migrate this monolith. The proposal can still be shown. */
   problems?(monolith: Monolith): Diagnostic[];
 

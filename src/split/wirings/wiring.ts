@@ -12,6 +12,10 @@ export interface Wiring extends Connector {
   readonly title: string;
   /** One sentence for someone choosing a wiring. */
   readonly description: string;
+  /** A split in place can write it into live roots. */
+  readonly splitsInPlace?: boolean;
+  /** It adds nothing where no value crosses between roots, so a method that keeps one state accepts it. */
+  readonly suitsOneRoot?: boolean;
   /** Adds what each root needs beside its Terraform code. `out` is absolute. */
   complete(built: Roots, monolith: Monolith, out: string): Roots;
   /** The whole roots, when the monolith is a unit of this wiring's own program. */

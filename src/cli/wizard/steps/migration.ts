@@ -54,8 +54,9 @@ function chooseSetting(key: Setting): Action {
     if (value === undefined || value === rules[key]) return;
     const changed = { ...rules, [key]: value };
     // One root has nothing to wire, and `generate` would refuse another wiring.
-    const wiring = methods[changed.method].keepsOneState ? NO_RULES.wiring : changed.wiring;
-    const what = `${key} to ${value}${wiring === changed.wiring ? '' : `, and wiring to ${wiring}`}`;
+    const resets = methods[changed.method].keepsOneState && !wirings[changed.wiring].suitsOneRoot;
+    const { wiring } = resets ? NO_RULES : changed;
+    const what = `${key} to ${value}${resets ? `, and wiring to ${wiring}` : ''}`;
     wizard.decide(session.configure(`set ${what}`, { ...changed, wiring }), `Set ${what}`);
   };
 }
@@ -163,7 +164,7 @@ export async function planMigration(wizard: WizardState): Promise<'continue' | '
       choices: [
         { value: 'continue', label: 'Yes, save and continue', detail: 'Writes the rules file, and nothing else yet.' },
         setting('method', 'Method'),
-        ...(oneState && rules.wiring === NO_RULES.wiring ? [] : [setting('wiring', 'Wiring')]),
+        ...(oneState && wirings[rules.wiring].suitsOneRoot ? [] : [setting('wiring', 'Wiring')]),
         ...(oneState ? [] : [{ value: changeLocation, label: 'Locations of the states' }]),
         ...(named && !oneState ? [setting('workspaces', 'Workspace')] : []),
         { value: showReport, label: 'Report', detail: 'The dry run, as `statesplit plan` prints it.' },

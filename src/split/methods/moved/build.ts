@@ -11,7 +11,6 @@ import { splitBackends } from '../../backends/environments.js';
 import type { BackendSplit } from '../../backends/split.js';
 import { noticesOfLeftOut } from '../../layout/left-out.js';
 import type { Split } from '../../model.js';
-import { remoteState } from '../../wirings/remote-state/wiring.js';
 import type { Wiring } from '../../wirings/wiring.js';
 import type { Layout } from '../method.js';
 import { childOf } from './child.js';
@@ -20,7 +19,7 @@ import { parentOf } from './parent.js';
 import { renderNestedMigration } from './runbook.js';
 
 function requestOf({ monolith, placement, code }: Split, wiring: Wiring, out: string): NestingRequest {
-  if (code && wiring === remoteState) return { ...code, placement, directory: monolith.directory, out };
+  if (code && wiring.suitsOneRoot) return { ...code, placement, directory: monolith.directory, out };
   const [cause, remedy] = code
     ? [
         `This method makes one root, so there is nothing for ${wiring.title} to wire.`,

@@ -11,6 +11,8 @@ import { procedure, totalMoves } from './procedure.js';
 export const stateMv: Method = {
   description: 'A script moves the state, and another undoes it.',
   keepsOneState: false,
+  splitsInPlace: true,
+  migratesUnits: true,
   divide(config, survey, placement): DividedCode {
     const distribution = distribute(survey, placement);
     return { config, survey, distribution, wires: wiresOf(survey.code, distribution) };

@@ -5,6 +5,8 @@ export const remoteState: Wiring = {
   title: 'remote state',
   description: "Roots read each other's outputs with terraform_remote_state.",
   runsInCopy: false,
+  splitsInPlace: true,
+  suitsOneRoot: true,
   connect: connectByRemoteState,
   complete: (built) => built,
   scriptFiles: () => [],
