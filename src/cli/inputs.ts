@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Args, Flags, type Interfaces } from '@oclif/core';
 import { StatesplitError } from '../base/diagnostic.js';
-import type { LoadOptions } from '../io/monolith.js';
+import type { LoadOptions } from '../io/root.js';
 import type { Assignment } from '../terraform/config/value-files.js';
 
 const repeatable = { multiple: true, multipleNonGreedy: true } as const;

@@ -18,8 +18,7 @@ import { type ChangeSet, checksumOf } from '../base/change-set.js';
 import { StatesplitError } from '../base/diagnostic.js';
 import type { OutputFile } from '../base/output-file.js';
 import { levelsUp, pathBetween } from '../base/paths.js';
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+import { SIGNALS } from './engine/scratch.js';
 
 function stats(path: string): Stats | undefined {
   return lstatSync(path, { throwIfNoEntry: false });

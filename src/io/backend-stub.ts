@@ -1,22 +1,14 @@
 import { readdirSync, writeFileSync } from 'node:fs';
-import { join, posix, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { EngineKind } from '../terraform/config/engine.js';
-import { codeFilesIn, isCodeFile, readHcl } from '../terraform/config/files.js';
+import { isCodeFile } from '../terraform/config/files.js';
 import type { Block, HclFile } from '../terraform/hcl/ast.js';
 import { applyEdits } from '../terraform/hcl/edit.js';
 import { textOf } from '../terraform/hcl/position.js';
 import { objectOrEmpty } from '../terraform/state/values.js';
+import { readCodeFiles } from './code-files.js';
 import { ENGINE_OWNED, levelsClimbed, mirrorParents } from './engine/mirror.js';
 import { linkTo } from './engine/scratch.js';
-import { diskTree } from './source-tree.js';
-
-/** The configuration files that an engine of this kind reads in a directory, overrides last. Errors name them under `label`. */
-export function readCodeFiles(directory: string, kind: EngineKind, label: string = ''): HclFile[] {
-  const tree = diskTree(directory);
-  return codeFilesIn(tree, '.', kind).map((name) =>
-    readHcl({ ...tree, read: () => tree.read(name) }, posix.join(label, name)),
-  );
-}
 
 /**
  * Builds, under `scratch`, a root with only what the engine needs to reach the state: it has no module

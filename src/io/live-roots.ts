@@ -1,4 +1,5 @@
 // Loads the roots that a move works on, each in the environments that it serves.
+
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { required, unique } from '../base/collections.js';
@@ -8,8 +9,9 @@ import { holdingsOfCode } from '../estate/graph/holdings.js';
 import { inEnvironment } from '../estate/rules/environments.js';
 import type { EnvironmentRule } from '../estate/rules/model.js';
 import type { LiveRoot } from '../split/move/model.js';
-import { readCodeFiles } from './backend-stub.js';
-import { engineFor, findStateOf, type LoadedRoot, type LoadOptions, loadRoots } from './monolith.js';
+import { declaredVariables, readCodeFiles } from './code-files.js';
+import { nameInPair } from './given-values.js';
+import { engineFor, environmentOf, findStateOf, type LoadedRoot, type LoadOptions, loadRoots } from './root.js';
 import { readRules } from './rules.js';
 import { loadSplit } from './split.js';
 import type { FoundState } from './state.js';
@@ -45,32 +47,20 @@ export async function optionsFor(
         varFiles: one.varFiles.filter(has),
         backendConfig: one.backendConfig.filter(has),
       }));
-  const code = given.assignments?.length ? readCodeFiles(directory, 'tofu') : [];
-  const declared = code.flatMap(({ body }) =>
-    body.blocks.flatMap(({ type, labels }) => (type === 'variable' ? labels : [])),
-  );
+  const declared = given.assignments?.length ? declaredVariables(readCodeFiles(directory, 'tofu')) : [];
   return {
     ...given,
     directory,
     rules: { ...rules, environments },
     assignments: given.assignments?.filter((one) =>
-      'file' in one ? has(one.file) : declared.includes(one.pair.split('=', 1)[0] ?? ''),
+      'file' in one ? has(one.file) : declared.includes(nameInPair(one.pair)),
     ),
     backendConfig: given.backendConfig?.filter(has),
   };
 }
 
-function environmentOf(root: LoadedRoot, found: FoundState | undefined): Environment {
-  const { environment: name, workspace, backend, backendConfig, backendFiles } = root;
-  const config = required(root.config, 'code');
-  const passed = config.valueFiles.filter(({ role }) => role === 'environment' || role === 'given');
-  return {
-    ...{ name, workspace, backend, backendConfig, backendFiles },
-    varFiles: passed.map(({ file }) => file.path),
-    state: found?.state,
-    stateEncrypted: found?.encrypted ?? false,
-    holdings: holdingsOfCode(config.root, found?.state),
-  };
+function withHoldings(root: LoadedRoot, found: FoundState | undefined): Environment {
+  return { ...environmentOf(root, found), holdings: holdingsOfCode(required(root.config, 'code').root, found?.state) };
 }
 
 /** `options` are those that `optionsFor` gave. With `state: false`, no state is read. */
@@ -88,7 +78,7 @@ export async function loadLiveRoot(options: LoadOptions): Promise<LiveRoot> {
   return {
     ...{ directory, rules, config, inputs: whole.inputs },
     engine: engineFor(first, found[0], options),
-    environments: [environmentOf(first, found[0]), ...others.map((root, at) => environmentOf(root, found[at + 1]))],
+    environments: [withHoldings(first, found[0]), ...others.map((root, at) => withHoldings(root, found[at + 1]))],
     links: new Set(
       paths.filter((path) => lstatSync(join(directory, path), { throwIfNoEntry: false })?.isSymbolicLink()),
     ),

@@ -42,13 +42,6 @@ export function writeMove({ folder, source, changes, out, files }: MoveFiles): v
     applyChanges(changeSetOf(folder, changes, source));
   } catch (error) {
     rmSync(existed ? join(out, 'migration') : out, { recursive: true, force: true });
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === undefined) throw error;
-    const remedy = 'Check the free space and your permissions, then run it again.';
-    throw new StatesplitError({
-      code: 'cannot-write',
-      cause: `The move could not be written (${code}), so nothing was.`,
-      remedy,
-    });
+    throw error;
   }
 }

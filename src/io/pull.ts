@@ -9,6 +9,7 @@ import { writeBackendStub } from './backend-stub.js';
 import { type EngineResult, engineFailure, runEngine, withEarlyValues } from './engine/run.js';
 import { withScratch } from './engine/scratch.js';
 import { dataDirectory, localStatePath } from './engine/workspace.js';
+import { mapBackendFiles } from './given-values.js';
 
 /** A root and how to run the engine in it. Relative paths start at `directory`. */
 export interface RootAccess {
@@ -74,8 +75,8 @@ export function inBackendStub(
     }
     const noPlugins = join(scratch, 'no-plugins');
     mkdirSync(noPlugins);
-    const settings = (root.backendConfig ?? []).map(
-      (setting) => `-backend-config=${setting.includes('=') ? setting : resolve(root.directory, setting)}`,
+    const settings = mapBackendFiles(root.backendConfig, (path) => resolve(root.directory, path)).map(
+      (setting) => `-backend-config=${setting}`,
     );
     // `init` opens the workspace too, so it is not told of one until that is known to exist.
     const start = isCloud ? run : runnerIn(stub, root, undefined);
@@ -105,11 +106,12 @@ export function decryptState(encrypted: Uint8Array, root: RootAccess, name: stri
   });
 }
 
+export function valueArguments({ directory, varFiles = [], vars = [] }: RootAccess): string[] {
+  return [...varFiles.map((file) => `-var-file=${resolve(directory, file)}`), ...vars.map((pair) => `-var=${pair}`)];
+}
+
 function runnerIn(stub: string, root: RootAccess, workspace: string | undefined): Run {
-  const values = [
-    ...(root.varFiles ?? []).map((file) => `-var-file=${resolve(root.directory, file)}`),
-    ...(root.vars ?? []).map((pair) => `-var=${pair}`),
-  ];
+  const values = valueArguments(root);
   // On HCP Terraform a plan would otherwise start a remote run.
   const env = { ...root.env, TF_DATA_DIR: undefined, TF_WORKSPACE: workspace, TF_FORCE_LOCAL_BACKEND: '1' };
   return (...args) =>

@@ -1,11 +1,11 @@
-import { type Dirent, existsSync, readdirSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { collecting, type Diagnostic } from '../base/diagnostic.js';
 import { pathBetween } from '../base/paths.js';
 import { linkRoots } from '../estate/repository/link.js';
 import type { RootCode, UnreadRoot } from '../estate/repository/model.js';
 import { evaluateAlone, textsOf } from '../estate/repository/possible-values.js';
-import { UNIT_FILE } from '../split/wirings/terragrunt/read-unit.js';
+import { UNIT_FILE } from '../estate/terragrunt-unit.js';
 import type { Backend } from '../terraform/backend/model.js';
 import { readBackend } from '../terraform/backend/read.js';
 import type { EngineKind } from '../terraform/config/engine.js';
@@ -15,7 +15,8 @@ import type { Configuration, Module, SourceTree } from '../terraform/config/mode
 import { rootResolver } from '../terraform/config/values.js';
 import type { HclFile } from '../terraform/hcl/ast.js';
 import { attributeOf, blocksOf } from '../terraform/hcl/query.js';
-import { diskTree } from './source-tree.js';
+import { diskTree, entriesOf } from './source-tree.js';
+import { holdsSplit } from './split.js';
 
 const SKIPPED = /^\.|^node_modules$|^terraform\.tfstate\.d$/;
 const PARTIAL_BACKEND = /\.tfbackend$|backend.*\.(hcl|conf|config|tfvars)$/i;
@@ -30,15 +31,6 @@ export interface FoundRoots {
 export function repositoryTop(directory: string): string | undefined {
   if (existsSync(join(directory, '.git'))) return directory;
   return dirname(directory) === directory ? undefined : repositoryTop(dirname(directory));
-}
-
-function entriesOf(directory: string): Dirent[] {
-  try {
-    return readdirSync(directory, { withFileTypes: true });
-  } catch {
-    // A directory that is closed to this user holds none of their roots.
-    return [];
-  }
 }
 
 function directoriesWithCode(directory: string): string[] {
@@ -126,7 +118,7 @@ export function findRootsUnder(given: string, engine: EngineKind): FoundRoots {
 
 /** Whether a directory is a root of a generated split, and another root of that split reads its remote state. */
 export function isReadBySibling(given: string): boolean {
-  if (!existsSync(join(given, '..', 'migration', 'migration.json')) || !existsSync(given)) return false;
+  if (!holdsSplit(join(given, '..')) || !existsSync(given)) return false;
   const directory = realpathSync(given);
   const { reads } = linkRoots(findRootsUnder(dirname(directory), 'tofu').roots);
   return reads.some(

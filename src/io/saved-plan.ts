@@ -4,10 +4,15 @@ import type { Placement } from '../placement/model.js';
 import { placementOf } from '../placement/restore.js';
 import type { SplitPlan } from '../split/plan/model.js';
 import { parsePlan } from '../split/plan/parse.js';
-import { type LoadOptions, loadMonolith } from './monolith.js';
+import { DEFAULT_WORKSPACE } from '../terraform/backend/model.js';
+import { loadMonolith } from './monolith.js';
+import type { LoadOptions } from './root.js';
 import { diskTree } from './source-tree.js';
 
-/** Loads a monolith with the options that a stored plan was made with. Flags still win. Unless it `hasSameUnits`, the rules may name other keys. */
+/**
+ * Loads a monolith with the options that a stored plan was made with. Flags still win. With `hasSameUnits`, the plan
+ * and not the rules says which blocks are parted by key.
+ */
 export async function loadAsPlanned(
   path: string,
   options: LoadOptions,
@@ -18,7 +23,7 @@ export async function loadAsPlanned(
   const { pins = [], parts, layers } = saved.options ?? {};
   const monolith = await loadMonolith({
     ...options,
-    workspace: options.workspace ?? (saved.environments || workspace === 'default' ? undefined : workspace),
+    workspace: options.workspace ?? (saved.environments || workspace === DEFAULT_WORKSPACE ? undefined : workspace),
     overrides: {
       by: saved.by,
       ...(parts !== undefined && { parts }),

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { compareText } from '../base/collections.js';
 import { StatesplitError } from '../base/diagnostic.js';
@@ -9,6 +9,15 @@ export function withDataDirectory(tree: SourceTree, dataDirectory: string): Sour
   const found = (path: string): string =>
     path.replace(/^\.terraform(?=\/.*(modules\.json|\.tfstate)$)/, () => resolve(dataDirectory));
   return { ...tree, kind: (path) => tree.kind(found(path)), read: (path) => tree.read(found(path)) };
+}
+
+/** None for a directory that is missing, or that this user may not list. */
+export function entriesOf(directory: string): Dirent[] {
+  try {
+    return readdirSync(directory, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
+  } catch {
+    return [];
+  }
 }
 
 export function diskTree(directory: string): SourceTree {

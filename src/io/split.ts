@@ -6,8 +6,7 @@ import { type EnvironmentInputs, mixedInputs } from '../estate/rules/environment
 import { migrationsOf } from '../split/migration/environments.js';
 import type { Migration } from '../split/migration/model.js';
 import { parseMigration } from '../split/migration/parse.js';
-import type { Assignment } from '../terraform/config/value-files.js';
-import { fromRoot } from './environments.js';
+import { type GivenFlags, givenInputs } from './environments.js';
 
 /** A directory that `generate` wrote. Paths are absolute. */
 export interface GeneratedSplit {
@@ -17,34 +16,31 @@ export interface GeneratedSplit {
   readonly stateFile: string | undefined;
 }
 
+const MIGRATION_FILE = 'migration/migration.json';
+
+/** Whether `generate` wrote this directory. */
+export function holdsSplit(directory: string): boolean {
+  return existsSync(join(directory, MIGRATION_FILE));
+}
+
 export function loadSplit(out: string): GeneratedSplit {
-  const path = join(out, 'migration', 'migration.json');
-  if (!existsSync(path)) {
-    const isInside = existsSync(join(out, '..', 'migration', 'migration.json'));
+  if (!holdsSplit(out)) {
     throw new StatesplitError({
       code: 'not-a-split',
       where: out,
       cause: existsSync(out)
         ? 'This is not a generated split: it has no migration/migration.json.'
         : 'There is no such directory.',
-      remedy: isInside
+      remedy: holdsSplit(join(out, '..'))
         ? `Name its parent, ${join(out, '..')}.`
         : 'Name the directory that `statesplit generate --out` wrote.',
     });
   }
+  const path = join(out, MIGRATION_FILE);
   const migration = parseMigration(decodeText(readFileSync(path), path), path);
   const absolute = (stored: string | undefined): string | undefined => stored && resolve(out, 'migration', stored);
   const { directory, stateFile } = migration.monolith;
   return { out: resolve(out), migration, monolithDirectory: absolute(directory), stateFile: absolute(stateFile) };
-}
-
-/** The flags that could bring one environment's values or state to another. */
-interface GivenFlags {
-  readonly env?: string | undefined;
-  readonly state?: string | false | undefined;
-  readonly workspace?: string | undefined;
-  readonly assignments?: readonly Assignment[] | undefined;
-  readonly backendConfig?: readonly string[] | undefined;
 }
 
 /** The split once for each environment, or for the one that `--env` names. */
@@ -55,18 +51,9 @@ export function splitsOf(split: GeneratedSplit, given: GivenFlags): GeneratedSpl
     ...monolith,
     name: environment,
   });
-  const fromMonolith = (item: string): string => (item.includes('=') ? item : fromRoot(monolithDirectory, item));
   if (migration.environments) {
-    throwIfAny(
-      mixedInputs(migrationsOf(migration).map(inputsOf), chosen.map(inputsOf), {
-        workspace: given.workspace,
-        varFiles: (given.assignments ?? []).flatMap((one) =>
-          'file' in one ? fromRoot(monolithDirectory, one.file) : [],
-        ),
-        backendConfig: (given.backendConfig ?? []).map(fromMonolith),
-        hasStateFile: typeof given.state === 'string',
-      }),
-    );
+    const all = migrationsOf(migration).map(inputsOf);
+    throwIfAny(mixedInputs(all, chosen.map(inputsOf), givenInputs(monolithDirectory, given)));
   }
   return chosen.map((one) => ({ ...split, migration: one }));
 }

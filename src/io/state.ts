@@ -1,13 +1,13 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { isAbsolute, join, relative, resolve } from 'node:path';
 import { StatesplitError } from '../base/diagnostic.js';
+import { UNIT_FILE } from '../estate/terragrunt-unit.js';
 import type { Backend } from '../terraform/backend/model.js';
-import { DEFAULT_WORKSPACE } from '../terraform/backend/model.js';
 import type { Engine } from '../terraform/config/engine.js';
 import { refuseFenced } from '../terraform/state/fence.js';
 import { MAX_STATE_BYTES, stateError } from '../terraform/state/problems.js';
 import { readState, type StoredState } from '../terraform/state/read.js';
-import { localStatePath } from './engine/workspace.js';
+import { localStatePath, localWorkspaces } from './engine/workspace.js';
 import { decryptState, pullState, type RootAccess } from './pull.js';
 
 export interface StateSearch extends RootAccess {
@@ -108,10 +108,9 @@ async function fromBackend(type: string, search: StateSearch): Promise<FoundStat
 }
 
 function noLocalState(file: string, { directory, workspace, backend }: StateSearch): StatesplitError {
-  const holder = dirname(dirname(localStatePath(directory, 'any', backend?.settings)));
-  const candidates = [DEFAULT_WORKSPACE, ...(existsSync(holder) ? readdirSync(holder).sort() : [])];
+  const candidates = localWorkspaces(directory, backend?.settings);
   const others = candidates.filter((name) => existsSync(localStatePath(directory, name, backend?.settings)));
-  const terragrunt = existsSync(join(directory, 'terragrunt.hcl'));
+  const terragrunt = existsSync(join(directory, UNIT_FILE));
   return new StatesplitError({
     code: 'no-state',
     where: shown(file),

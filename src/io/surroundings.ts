@@ -1,6 +1,5 @@
 // What the rest of a git repository has to do with one root.
 
-import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { getOrCreate, groupBy, unique } from '../base/collections.js';
 import { collecting, formatPlace } from '../base/diagnostic.js';
@@ -16,7 +15,7 @@ import type { EngineKind } from '../terraform/config/engine.js';
 import { placeOf, whereIs } from '../terraform/hcl/position.js';
 import { linesWith } from './git-files.js';
 import { findRootsUnder, repositoryTop } from './repository.js';
-import { loadSplit } from './split.js';
+import { holdsSplit, loadSplit } from './split.js';
 
 /** Whether a path lies in a split that was generated from the monolith, and so names it by design. */
 function inSplitOf(top: string, monolith: string): (path: string) => boolean {
@@ -24,9 +23,7 @@ function inSplitOf(top: string, monolith: string): (path: string) => boolean {
   const isInside = (directory: string): boolean =>
     getOrCreate(known, directory, () => {
       const out = join(top, directory);
-      const split = existsSync(join(out, 'migration', 'migration.json'))
-        ? collecting([], () => loadSplit(out))
-        : undefined;
+      const split = holdsSplit(out) ? collecting([], () => loadSplit(out)) : undefined;
       return split?.monolithDirectory === monolith || (directory !== '.' && isInside(posix.dirname(directory)));
     });
   return isInside;

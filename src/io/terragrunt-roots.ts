@@ -1,6 +1,5 @@
 // Loads Terragrunt units as the environments of one root module.
 
-import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { required } from '../base/collections.js';
 import { StatesplitError } from '../base/diagnostic.js';
@@ -8,6 +7,7 @@ import { pathBetween } from '../base/paths.js';
 import { chooseEnvironments, inEnvironment } from '../estate/rules/environments.js';
 import { METHODS, NO_RULES, type Rules, WIRINGS } from '../estate/rules/model.js';
 import { UNIT_FILE } from '../estate/terragrunt-unit.js';
+import { localTree } from '../split/layout/carry-modules.js';
 import { methods } from '../split/methods/index.js';
 import { requireGenerated } from '../split/roots/generated-files.js';
 import { wirings } from '../split/wirings/index.js';
@@ -16,14 +16,15 @@ import { readBackend } from '../terraform/backend/read.js';
 import type { Engine } from '../terraform/config/engine.js';
 import { isValueFile, readHcl } from '../terraform/config/files.js';
 import { type ConfigurationInputs, loadConfiguration } from '../terraform/config/load.js';
-import type { Configuration, Module, SourceTree } from '../terraform/config/model.js';
+import type { Configuration, SourceTree } from '../terraform/config/model.js';
 import { autoLoaded } from '../terraform/config/value-files.js';
 import { rootResolver } from '../terraform/config/values.js';
 import { literalValue } from '../terraform/hcl/literal.js';
 import { findEngine } from './engine/find.js';
 import { installedSchemas } from './engine/schemas.js';
 import { findWorkspace } from './engine/workspace.js';
-import type { LoadedRoot, LoadedRoots, LoadOptions } from './monolith.js';
+import { findGivenFile, mapVarFiles, nameInPair, variablesIn } from './given-values.js';
+import type { LoadedRoot, LoadedRoots, LoadOptions } from './root.js';
 import { diskTree } from './source-tree.js';
 import type { FoundUnit } from './terragrunt/find-units.js';
 import { type StagedUnit, stageUnit } from './terragrunt/stage.js';
@@ -64,33 +65,27 @@ function codeTree({ workingDirectory, tree: own }: StagedUnit): SourceTree {
 
 /** The plain values that a unit gives, as far as paths and backends may be made from them. */
 function valuesOf(unit: StagedUnit): Map<string, string> {
-  const environment = Object.entries({ ...process.env, ...unit.env }).flatMap(([name, value = '']) =>
-    name.startsWith('TF_VAR_') ? [[name.slice('TF_VAR_'.length), value] as const] : [],
-  );
   const automatic = autoLoaded(unit.tree.list('.')).map((name) => ({ file: join(unit.directory, name) }));
   const given = [...automatic, ...unit.assignments].flatMap((one): (readonly [string, string])[] => {
-    if ('pair' in one) return [[one.pair.replace(/=.*/s, ''), one.pair.replace(/^.*?=/s, '')]];
+    if ('pair' in one) return [[nameInPair(one.pair), one.pair.replace(/^.*?=/s, '')]];
     const { attributes } = readHcl(unit.tree, pathBetween(unit.directory, one.file)).body;
     return attributes
       .map(({ name, value }) => [name, literalValue(value)])
       .map(([name, value]) => [String(name), typeof value === 'string' ? value : JSON.stringify(value ?? null)]);
   });
-  return new Map([...environment, ...given]);
+  return new Map([...variablesIn({ ...process.env, ...unit.env }), ...given]);
 }
 
 /** Every file of the root and of its local modules that Terragrunt does not generate, as one text. */
 function codeOf({ root }: Configuration, { generated }: StagedUnit): string {
-  const modules = new Set<Module>([root]);
-  for (const { calls } of modules)
-    for (const { local, module } of calls.values()) if (local && module) modules.add(module);
-  const files = [...modules].flatMap(({ files }) => files).filter(({ path }) => !generated.has(path));
+  const files = [...localTree(root)].flatMap(({ files }) => files).filter(({ path }) => !generated.has(path));
   return JSON.stringify(files.map(({ path, text }) => [path, text]));
 }
 
-function engineOf({ directory }: FoundUnit, rules: Rules, options: LoadOptions): Engine {
-  const remembered = options.rememberedEngine ?? (rules.engine && { kind: rules.engine, command: rules.engine });
+function engineOf({ directory }: FoundUnit, options: LoadOptions): Engine {
+  const remembered = options.rememberedEngine;
   const flag = options.engine ?? (process.env.STATESPLIT_ENGINE || remembered ? undefined : process.env.TG_TF_PATH);
-  return findEngine({ flag, ...(remembered && { remembered }), hints: { directory } });
+  return findEngine({ flag, remembered, hints: { directory } });
 }
 
 /** `directory` is the one that the user named, and `found` the units that it stands for. */
@@ -106,20 +101,16 @@ export async function loadUnits(
   const chosen = found.filter(({ name }) => name === undefined || wanted.includes(name));
   if (typeof options.state === 'string' && chosen.length > 1)
     refuse('environments-mixed', '--state', 'Each unit has a state of its own.', 'Say whose this is with --env.');
-  const engine = engineOf(required(chosen[0], 'a unit'), rules, options);
-  const assignments = options.assignments?.map((one) => ('file' in one ? { file: locate(one.file, directory) } : one));
-
+  const engine = engineOf(required(chosen[0], 'a unit'), options);
+  const assignments = mapVarFiles(options.assignments, (path) => findGivenFile(directory, path) ?? resolve(path));
   const loaded: { name: string | undefined; unit: StagedUnit; inputs: ConfigurationInputs; config: Configuration }[] =
     [];
   for (const { name, directory: place } of chosen) {
     const unit = { ...(await stageUnit(place, engine)), namedAs: directory };
-    const fromCode = assignments?.map((one) =>
-      'file' in one ? { file: pathBetween(unit.workingDirectory, one.file) } : one,
-    );
     const inputs = {
       tree: codeTree(unit),
       engine: engine.kind,
-      assignments: fromCode,
+      assignments: mapVarFiles(assignments, (path) => pathBetween(unit.workingDirectory, path)),
       environment: valuesOf(unit),
       schemaOf: installedSchemas(unit.workingDirectory, engine),
     };
@@ -162,7 +153,7 @@ export async function loadUnits(
       directory: workingDirectory,
       environment: name,
       workspace: workspaceAfterInit(backend, findWorkspace({ directory: workingDirectory, flag, env })),
-      inputs: { ...own, assignments: [...unit.assignments, ...(assignments ?? [])] },
+      inputs: { ...own, assignments: [...unit.assignments, ...assignments] },
       backendFiles: [],
     };
   });
@@ -173,8 +164,4 @@ export async function loadUnits(
 export async function loadUnit(directory: string, options: LoadOptions): Promise<LoadedRoot> {
   requireGenerated(directory, diskTree(directory), UNIT_FILE, 'root-missing');
   return (await loadUnits(directory, [{ name: undefined, directory }], NO_RULES, options))[0];
-}
-
-function locate(path: string, directory: string): string {
-  return [resolve(directory, path), resolve(path)].find((candidate) => existsSync(candidate)) ?? resolve(path);
 }

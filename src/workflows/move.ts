@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { unique } from '../base/collections.js';
-import { type Diagnostic, StatesplitError, throwIfAny } from '../base/diagnostic.js';
+import { StatesplitError, throwIfAny } from '../base/diagnostic.js';
 import type { Notice } from '../base/notice.js';
 import { levelsUp, pathBetween } from '../base/paths.js';
 import { unlistedEnvironments } from '../estate/environment-notices.js';
@@ -9,10 +9,11 @@ import { type CodeSurvey, surveyCode } from '../estate/graph/from-code.js';
 import { linkRoots } from '../estate/repository/link.js';
 import { isRetired } from '../estate/repository/marks.js';
 import type { RootCode } from '../estate/repository/model.js';
+import { UNIT_FILE } from '../estate/terragrunt-unit.js';
 import { loadLiveRoot, optionsFor } from '../io/live-roots.js';
-import type { LoadOptions } from '../io/monolith.js';
 import { type MoveFiles, requireEmptyOut } from '../io/move-files.js';
 import { findRootsUnder, readRootCode, repositoryTop } from '../io/repository.js';
+import type { LoadOptions } from '../io/root.js';
 import { realOut } from '../io/write-split.js';
 import { methods } from '../split/methods/index.js';
 import { movableUnits } from '../split/move/divide.js';
@@ -39,10 +40,6 @@ export interface PreparedMove extends MoveFiles {
 /** Gives the absolute directory that each leaving unit goes to. */
 type Choose = (source: LiveRoot, survey: CodeSurvey) => Promise<Map<string, string>> | Map<string, string>;
 
-function refuse(problem: Diagnostic): never {
-  throw new StatesplitError(problem);
-}
-
 const isInside = (directory: string, path: string): boolean => levelsUp(pathBetween(directory, path)) === 0;
 
 /** Readers are looked for in the whole repository, or else beside the roots. */
@@ -56,7 +53,7 @@ function folderOf(directories: readonly string[], start: string): string {
 function rootIn(directory: string, where: string): RootCode | undefined {
   if (!existsSync(directory)) return undefined;
   if (!statSync(directory).isDirectory())
-    refuse({
+    throw new StatesplitError({
       code: 'no-directory',
       where,
       cause: 'This is not a directory.',
@@ -65,7 +62,7 @@ function rootIn(directory: string, where: string): RootCode | undefined {
   const root = readRootCode(directory, directory, 'tofu');
   const wiring = otherWiringOf(root);
   if (wiring) {
-    refuse({
+    throw new StatesplitError({
       code: 'move-wiring',
       where,
       cause: `This root is wired by ${wiring}, and a move writes and rewires only terraform_remote_state.`,
@@ -73,14 +70,14 @@ function rootIn(directory: string, where: string): RootCode | undefined {
     });
   }
   if (isRetired(root))
-    refuse({
+    throw new StatesplitError({
       code: 'move-retired',
       where,
       cause: 'This root is retired.',
       remedy: 'Name a root that is in use, or a new directory.',
     });
   if (!root.config && readdirSync(directory).some((name) => /\.tfstate/.test(name)))
-    refuse({
+    throw new StatesplitError({
       code: 'no-code',
       where,
       cause: 'There is a state here, and no code.',
@@ -107,7 +104,7 @@ async function prepare(
   requireEmptyOut(shownOut);
   const newNames = parseRenames(renames);
   if (!rootIn(directory, directory))
-    refuse({
+    throw new StatesplitError({
       code: 'no-code',
       where: directory,
       cause: existsSync(directory) ? 'There are no .tf files here.' : 'There is no such directory.',
@@ -126,7 +123,7 @@ async function prepare(
   const folder = folderOf([source.directory, ...destinations], source.directory);
   const out = realOut(shownOut);
   if (destinations.some((destination) => isInside(out, destination)))
-    refuse({
+    throw new StatesplitError({
       code: 'out-not-empty',
       where: `--out ${shownOut}`,
       cause: 'A new root would lie in it.',
@@ -168,7 +165,7 @@ async function prepare(
         : [],
     );
   for (const root of unique(around(around([...live.keys()])))) {
-    if (live.has(root) || existsSync(join(root, 'terragrunt.hcl'))) continue;
+    if (live.has(root) || existsSync(join(root, UNIT_FILE))) continue;
     live.set(
       root,
       await load(root, false).catch((error: unknown) =>
@@ -197,7 +194,7 @@ async function prepare(
 export function prepareMove(globs: readonly string[], to: string, options: MoveOptions): Promise<PreparedMove> {
   const destination = realOut(to);
   if (destination === realOut(options.directory))
-    refuse({
+    throw new StatesplitError({
       code: 'bad-usage',
       where: `--to ${to}`,
       cause: 'This is the root that the units are in.',
@@ -219,7 +216,7 @@ export function prepareSplitBeside(options: MoveOptions): Promise<PreparedMove> 
       !methods[rules.method].splitsInPlace ||
       !wirings[rules.wiring].splitsInPlace
     ) {
-      refuse({
+      throw new StatesplitError({
         code: 'bad-usage',
         where: options.directory,
         cause:
@@ -238,7 +235,7 @@ export function prepareSplitBeside(options: MoveOptions): Promise<PreparedMove> 
       ])
       .filter(([, home]) => home !== directory);
     if (leaving.length === 0)
-      refuse({
+      throw new StatesplitError({
         code: 'nothing-to-split',
         where: options.directory,
         cause: 'Every unit would stay where it is.',

@@ -4,7 +4,7 @@ import { type ChangeSet, changeSetOf } from '../base/change-set.js';
 import { unique } from '../base/collections.js';
 import { StatesplitError } from '../base/diagnostic.js';
 import { fromRoot } from '../io/environments.js';
-import { type LoadOptions, loadRoot } from '../io/monolith.js';
+import { type LoadOptions, loadRoot } from '../io/root.js';
 import { loadAsPlanned } from '../io/saved-plan.js';
 import { diskTree } from '../io/source-tree.js';
 import { type GeneratedSplit, loadSplit } from '../io/split.js';

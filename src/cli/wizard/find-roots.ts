@@ -1,24 +1,16 @@
-import { type Dirent, readdirSync } from 'node:fs';
+import type { Dirent } from 'node:fs';
 import { join } from 'node:path';
-import { compareText } from '../../base/collections.js';
 import { UNIT_FILE } from '../../estate/terragrunt-unit.js';
+import { entriesOf } from '../../io/source-tree.js';
+import { isCodeFile } from '../../terraform/config/files.js';
 
-const CODE = /\.(tf|tofu)(\.json)?$/;
 /** Only a root is initialised, given values, or has a state. */
 const ROOT_SIGN = /\.tfstate(\.d)?$|\.tfvars(\.json)?$|^\.terraform(\.lock\.hcl)?$|^backend\.|^statesplit\.yaml$/;
 const DEEPEST = 5;
 const MOST_DIRECTORIES = 3000;
 
-function entriesOf(directory: string): Dirent[] {
-  try {
-    return readdirSync(directory, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
-  } catch {
-    return [];
-  }
-}
-
 function holdsMonolith(entries: readonly Dirent[]): boolean {
-  return entries.some(({ name }) => CODE.test(name) || name === 'terraform.tfstate' || name === UNIT_FILE);
+  return entries.some(({ name }) => isCodeFile(name) || name === 'terraform.tfstate' || name === UNIT_FILE);
 }
 
 /** `start` if it holds code or a state. Otherwise the directories under it that do, the likeliest roots first. */
@@ -40,7 +32,7 @@ export function findRoots(start: string): string[] {
 }
 
 /** The workspaces that have a local state. A remote backend's are not listed: asking it can create one. */
-export function localWorkspaces(directory: string): string[] {
+export function workspacesOnDisk(directory: string): string[] {
   return entriesOf(join(directory, 'terraform.tfstate.d'))
     .filter((entry) => entry.isDirectory())
     .map(({ name }) => name);

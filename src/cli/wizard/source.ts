@@ -1,11 +1,13 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { shellWord } from '../../base/quote.js';
 import type { Monolith } from '../../estate/monolith.js';
 import { heldUnits } from '../../estate/rules/edit.js';
 import { RULES_FILE_NAME } from '../../estate/rules/model.js';
 import { parseRulesText } from '../../estate/rules/parse.js';
-import { type LoadOptions, loadMonolith } from '../../io/monolith.js';
+import { loadMonolith } from '../../io/monolith.js';
+import type { LoadOptions } from '../../io/root.js';
+import { diskTree } from '../../io/source-tree.js';
 import { place } from '../../placement/place.js';
 import { withoutWireParameters } from '../../placement/wire-parameters.js';
 import { type RulesFile, readRulesFile } from './rules-file.js';
@@ -28,11 +30,7 @@ export interface Source {
 }
 
 export function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
+  return diskTree('.').kind(path) === 'file';
 }
 
 export async function loadSource(options: WizardOptions): Promise<Source> {

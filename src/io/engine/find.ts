@@ -21,7 +21,7 @@ export interface EngineSearch {
   readonly env?: Environment;
   readonly hints?: EngineHints;
   /** The engine that an earlier run chose, which only an explicit choice overrides. */
-  readonly remembered?: Engine;
+  readonly remembered?: Engine | undefined;
 }
 
 /**

@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { entriesOf } from '../source-tree.js';
 import { linkTo } from './scratch.js';
 
 /** Names that the engine writes to, or would offer to migrate into a backend. */
@@ -29,20 +30,11 @@ export function mirrorParents(directory: string, scratch: string, levels: number
     copy = join(copy, basename(original) || 'root');
     mkdirSync(copy);
     const next = chain[index + 1];
-    for (const name of next === undefined ? [] : listable(original)) {
+    for (const { name } of next === undefined ? [] : entriesOf(original)) {
       if (join(original, name) !== next) linkTo(join(original, name), join(copy, name));
     }
   });
   return copy;
-}
-
-/** A parent may allow passing through it, and no more. */
-function listable(directory: string): string[] {
-  try {
-    return readdirSync(directory);
-  } catch {
-    return [];
-  }
 }
 
 function ancestry(directory: string): string[] {

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { StatesplitError } from '../../base/diagnostic.js';
 import { DEFAULT_WORKSPACE } from '../../terraform/backend/model.js';
 import type { Environment } from '../../terraform/config/engine.js';
+import { diskTree } from '../source-tree.js';
 
 /** Where `init` keeps what it installs for a root. */
 export function dataDirectory(directory: string, env: Environment = process.env): string {
@@ -36,4 +37,10 @@ export function localStatePath(
 ): string {
   if (workspace === DEFAULT_WORKSPACE) return resolve(directory, String(path || 'terraform.tfstate'));
   return resolve(directory, String(workspace_dir || 'terraform.tfstate.d'), workspace, 'terraform.tfstate');
+}
+
+/** The workspaces that the local backend has, or may have. */
+export function localWorkspaces(directory: string, settings?: Readonly<Record<string, unknown>>): string[] {
+  const holder = dirname(dirname(localStatePath(directory, 'any', settings)));
+  return [DEFAULT_WORKSPACE, ...diskTree(holder).list('.')];
 }

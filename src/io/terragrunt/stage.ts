@@ -55,7 +55,7 @@ function renderDrafts(drafts: readonly DraftUnit[], engine: Engine): ReturnType<
       if (error instanceof StatesplitError) return error;
       throw error;
     });
-  // One at a time: two would initialise a dependency that they share at once.
+  // One at a time, or two could initialise the same dependency at once.
   const inTurn = pLimit(1);
   return withDrafts(drafts, () => Promise.all(drafts.map((draft) => inTurn(render, draft))));
 }

@@ -1,4 +1,5 @@
 // A folder of roots, whoever wrote them: each root by itself, and then what lies between them.
+
 import { groupBy } from '../../base/collections.js';
 import { StatesplitError } from '../../base/diagnostic.js';
 import { findingsAcross } from '../../check/across-states.js';
@@ -12,8 +13,8 @@ import { isRetired } from '../../estate/repository/marks.js';
 import type { Repository, RootCode, UnreadRoot } from '../../estate/repository/model.js';
 import { edgesOf, orderOf } from '../../estate/repository/order.js';
 import { optionsFor } from '../../io/live-roots.js';
-import { type LoadOptions, loadRoots } from '../../io/monolith.js';
 import { findRootsUnder } from '../../io/repository.js';
+import { type LoadOptions, loadRoots } from '../../io/root.js';
 import { readRules } from '../../io/rules.js';
 import type { EngineKind } from '../../terraform/config/engine.js';
 import { isFence } from '../../terraform/state/fence.js';

@@ -8,7 +8,8 @@ import { heldSecrets } from '../../check/secrets/by-component.js';
 import { secretsInState } from '../../check/secrets/in-state.js';
 import type { Rules } from '../../estate/rules/model.js';
 import { findEngine } from '../../io/engine/find.js';
-import { type LoadOptions, loadRoot } from '../../io/monolith.js';
+import { nameInPair } from '../../io/given-values.js';
+import { type LoadOptions, loadRoot } from '../../io/root.js';
 import { diskTree } from '../../io/source-tree.js';
 import { loadSplit, splitsOf } from '../../io/split.js';
 import { loadUnit } from '../../io/terragrunt-roots.js';
@@ -118,7 +119,7 @@ function componentOptions(
 ): LoadOptions {
   const { directory, workspace, varFiles, variables, backendConfig, ownSettings } = component;
   const declared = (options.assignments ?? []).filter(
-    (one) => 'file' in one || variables.includes(one.pair.split('=', 1)[0] ?? ''),
+    (one) => 'file' in one || variables.includes(nameInPair(one.pair)),
   );
   const given = options.backendConfig ?? [];
   // The operator's settings are the monolith's, and must not point every root at its state.

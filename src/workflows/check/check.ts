@@ -1,15 +1,15 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { StatesplitError } from '../../base/diagnostic.js';
 import type { CheckReport } from '../../base/findings.js';
 import { assembleReport } from '../../check/assemble.js';
 import { isRetired } from '../../estate/repository/marks.js';
+import { UNIT_FILE } from '../../estate/terragrunt-unit.js';
 import { findEngine } from '../../io/engine/find.js';
-import type { LoadOptions } from '../../io/monolith.js';
 import { findRootsUnder } from '../../io/repository.js';
+import type { LoadOptions } from '../../io/root.js';
 import { diskTree } from '../../io/source-tree.js';
+import { holdsSplit } from '../../io/split.js';
 import { fencesIn, isFenceOfMove } from '../../split/move/fences.js';
-import { UNIT_FILE } from '../../split/wirings/terragrunt/read-unit.js';
 import { STATE_FILE } from '../../terraform/backend/kinds.js';
 import { isCodeFile } from '../../terraform/config/files.js';
 import { checkFolder, type Folder, readFolder, withWires } from './check-folder.js';
@@ -56,7 +56,7 @@ export async function check(
       remedy: 'Leave one of the two flags out.',
     });
   }
-  const isSplit = existsSync(join(directory, 'migration', 'migration.json'));
+  const isSplit = holdsSplit(directory);
   if (isSplit && typeof state === 'string') {
     throw new StatesplitError({
       code: 'state-of-split',

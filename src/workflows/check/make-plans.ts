@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { StatesplitError } from '../../base/diagnostic.js';
 import type { DriftInputs } from '../../check/drift/context.js';
 import { countPlanned, type EnginePlan, mixesDriftAndChanges, whyPartial } from '../../check/drift/engine-plan.js';
@@ -8,6 +8,7 @@ import { type EngineResult, engineFailure, runEngine, withEarlyValues } from '..
 import { withScratch } from '../../io/engine/scratch.js';
 import { dataDirectory } from '../../io/engine/workspace.js';
 import type { RootAccess } from '../../io/pull.js';
+import { valueArguments } from '../../io/pull.js';
 import { DATA_DIRECTORY_VARIABLE } from '../../split/roots/environment-guard.js';
 import { describeLocation } from '../../terraform/backend/location.js';
 import { readBackend } from '../../terraform/backend/read.js';
@@ -43,11 +44,7 @@ export function makePlans(
     const env = { ...root.env, TF_WORKSPACE: workspace, ...(initialised ? {} : ownData) };
     const inputFile = join(scratch, 'inputs.tfvars.json');
     if (subject.inputs) writeFileSync(inputFile, subject.inputs, { mode: 0o600 });
-    const values = [
-      ...(subject.inputs ? [`-var-file=${inputFile}`] : []),
-      ...(root.varFiles ?? []).map((file) => `-var-file=${resolve(directory, file)}`),
-      ...(root.vars ?? []).map((pair) => `-var=${pair}`),
-    ];
+    const values = [...(subject.inputs ? [`-var-file=${inputFile}`] : []), ...valueArguments(root)];
     const hasConstant = [...(subject.config?.root.variables.values() ?? [])].some((one) => isSet(one, 'const'));
     const run = async (remedy: string, command: string, ...args: string[]): Promise<EngineResult> => {
       const start = (given: readonly string[]): Promise<EngineResult> =>

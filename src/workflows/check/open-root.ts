@@ -2,8 +2,8 @@ import { basename } from 'node:path';
 import { StatesplitError } from '../../base/diagnostic.js';
 import type { Outcome } from '../../check/finding-list.js';
 import type { RootUnderCheck } from '../../check/root-under-check.js';
-import { findStateOf, type LoadedRoot } from '../../io/monolith.js';
 import type { RootAccess } from '../../io/pull.js';
+import { accessTo, findStateOf, type LoadedRoot } from '../../io/root.js';
 import type { FoundState } from '../../io/state.js';
 
 /** A root with its state, as far as that could be read. */
@@ -34,7 +34,7 @@ export function nameIn(environment: string | undefined, root: string): string {
 
 /** `given` is `--state`, or `false` for `--no-state`. */
 export async function openRoot(root: LoadedRoot, given: string | false | undefined): Promise<OpenRoot> {
-  const { directory, engine, workspace, backend, backendConfig, config, environment } = root;
+  const { directory, engine, workspace, backend, config, environment } = root;
   let found: FoundState | undefined;
   let stateFailure: StatesplitError | undefined;
   try {
@@ -44,9 +44,6 @@ export async function openRoot(root: LoadedRoot, given: string | false | undefin
     if (given !== undefined || !config || !(error instanceof StatesplitError)) throw error;
     stateFailure = error;
   }
-  const assignments = root.inputs.assignments ?? [];
-  const vars = assignments.flatMap((one) => ('pair' in one ? [one.pair] : []));
-  const varFiles = assignments.flatMap((one) => ('file' in one ? [one.file] : []));
   return {
     name: nameIn(environment, basename(config || !found ? (root.unit?.directory ?? directory) : found.name)),
     engine: engine.kind,
@@ -55,7 +52,7 @@ export async function openRoot(root: LoadedRoot, given: string | false | undefin
     config,
     state: found?.state,
     found,
-    access: { directory, engine, workspace, backendConfig, vars, varFiles, environment, env: root.unit?.env },
+    access: accessTo(root),
     folder: root.unit?.directory ?? directory,
     offline: given !== undefined,
     stateFailure,

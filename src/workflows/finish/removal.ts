@@ -9,7 +9,7 @@ import { decodeText } from '../../base/text.js';
 import { isUnder, type Mention, mentionsOf } from '../../estate/repository/mentions.js';
 import { RULES_FILE_NAME, type Rules } from '../../estate/rules/model.js';
 import { committedAmong, linesWith, linkTarget } from '../../io/git-files.js';
-import type { LoadedRoot } from '../../io/monolith.js';
+import type { LoadedRoot } from '../../io/root.js';
 import { diskTree } from '../../io/source-tree.js';
 import { ATLANTIS_FILE } from '../../split/finish/atlantis.js';
 import { CODEOWNERS_FILES } from '../../split/finish/codeowners.js';

@@ -1,6 +1,6 @@
 import { mkdtempSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { readCodeFiles } from '../../io/backend-stub.js';
+import { readCodeFiles } from '../../io/code-files.js';
 import type { GeneratedSplit } from '../../io/split.js';
 import { copyMonolith, reuseModules } from './copy.js';
 import type { EnginePlan } from './read-plan.js';

@@ -2,24 +2,20 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeF
 import { basename, dirname, join, posix, relative } from 'node:path';
 import { compareText } from '../../base/collections.js';
 import { hclString } from '../../base/quote.js';
-import { readCodeFiles } from '../../io/backend-stub.js';
+import { blocksIn, readCodeFiles } from '../../io/code-files.js';
 import { ENGINE_OWNED, levelsClimbed, mirrorParents } from '../../io/engine/mirror.js';
 import { linkTo } from '../../io/engine/scratch.js';
 import { dataDirectory } from '../../io/engine/workspace.js';
 import type { RootToPlan } from '../../split/methods/method.js';
 import type { Engine } from '../../terraform/config/engine.js';
 import { isCodeFile } from '../../terraform/config/files.js';
-import type { Block, HclFile } from '../../terraform/hcl/ast.js';
+import type { HclFile } from '../../terraform/hcl/ast.js';
 import { literalOf } from '../../terraform/hcl/query.js';
 
 const NEVER_COPIED = /^(\.git|\.terraform|\.terragrunt-cache|\.verify-.*)$/;
 
 /** Child modules and value files may reach further up than the root's own code shows. */
 const SPARE_LEVELS = 3;
-
-export function blocksIn(code: readonly HclFile[], type: string): Block[] {
-  return code.flatMap((file) => file.body.blocks.filter((block) => block.type === type));
-}
 
 /** Fills `copy`, which must be a sibling of the root so that its relative paths reach the same files. */
 export function copyRoot(

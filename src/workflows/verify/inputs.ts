@@ -3,15 +3,15 @@ import { resolve } from 'node:path';
 import { type Diagnostic, StatesplitError, throwIfAny } from '../../base/diagnostic.js';
 import { didYouMean } from '../../base/suggest.js';
 import { NO_RULES } from '../../estate/rules/model.js';
-import { readCodeFiles } from '../../io/backend-stub.js';
-import { loadRoot } from '../../io/monolith.js';
+import { blocksIn, declaredVariables, readCodeFiles } from '../../io/code-files.js';
+import { findGivenFile, mapBackendFiles, mapVarFiles, pairsAndFiles } from '../../io/given-values.js';
+import { loadRoot } from '../../io/root.js';
 import type { GeneratedSplit } from '../../io/split.js';
 import { type FoundState, findState } from '../../io/state.js';
 import type { RootToPlan } from '../../split/methods/method.js';
 import { describeLocation } from '../../terraform/backend/location.js';
 import type { Backend } from '../../terraform/backend/model.js';
 import type { Engine } from '../../terraform/config/engine.js';
-import { blocksIn } from './copy.js';
 import type { VerifyOptions } from './model.js';
 import type { RootWithCode } from './plan-roots.js';
 
@@ -19,18 +19,14 @@ import type { RootWithCode } from './plan-roots.js';
 export function withAbsolutePaths(options: VerifyOptions, { monolithDirectory = '.' }: GeneratedSplit): VerifyOptions {
   const problems: Diagnostic[] = [];
   const locate = (flag: string, path: string): string => {
-    const found = [resolve(monolithDirectory, path), resolve(path)].find((candidate) => existsSync(candidate));
+    const found = findGivenFile(monolithDirectory, path);
     const remedy = 'Give a path from the monolith or from the current directory.';
     if (!found)
       problems.push({ code: 'unreadable', where: `${flag} ${path}`, cause: 'There is no such file.', remedy });
     return found ?? path;
   };
-  const assignments = options.assignments?.map((one) =>
-    'file' in one ? { file: locate('--var-file', one.file) } : one,
-  );
-  const backendConfig = options.backendConfig?.map((item) =>
-    item.includes('=') ? item : locate('--backend-config', item),
-  );
+  const assignments = mapVarFiles(options.assignments, (path) => locate('--var-file', path));
+  const backendConfig = mapBackendFiles(options.backendConfig, (path) => locate('--backend-config', path));
   throwIfAny(problems);
   return { ...options, assignments, backendConfig };
 }
@@ -50,9 +46,9 @@ export async function currentState(split: GeneratedSplit, engine: Engine, option
       remedy: `Name the state with --state FILE${split.monolithDirectory ? ', or put the monolith back' : ''}.`,
     });
   }
-  const { assignments = [], backendConfig: given = [], onProgress } = options;
-  const vars = assignments.flatMap((one) => ('pair' in one ? [one.pair] : []));
-  const varFiles = [...monolith.varFiles, ...assignments.flatMap((one) => ('file' in one ? [one.file] : []))];
+  const { backendConfig: given = [], onProgress } = options;
+  const { vars, varFiles: givenFiles } = pairsAndFiles(options.assignments);
+  const varFiles = [...monolith.varFiles, ...givenFiles];
   const search = { directory, engine, workspace: monolith.workspace, environment, vars, varFiles };
   const backendConfig = [...monolith.backendConfig, ...given];
   if (stateFlag !== undefined) {
@@ -128,14 +124,12 @@ export function checkValues(
   roots: readonly RootWithCode[],
   split: GeneratedSplit,
   engine: Engine,
-  { assignments = [] }: VerifyOptions,
+  { assignments }: VerifyOptions,
 ): void {
-  const vars = assignments.flatMap((one) => ('pair' in one ? [one.pair] : []));
+  const { vars } = pairsAndFiles(assignments);
   const monolith =
     vars.length > 0 && split.monolithDirectory ? readCodeFiles(split.monolithDirectory, engine.kind) : [];
-  const declared = blocksIn([...monolith, ...roots.flatMap(({ code }) => code)], 'variable').flatMap(
-    ({ labels }) => labels,
-  );
+  const declared = declaredVariables([...monolith, ...roots.flatMap(({ code }) => code)]);
   const ofVar = (pair: string): Diagnostic[] => {
     const name = /^([^=]+)=/.exec(pair)?.[1];
     if (name === undefined)

@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
 import { unique } from '../../base/collections.js';
 import { counted } from '../../base/quote.js';
-import { readCodeFiles } from '../../io/backend-stub.js';
+import { readCodeFiles } from '../../io/code-files.js';
 import { withScratch } from '../../io/engine/scratch.js';
 import type { RootToPlan } from '../../split/methods/method.js';
 import { formatAddress } from '../../terraform/address/address.js';

@@ -2,8 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { LimitFunction } from 'p-limit';
+import { blocksIn, declaredVariables } from '../../io/code-files.js';
 import { type EngineResult, runEngine, withEarlyValues } from '../../io/engine/run.js';
 import { localStatePath } from '../../io/engine/workspace.js';
+import { nameInPair } from '../../io/given-values.js';
 import type { RootToPlan } from '../../split/methods/method.js';
 import type { Engine, Environment } from '../../terraform/config/engine.js';
 import type { Assignment } from '../../terraform/config/value-files.js';
@@ -13,7 +15,7 @@ import type { StoredState } from '../../terraform/state/read.js';
 import type { StoredResource } from '../../terraform/state/resource-table.js';
 import { countInstances } from '../../terraform/state/values.js';
 import { type RawOutput, writeState } from '../../terraform/state/write.js';
-import { blocksIn, writeOverride } from './copy.js';
+import { writeOverride } from './copy.js';
 import type { providerInstaller } from './providers.js';
 import { type EnginePlan, readPlan } from './read-plan.js';
 
@@ -68,12 +70,12 @@ export class Rehearsal {
     this.home = homeOf(stage, root.name);
     this.stateFile = localStatePath(this.home, root.workspace);
     mkdirSync(dirname(this.stateFile), { recursive: true });
-    const declared = new Set(blocksIn(root.code, 'variable').map(({ labels }) => labels[0]));
+    const declared = declaredVariables(root.code);
     this.values = [
       ...root.varFiles.map((file) => `-var-file=${file}`),
       ...stage.assignments.flatMap((one) => {
         if ('file' in one) return `-var-file=${one.file}`;
-        return declared.has(one.pair.split('=', 1)[0]) ? `-var=${one.pair}` : [];
+        return declared.includes(nameInPair(one.pair)) ? `-var=${one.pair}` : [];
       }),
     ];
   }

@@ -1,7 +1,10 @@
 // For a split of Terragrunt units, `verify` plans what Terragrunt lays out for each unit, and not the root's own folder.
+
 import { basename, resolve } from 'node:path';
 import { required } from '../../base/collections.js';
-import { findStateOf } from '../../io/monolith.js';
+import { UNIT_FILE } from '../../estate/terragrunt-unit.js';
+import { pairsAndFiles } from '../../io/given-values.js';
+import { findStateOf } from '../../io/root.js';
 import { diskTree } from '../../io/source-tree.js';
 import type { GeneratedSplit } from '../../io/split.js';
 import type { FoundState } from '../../io/state.js';
@@ -9,19 +12,15 @@ import { type StagedUnit, stageUnit } from '../../io/terragrunt/stage.js';
 import { loadUnit } from '../../io/terragrunt-roots.js';
 import type { RootToPlan } from '../../split/methods/method.js';
 import { requireGenerated } from '../../split/roots/generated-files.js';
-import { inputsOfUnit, UNIT_FILE, withoutSiblings } from '../../split/wirings/terragrunt/read-unit.js';
+import { inputsOfUnit, withoutSiblings } from '../../split/wirings/terragrunt/read-unit.js';
 import type { Engine } from '../../terraform/config/engine.js';
 import { readHcl } from '../../terraform/config/files.js';
 import type { VerifyOptions } from './model.js';
 import type { UnitInputs } from './rehearsal.js';
 
 function inputsOf({ workingDirectory, assignments, env }: StagedUnit, varFiles: readonly string[] = []): UnitInputs {
-  return {
-    directory: workingDirectory,
-    varFiles: [...assignments.flatMap((one) => ('file' in one ? one.file : [])), ...varFiles],
-    vars: assignments.flatMap((one) => ('pair' in one ? one.pair : [])),
-    env,
-  };
+  const own = pairsAndFiles(assignments);
+  return { directory: workingDirectory, varFiles: [...own.varFiles, ...varFiles], vars: own.vars, env };
 }
 
 /** The old unit and its state. `undefined` when the monolith is no unit. */

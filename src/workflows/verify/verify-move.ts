@@ -1,4 +1,5 @@
 // Plans every root that a move touches, against its state as the migration will leave it.
+
 import { copyFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -7,13 +8,14 @@ import { at, required } from '../../base/collections.js';
 import { StatesplitError } from '../../base/diagnostic.js';
 import { chooseEnvironments, inEnvironment } from '../../estate/rules/environments.js';
 import { NO_RULES } from '../../estate/rules/model.js';
-import { readCodeFiles } from '../../io/backend-stub.js';
+import { readCodeFiles } from '../../io/code-files.js';
 import { findEngine } from '../../io/engine/find.js';
 import { withScratch } from '../../io/engine/scratch.js';
 import { dataDirectory } from '../../io/engine/workspace.js';
+import { mapVarFiles } from '../../io/given-values.js';
 import { optionsFor } from '../../io/live-roots.js';
-import { findStateOf, loadRoot } from '../../io/monolith.js';
 import { loadMove } from '../../io/move-files.js';
+import { findStateOf, loadRoot } from '../../io/root.js';
 import { statesAfter } from '../../split/move/carve.js';
 import { formerFile, type MoveRecord, type RecordedRoot, type RecordedState } from '../../split/move/record.js';
 import type { Engine } from '../../terraform/config/engine.js';
@@ -251,7 +253,7 @@ export async function verifyMove(given: string, options: VerifyOptions): Promise
   const engine = findEngine({ flag: options.engine, remembered: record.engine });
   const named = record.environments.flatMap(({ name, states }) => (name === undefined ? [] : { name, states }));
   const chosen = chooseEnvironments(named, options.env, 'This move');
-  const assignments = options.assignments?.map((one) => ('file' in one ? { file: resolve(one.file) } : one));
+  const assignments = mapVarFiles(options.assignments, (path) => resolve(path));
   const all = chosen.length > 0 ? chosen : record.environments;
   const verdicts: Verdict[] = [];
   await withScratch(

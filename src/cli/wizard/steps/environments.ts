@@ -2,7 +2,7 @@ import { StatesplitError } from '../../../base/diagnostic.js';
 import { findEnvironments } from '../../../estate/find-environments.js';
 import type { EnvironmentRule } from '../../../estate/rules/model.js';
 import { fromRoot } from '../../../io/environments.js';
-import { type LoadedRoot, loadRoot } from '../../../io/monolith.js';
+import { type LoadedRoot, loadRoot } from '../../../io/root.js';
 import { isFile, type WizardOptions } from '../source.js';
 import type { Terminal } from '../terminal.js';
 import { stepTitle } from '../views.js';

@@ -9,7 +9,7 @@ import type { TerminalPage } from '../../../report/terminal.js';
 import { describeLocation } from '../../../terraform/backend/location.js';
 import { DEFAULT_WORKSPACE } from '../../../terraform/backend/model.js';
 import { missingSettings } from '../../../terraform/backend/unknown.js';
-import { findRoots, localWorkspaces } from '../find-roots.js';
+import { findRoots, workspacesOnDisk } from '../find-roots.js';
 import type { Choice } from '../list-view.js';
 import { isFile, loadSource, type Source, type WizardOptions } from '../source.js';
 import type { Terminal } from '../terminal.js';
@@ -48,7 +48,7 @@ const askEngine: Change = async (terminal) => {
 };
 
 const askWorkspace: Change = async (terminal, { directory = '.' }) => {
-  const local = localWorkspaces(directory);
+  const local = workspacesOnDisk(directory);
   const choices = [DEFAULT_WORKSPACE, ...local].map((name) => ({ value: name, label: name }));
   const chosen =
     local.length > 0
