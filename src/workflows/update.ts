@@ -4,7 +4,8 @@ import { type ChangeSet, changeSetOf } from '../base/change-set.js';
 import { unique } from '../base/collections.js';
 import { StatesplitError } from '../base/diagnostic.js';
 import { fromRoot } from '../io/environments.js';
-import { type LoadOptions, loadRoot } from '../io/root.js';
+import type { LoadOptions } from '../io/root.js';
+import { readRules } from '../io/rules.js';
 import { loadAsPlanned } from '../io/saved-plan.js';
 import { diskTree } from '../io/source-tree.js';
 import { type GeneratedSplit, loadSplit } from '../io/split.js';
@@ -51,9 +52,7 @@ async function earlierInputs(
   const directory = given.directory ?? named ?? monolithDirectory ?? dirname(stateFile ?? '.');
   const options = { ...given, directory, rules: given.rules ?? rules };
   // The rules give each environment's own files, and the split lists them before those of the command line.
-  const own = (await loadRoot({ directory, rules: options.rules })).rules.environments.find(
-    ({ name }) => name === environment,
-  );
+  const own = (await readRules(directory, options.rules)).environments.find(({ name }) => name === environment);
   const { assignments = [], backendConfig = [] } = given;
   const varFiles = monolith.varFiles
     .slice(own?.varFiles.length)

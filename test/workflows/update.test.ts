@@ -158,3 +158,12 @@ describe('edits by hand', () => {
     expect(files['compute/main.tf'] + files['network/main.tf']).toMatch(/"mine"[\s\S]*10\.1\.0\.0/);
   });
 });
+
+it("updates a split of one environment while another's file of values is missing", async () => {
+  const rules =
+    'version: 1\nenvironments:\n  dev: { workspace: dev }\n  prod: { workspace: prod, varFiles: [prod.tfvars] }\n';
+  const { update } = await reviewed({ 'main.tf': MAIN, 'statesplit.yaml': rules }, { env: 'dev' });
+  const { changes, plan } = await update();
+  expect(plan.environments.map(({ name }) => name)).toEqual(['dev']);
+  expect(changes).toEqual([]);
+});

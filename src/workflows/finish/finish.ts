@@ -7,7 +7,7 @@ import { pathBetween } from '../../base/paths.js';
 import { isUnder, mentionsOf } from '../../estate/repository/mentions.js';
 import { defaultBranch, lastCommit, listFiles } from '../../io/git-files.js';
 import { repositoryTop } from '../../io/repository.js';
-import { loadRoot } from '../../io/root.js';
+import { readRules } from '../../io/rules.js';
 import { loadSplit, splitsOf } from '../../io/split.js';
 import { outsideMentions } from '../../io/surroundings.js';
 import { realOut } from '../../io/write-split.js';
@@ -79,7 +79,8 @@ function staleMentions(
 /** Works out the change that ends a migration. It reads the states and the repository, and writes nothing. */
 export async function planFinish(shown: string, given: FinishOptions): Promise<FinishOutcome> {
   const out = realOut(shown);
-  const { migration, monolithDirectory } = loadSplit(shown);
+  const split = loadSplit(shown);
+  const { migration, monolithDirectory } = split;
   if (existsSync(join(out, README))) return { kind: 'finished-before' };
   if (monolithDirectory === undefined)
     refuse(
@@ -96,7 +97,7 @@ export async function planFinish(shown: string, given: FinishOptions): Promise<F
       'Once you will not roll back, point the units that depend on an old one at the new ones, and delete the old units.',
     );
   const options = { ...given, rememberedEngine: migration.engine };
-  const migrations = splitsOf(loadSplit(shown), given).map((split) => split.migration);
+  const migrations = splitsOf(split, given).map((one) => one.migration);
   const monoliths = await Promise.all(migrations.map(({ monolith }) => loadAs(monolithDirectory, monolith, options)));
   const { directory, config } = at(monoliths, 0);
   if (!config)
@@ -121,7 +122,7 @@ export async function planFinish(shown: string, given: FinishOptions): Promise<F
   const site: Site = { top, monolith: pathBetween(top, directory), out: pathBetween(top, out), files: listFiles(top) };
   const roots = newRootsOf(site, migration);
   const readers = await rewireReaders(top, out, migrations, monoliths);
-  const removal = removeOldCode(site, monoliths, roots, (await loadRoot({ directory })).rules);
+  const removal = removeOldCode(site, monoliths, roots, await readRules(directory, undefined));
   const shrunk = shrinkMigration(site);
   const removed = new Set(removal.changes.map(({ path }) => path));
   const pipeline = updatePipeline(
