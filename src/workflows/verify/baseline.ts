@@ -4,21 +4,21 @@ import { readCodeFiles } from '../../io/code-files.js';
 import type { GeneratedSplit } from '../../io/split.js';
 import { copyMonolith, reuseModules } from './copy.js';
 import type { EnginePlan } from './read-plan.js';
-import { Rehearsal, RehearsalFailure, type Stage } from './rehearsal.js';
+import { Rehearsal, RehearsalFailure, type Setup } from './rehearsal.js';
 
 /** Plans the monolith as the roots are planned, to tell the changes it already has from those that the split makes. */
 export async function planMonolith(
   { monolithDirectory, migration }: GeneratedSplit,
-  stage: Stage,
+  setup: Setup,
 ): Promise<EnginePlan> {
-  const code = monolithDirectory === undefined ? [] : readCodeFiles(monolithDirectory, stage.engine.kind);
+  const code = monolithDirectory === undefined ? [] : readCodeFiles(monolithDirectory, setup.engine.kind);
   if (monolithDirectory === undefined || code.length === 0) throw new RehearsalFailure('Its code was not found.');
-  const directory = copyMonolith(monolithDirectory, code, mkdtempSync(join(stage.vault, 'monolith-')));
+  const directory = copyMonolith(monolithDirectory, code, mkdtempSync(join(setup.scratch, 'monolith-')));
   reuseModules(code, directory, [monolithDirectory]);
-  const { varFiles, vars = [], env } = stage.oldUnit ?? { varFiles: migration.monolith.varFiles };
-  const assignments = [...vars.map((pair) => ({ pair })), ...stage.assignments];
+  const { varFiles, vars = [], env } = setup.oldUnit ?? { varFiles: migration.monolith.varFiles };
+  const assignments = [...vars.map((pair) => ({ pair })), ...setup.assignments];
   const rehearsal = new Rehearsal(
-    { ...stage, assignments },
+    { ...setup, assignments },
     {
       // Its state must lie apart from that of the retired monolith, which the import method plans too.
       name: 'the baseline',
@@ -29,6 +29,6 @@ export async function planMonolith(
       varFiles: varFiles.map((file) => resolve(monolithDirectory, file)),
     },
   );
-  await rehearsal.prepare(stage.state.resources, []);
+  await rehearsal.prepare(setup.state.resources, []);
   return rehearsal.plan('-refresh=false');
 }

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../../base/collections.js';
 import { parseExactly } from '../../terraform/state/values.js';
 import type { RawOutput } from '../../terraform/state/write.js';
-import type { Difference } from './model.js';
+import type { Difference, Verdict } from './model.js';
 import type { EnginePlan } from './read-plan.js';
 
 /** A root's changes, each marked if the monolith plans the very same. */
@@ -39,6 +39,20 @@ export function outputDifferences(
     const attributes = action === 'update' && candidates[0] ? differingParts(output, candidates[0]) : [];
     return [{ address: `output.${name}`, action, attributes, existing }];
   });
+}
+
+export function differencesOf({ roots, outputs }: Pick<Verdict, 'roots' | 'outputs'>): Difference[] {
+  return [...roots.flatMap(({ differences }) => differences), ...(outputs?.differences ?? [])];
+}
+
+/** It passes when every root has a plan, and nothing would change that is not allowed to. */
+export function judged(verdict: Omit<Verdict, 'passed'>): Verdict {
+  const { mismatches, roots, allowsExisting } = verdict;
+  const passed =
+    mismatches.length === 0 &&
+    roots.every(({ failure }) => failure === undefined) &&
+    differencesOf(verdict).every(({ existing }) => existing && allowsExisting);
+  return { ...verdict, passed };
 }
 
 function differingParts(a: RawOutput, b: RawOutput): string[] {

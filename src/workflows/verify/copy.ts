@@ -58,9 +58,9 @@ export function copyMonolith(directory: string, code: readonly HclFile[], scratc
 export function layOver(
   from: string,
   { directory, obsolete }: NonNullable<RootToPlan['laidOver']>,
-  { engine, vault }: { readonly engine: Engine; readonly vault: string },
+  { engine, scratch }: { readonly engine: Engine; readonly scratch: string },
 ): string {
-  const copy = copyMonolith(directory, readCodeFiles(directory, engine.kind), mkdtempSync(join(vault, 'retired-')));
+  const copy = copyMonolith(directory, readCodeFiles(directory, engine.kind), mkdtempSync(join(scratch, 'retired-')));
   const replacing = readdirSync(from).filter(isCodeFile);
   // A file of the copy may be a link to the real one, which must not be written through.
   for (const name of [...obsolete, ...replacing]) rmSync(join(copy, name), { force: true });

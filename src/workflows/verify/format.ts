@@ -6,6 +6,7 @@ import { withoutSecretKeys } from '../../base/secret-shapes.js';
 import { printable } from '../../report/printable.js';
 import { methods } from '../../split/methods/index.js';
 import { CODE_CHANGED } from './changed-code.js';
+import { differencesOf } from './compare.js';
 import type { Difference, RootVerdict, Verdict } from './model.js';
 
 /** The verdicts as text. It names addresses and attributes, and never a value. */
@@ -96,10 +97,6 @@ function quoted(failure: string): string[] {
 function formatDifference({ action, address, attributes, existing }: Difference, origin: string): string {
   const names = attributes.length > 0 ? ` (${attributes.join(', ')})` : '';
   return `${action.padEnd('replace'.length)}  ${address}${names}${existing ? `, as in the ${origin}` : ''}`;
-}
-
-function differencesOf({ roots, outputs }: Verdict): Difference[] {
-  return [...roots.flatMap(({ differences }) => differences), ...(outputs?.differences ?? [])];
 }
 
 function approval(verdict: Verdict): string[] {

@@ -9,8 +9,8 @@ import { RehearsalFailure } from './rehearsal.js';
 const MOST_VARIABLE_BYTES = 128 * 1024;
 
 /** It is made empty at once, since `init` may read it before the roots upstream are planned. */
-export function inputFile(vault: string, root: string): string {
-  const file = join(vault, `inputs-of-${root}.tfvars.json`);
+export function inputFile(scratch: string, root: string): string {
+  const file = join(scratch, `inputs-of-${root}.tfvars.json`);
   writeFileSync(file, '{}', { mode: 0o600 });
   return file;
 }

@@ -12,11 +12,11 @@ import type { RawOutput } from '../../terraform/state/write.js';
 import { copyRoot, layOver, reuseModules } from './copy.js';
 import { inputFile, writeInputs } from './input-file.js';
 import type { EnginePlan, PlannedChange } from './read-plan.js';
-import { Rehearsal, RehearsalFailure, type Stage } from './rehearsal.js';
+import { Rehearsal, RehearsalFailure, type Setup } from './rehearsal.js';
 
 export interface RootWithCode extends RootToPlan {
   readonly code: readonly HclFile[];
-  /** The state that its resources are copied from, when that is not the stage's. */
+  /** The state that its resources are copied from, when that is not the setup's. */
   readonly state?: StoredState;
 }
 
@@ -26,7 +26,7 @@ export type Outcome =
   | { readonly failure: string };
 
 export interface Planning {
-  readonly stage: Stage;
+  readonly setup: Setup;
   readonly monolithDirectory: string | undefined;
   readonly allowsExisting: boolean;
   progress(message: string): void;
@@ -53,7 +53,7 @@ export async function planRoots(roots: readonly RootWithCode[], planning: Planni
       () => {},
     );
   }
-  // Every engine must have ended before the vault is removed, even when one root throws.
+  // Every engine must have ended before the scratch directory is removed, even when one root throws.
   await Promise.allSettled(started.values());
   return Promise.all(started.values());
 }
@@ -72,18 +72,18 @@ async function planRoot(
   copy: string,
   upstream: ReadonlyMap<string, Promise<Outcome>>,
   isRead: boolean,
-  { stage, monolithDirectory, allowsExisting, progress }: Planning,
+  { setup, monolithDirectory, allowsExisting, progress }: Planning,
 ): Promise<Outcome> {
-  const assembled = root.laidOver && layOver(root.directory, root.laidOver, stage);
-  const code = assembled ? readCodeFiles(assembled, stage.engine.kind) : root.code;
+  const assembled = root.laidOver && layOver(root.directory, root.laidOver, setup);
+  const code = assembled ? readCodeFiles(assembled, setup.engine.kind) : root.code;
   if (!assembled) copyRoot(root, copy, monolithDirectory);
   reuseModules(code, assembled ?? copy, [root.directory, monolithDirectory ?? root.directory]);
   const varFiles = root.varFiles.map((file) => resolve(root.directory, file));
   const { inputs = [] } = root;
-  const values = inputs.length > 0 ? inputFile(stage.vault, root.name) : undefined;
-  const assignments = [...(root.vars ?? []).map((pair) => ({ pair })), ...stage.assignments];
+  const values = inputs.length > 0 ? inputFile(setup.scratch, root.name) : undefined;
+  const assignments = [...(root.vars ?? []).map((pair) => ({ pair })), ...setup.assignments];
   const rehearsal = new Rehearsal(
-    { ...stage, assignments, state: root.state ?? stage.state },
+    { ...setup, assignments, state: root.state ?? setup.state },
     {
       name: root.name,
       directory: assembled ?? copy,

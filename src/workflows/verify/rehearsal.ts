@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { LimitFunction } from 'p-limit';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { blocksIn, declaredVariables } from '../../io/code-files.js';
 import { type EngineResult, runEngine, withEarlyValues } from '../../io/engine/run.js';
-import { localStatePath } from '../../io/engine/workspace.js';
+import { withScratch } from '../../io/engine/scratch.js';
+import { dataDirectory, localStatePath } from '../../io/engine/workspace.js';
 import { nameInPair } from '../../io/given-values.js';
 import type { RootToPlan } from '../../split/methods/method.js';
 import type { Engine, Environment } from '../../terraform/config/engine.js';
@@ -16,20 +18,22 @@ import type { StoredResource } from '../../terraform/state/resource-table.js';
 import { countInstances } from '../../terraform/state/values.js';
 import { type RawOutput, writeState } from '../../terraform/state/write.js';
 import { writeOverride } from './copy.js';
-import type { providerInstaller } from './providers.js';
+import { providerInstaller } from './providers.js';
 import { type EnginePlan, readPlan } from './read-plan.js';
 
 const OUTPUTS = 'outputs.tfstate';
+/** Each engine starts its own providers, and a cloud's takes most of a gigabyte. */
+const MOST_ENGINES = 4;
 
 /** What a unit adds to the engine's arguments and environment. */
 export type UnitInputs = Pick<RootToPlan, 'directory' | 'varFiles' | 'vars' | 'env'>;
 
 /** What the rehearsals of one run share. */
-export interface Stage {
+export interface Setup {
   readonly engine: Engine;
   readonly state: StoredState;
   /** A private directory for states and plans. */
-  readonly vault: string;
+  readonly scratch: string;
   /** OpenTofu is set to encrypt states, and so will read no plain one. */
   readonly encrypted: boolean;
   /** Files are absolute. */
@@ -40,6 +44,25 @@ export interface Stage {
   /** The monolith as Terragrunt laid it out, when it is a unit. */
   readonly oldUnit?: UnitInputs | undefined;
   secrets(): Iterable<string>;
+}
+
+/** Its scratch directory lasts as long as `use`. The roots in `initialised` may have providers to reuse, and any others go through `cache`. */
+export function withSetup<T>(
+  given: Omit<Setup, 'scratch' | 'install' | 'engines'>,
+  initialised: readonly string[],
+  cache: string,
+  use: (setup: Setup) => Promise<T>,
+): Promise<T> {
+  const installed = initialised.map((root) => join(dataDirectory(root), 'providers'));
+  return withScratch((scratch) =>
+    use({
+      ...given,
+      scratch,
+      encrypted: given.engine.kind === 'tofu' && (given.encrypted || Boolean(process.env.TF_ENCRYPTION)),
+      install: providerInstaller(installed, cache),
+      engines: pLimit(Math.min(MOST_ENGINES, availableParallelism())),
+    }),
+  );
 }
 
 export interface RootCopy {
@@ -54,7 +77,7 @@ export interface RootCopy {
 /** The engine refused a root. Its message is safe to show. */
 export class RehearsalFailure extends Error {}
 
-/** Drives the engine in a temporary copy of one root, whose state is a file in the vault. It never applies. */
+/** Drives the engine in a temporary copy of one root, whose state is a file in the scratch directory. It never applies. */
 export class Rehearsal {
   private readonly stateFile: string;
   private readonly home: string;
@@ -64,16 +87,16 @@ export class Rehearsal {
   private instances: number = 0;
 
   constructor(
-    private readonly stage: Stage,
+    private readonly setup: Setup,
     private readonly root: RootCopy,
   ) {
-    this.home = homeOf(stage, root.name);
+    this.home = homeOf(setup, root.name);
     this.stateFile = localStatePath(this.home, root.workspace);
     mkdirSync(dirname(this.stateFile), { recursive: true });
     const declared = declaredVariables(root.code);
     this.values = [
       ...root.varFiles.map((file) => `-var-file=${file}`),
-      ...stage.assignments.flatMap((one) => {
+      ...setup.assignments.flatMap((one) => {
         if ('file' in one) return `-var-file=${one.file}`;
         return declared.includes(nameInPair(one.pair)) ? `-var=${one.pair}` : [];
       }),
@@ -81,11 +104,11 @@ export class Rehearsal {
   }
 
   async prepare(resources: readonly StoredResource[], remoteStates: RootToPlan['remoteStates']): Promise<void> {
-    const { encrypted } = this.stage;
+    const { encrypted } = this.setup;
     this.instances = countInstances(resources);
     const reads = remoteStates.map(({ name, component }) => ({
       name,
-      file: join(homeOf(this.stage, component), OUTPUTS),
+      file: join(homeOf(this.setup, component), OUTPUTS),
     }));
     writeOverride(this.root.directory, this.home, reads);
     // `init` also installs the providers that only the state names, but OpenTofu cannot encrypt before it has run.
@@ -95,7 +118,7 @@ export class Rehearsal {
   }
 
   private async init(): Promise<void> {
-    const installed = await this.stage.install((args, env) =>
+    const installed = await this.setup.install((args, env) =>
       this.withValues((values) => this.run(['init', '-input=false', ...args, ...values], { env })),
     );
     check('init', installed);
@@ -122,7 +145,7 @@ export class Rehearsal {
   }
 
   private async store(resources: readonly StoredResource[], outputs: readonly RawOutput[]): Promise<void> {
-    const { state, encrypted } = this.stage;
+    const { state, encrypted } = this.setup;
     // A push raises the stored serial too, and the next one must still be ahead.
     const header = { lineage: this.lineage, serial: 10 * ++this.writes, engineVersion: state.engineVersion };
     const input = writeState(state, header, resources, outputs);
@@ -134,14 +157,14 @@ export class Rehearsal {
   private withValues(run: (values: readonly string[]) => Promise<EngineResult>): Promise<EngineResult> {
     // Terraform needs values outside `plan` only for a `const` variable, which may choose a module's source.
     const hasConstant = blocksIn(this.root.code, 'variable').some(({ body }) => literalOf(body, 'const') === true);
-    return hasConstant ? run(this.values) : withEarlyValues(this.stage.engine, this.values, run);
+    return hasConstant ? run(this.values) : withEarlyValues(this.setup.engine, this.values, run);
   }
 
   private run(
     args: readonly string[],
     { env, input }: { env?: Environment | undefined; input?: Buffer } = {},
   ): Promise<EngineResult> {
-    const { engine, engines, secrets } = this.stage;
+    const { engine, engines, secrets } = this.setup;
     // Extra arguments could narrow the plan or name the real backend, and another data directory changes `path.module`.
     const unset = Object.keys({ ...process.env, ...this.root.env }).filter((name) =>
       /^TF_(CLI_ARGS|DATA_DIR$)/.test(name),
@@ -156,8 +179,8 @@ export class Rehearsal {
   }
 }
 
-function homeOf({ vault }: Stage, name: string): string {
-  return join(vault, `state-of-${name}`);
+function homeOf({ scratch }: Setup, name: string): string {
+  return join(scratch, `state-of-${name}`);
 }
 
 function check(command: string, result: EngineResult): EngineResult {

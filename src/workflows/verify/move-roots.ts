@@ -1,0 +1,104 @@
+// The states and the code of the roots that a move touches, before and after it.
+
+import { copyFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { StatesplitError } from '../../base/diagnostic.js';
+import { NO_RULES } from '../../estate/rules/model.js';
+import { readCodeFiles } from '../../io/code-files.js';
+import { withScratch } from '../../io/engine/scratch.js';
+import { optionsFor } from '../../io/live-roots.js';
+import { findStateOf, loadRoot } from '../../io/root.js';
+import { formerFile, type RecordedRoot, type RecordedState } from '../../split/move/record.js';
+import type { Engine } from '../../terraform/config/engine.js';
+import type { StoredState } from '../../terraform/state/read.js';
+import { copyRoot } from './copy.js';
+import type { VerifyOptions } from './model.js';
+import type { RootWithCode } from './plan-roots.js';
+
+/** One root in one environment. */
+export interface RootInEnvironment extends RecordedRoot {
+  readonly number: number;
+  readonly run: RecordedState;
+}
+
+/** `undefined` for a new root. */
+export async function liveState(
+  { name, directory, isNew, run }: RootInEnvironment,
+  environment: string | undefined,
+  engine: Engine,
+  options: VerifyOptions,
+): Promise<StoredState | undefined> {
+  if (!existsSync(directory))
+    throw new StatesplitError({
+      code: 'root-missing',
+      where: name,
+      cause: 'This root of the move is missing.',
+      remedy: 'Check out the code that `statesplit move` edited.',
+    });
+  if (isNew) return undefined;
+  options.onProgress?.(`Reading the state of ${name}…`);
+  const { workspace, varFiles, backendConfig, ownSettings, lineage } = run;
+  const given = await optionsFor(directory, { ...options, rules: NO_RULES });
+  const loaded = await loadRoot({
+    ...{ directory, workspace, engine: engine.command },
+    rules: {
+      ...NO_RULES,
+      environments: environment ? [{ name: environment, workspace, varFiles: [], backendConfig: [] }] : [],
+    },
+    assignments: [
+      ...varFiles.filter((file) => existsSync(resolve(directory, file))).map((file) => ({ file })),
+      ...(given.assignments ?? []),
+    ],
+    backendConfig: [...backendConfig, ...(given.backendConfig?.length ? [...given.backendConfig, ...ownSettings] : [])],
+  });
+  const { state } = await findStateOf(loaded, undefined);
+  if (!lineage || state.lineage === lineage) return state;
+  const cause = `This is not the state that the move was planned for: its lineage is ${state.lineage ?? 'empty'}, not ${lineage}.`;
+  throw new StatesplitError({
+    code: 'state-other-lineage',
+    where: name,
+    cause,
+    remedy: 'Check the backend settings and the credentials.',
+  });
+}
+
+export function toPlan(
+  root: RootInEnvironment,
+  side: 'before' | 'after',
+  state: StoredState,
+  engine: Engine,
+): RootWithCode {
+  const { name, directory, run, secretFiles } = root;
+  const varFiles = (side === 'after' ? run.varFiles : run.formerVarFiles).filter((file) =>
+    existsSync(resolve(directory, file)),
+  );
+  return {
+    ...{ name, directory, state, varFiles, secretFiles, workspace: run.workspace, leftOut: [] },
+    remoteStates: root[side].remoteStates,
+    resources: state.resources,
+    code: readCodeFiles(directory, engine.kind, name),
+  };
+}
+
+/** Runs `work` with each root's earlier code in a directory beside it. */
+export async function withFormerCode<T>(
+  [root, ...others]: readonly RootInEnvironment[],
+  out: string,
+  work: (former: RootInEnvironment[]) => Promise<T>,
+): Promise<T> {
+  if (!root) return work([]);
+  return withScratch(
+    (directory) => {
+      copyRoot({ directory: root.directory, leftOut: [], secretFiles: [] }, directory, undefined);
+      for (const { path, existed } of root.files.filter((file) => !file.path.startsWith('../'))) {
+        const kept = join(out, 'migration', formerFile(root.number, path));
+        if (existed && !existsSync(kept)) continue;
+        rmSync(join(directory, path), { force: true });
+        mkdirSync(dirname(join(directory, path)), { recursive: true });
+        if (existed) copyFileSync(kept, join(directory, path));
+      }
+      return withFormerCode(others, out, (rest) => work([{ ...root, directory }, ...rest]));
+    },
+    join(dirname(root.directory), '.verify-'),
+  );
+}
