@@ -2,9 +2,10 @@
 
 import { groupBy } from '../../base/collections.js';
 import { StatesplitError } from '../../base/diagnostic.js';
+import type { ComponentSecrets } from '../../base/findings.js';
 import { findingsAcross } from '../../check/across-states.js';
-import type { Checked, RootOutcome } from '../../check/assemble.js';
-import { combined, type Outcome, unseen } from '../../check/finding-list.js';
+import type { Checked } from '../../check/assemble.js';
+import { combined, unseen } from '../../check/finding-list.js';
 import { heldSecrets } from '../../check/secrets/by-component.js';
 import { secretsInState } from '../../check/secrets/in-state.js';
 import { wireFindings } from '../../check/wires.js';
@@ -16,11 +17,14 @@ import { optionsFor } from '../../io/live-roots.js';
 import { findRootsUnder } from '../../io/repository.js';
 import { type LoadOptions, loadRoots } from '../../io/root.js';
 import { readRules } from '../../io/rules.js';
+import { DEFAULT_WORKSPACE } from '../../terraform/backend/model.js';
 import type { EngineKind } from '../../terraform/config/engine.js';
 import { isFence } from '../../terraform/state/fence.js';
 import { countInstances } from '../../terraform/state/values.js';
 import { type CheckDepth, checkRoot } from './check-root.js';
-import { failure, nameIn, type OpenRoot, openRoot } from './open-root.js';
+import { nameIn, type OpenRoot, openRoot, unreadRoot } from './open-root.js';
+
+const UNIT_UNSEEN = unseen('unit', 'All but the wires: this is a Terragrunt unit.', 'Check it by its own directory.');
 
 export interface Folder extends Repository {
   readonly unread: readonly UnreadRoot[];
@@ -38,10 +42,6 @@ function hasMovedOut({ state }: OpenRoot): boolean {
     countInstances(state.resources) === 1 &&
     state.resources.some((one) => isFence(one) && one.address.name === 'this_state_was_split')
   );
-}
-
-function unusable(name: string, outcome: Outcome): RootOutcome {
-  return { name, workspace: 'default', ...combined([outcome]) };
 }
 
 /** Adds what only the roots together can show. `opened` are those whose states were looked for. */
@@ -97,26 +97,21 @@ export async function checkFolder(
   depth: CheckDepth,
 ): Promise<Checked> {
   const { check: rules } = await readRules(directory, options.rules);
-  const unreadable = (path: string, error: unknown): RootOutcome =>
-    unusable(path, failure('root', 'The whole root: it could not be read.', error));
-  const roots = folder.unread.map(({ path, problems }) => unreadable(path, new StatesplitError(problems)));
+  const roots = folder.unread.map(({ path, problems }) =>
+    unreadRoot(path, DEFAULT_WORKSPACE, new StatesplitError(problems)),
+  );
   const opened: OpenRoot[] = [];
   for (const root of folder.roots.filter((one) => !isRetired(one))) {
-    if (root.unit)
-      roots.push(
-        unusable(
-          root.path,
-          unseen('unit', 'All but the wires: this is a Terragrunt unit.', 'Check it by its own directory.'),
-        ),
-      );
-    else
-      await openAll(root, options, depth).then(
-        (all) => opened.push(...all),
-        (error) => roots.push(unreadable(root.path, error)),
-      );
+    try {
+      if (root.unit) roots.push({ name: root.path, workspace: DEFAULT_WORKSPACE, ...combined([UNIT_UNSEEN]) });
+      else opened.push(...(await openAll(root, options, depth)));
+    } catch (error) {
+      roots.push(unreadRoot(root.path, DEFAULT_WORKSPACE, error));
+    }
   }
+
   const edges = edgesOf(folder);
-  const secretsByComponent: Checked['secretsByComponent'][number][] = [];
+  const secretsByComponent: ComponentSecrets[] = [];
   for (const root of opened.filter((one) => !hasMovedOut(one))) {
     const others = opened.filter((other) => other !== root && other.access.environment === root.access.environment);
     const isRead = ({ access }: OpenRoot): boolean =>

@@ -1,5 +1,5 @@
 import { StatesplitError } from '../../base/diagnostic.js';
-import type { NotChecked } from '../../base/findings.js';
+import type { ComponentSecrets, NotChecked } from '../../base/findings.js';
 import type { Checked, RootOutcome } from '../../check/assemble.js';
 import { plannedSecrets } from '../../check/secrets/by-component.js';
 import { isRemoteState, secretsInState } from '../../check/secrets/in-state.js';
@@ -38,7 +38,7 @@ export async function checkMonolith(given: LoadOptions, depth: CheckDepth): Prom
     : undefined;
 
   const roots: RootOutcome[] = [];
-  const secretsByComponent: Checked['secretsByComponent'][number][] = [];
+  const secretsByComponent: ComponentSecrets[] = [];
   for (const one of opened) {
     const { state, access } = one;
     const root = { ...one, engine: engine.kind, access: { ...access, engine } };

@@ -8,6 +8,7 @@ import { addressOf } from '../../check/secrets/findings.js';
 import type { StateSecrets } from '../../check/secrets/in-state.js';
 import { readOffSubject } from '../../check/static.js';
 import type { CheckRules } from '../../estate/rules/model.js';
+import { isHosted } from '../../terraform/backend/hosted.js';
 import { describeLocation } from '../../terraform/backend/location.js';
 import { secretsOfState } from '../../terraform/secrets/values.js';
 import { isFence } from '../../terraform/state/fence.js';
@@ -86,7 +87,7 @@ async function driftOutcome(root: OpenRoot, check: RootCheck): Promise<Outcome> 
   if (!state) return refuse('A plan needs the state.', 'Make the state readable first.');
   if (state.resources.some(isFence))
     return refuse('A fenced state cannot be planned.', 'Check the roots that are in use.');
-  if (backend.type === 'remote' || backend.type === 'cloud') {
+  if (isHosted(backend.type)) {
     return refuse(
       'A plan would leave a run in the workspace, and check only reads.',
       "Use the service's own drift detection.",

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { groupBy } from '../../base/collections.js';
 import { collecting, StatesplitError } from '../../base/diagnostic.js';
+import type { ComponentSecrets } from '../../base/findings.js';
 import type { Checked, RootOutcome } from '../../check/assemble.js';
 import { combined, type Outcome } from '../../check/finding-list.js';
 import { heldSecrets } from '../../check/secrets/by-component.js';
@@ -25,14 +26,14 @@ import { parseAddress } from '../../terraform/address/parse.js';
 import { rawOutputs } from '../verify/read-plan.js';
 import { type CheckDepth, checkRoot } from './check-root.js';
 import { lookAtFiles } from './look-at-files.js';
-import { failure, nameIn, type OpenRoot, openRoot } from './open-root.js';
+import { nameIn, type OpenRoot, openRoot, unreadRoot } from './open-root.js';
 
 /** Checks every root of a generated split. It never looks at the monolith, which may be long gone. */
 export async function checkSplit(directory: string, options: LoadOptions, depth: CheckDepth): Promise<Checked> {
   const split = loadSplit(directory);
   const { out } = split;
   const { rules } = await loadRoot({ directory: out, rules: options.rules, overrides: { environments: [] } });
-  const checked: Checked[] = [];
+  const checked: Omit<Checked, 'rules'>[] = [];
   for (const one of splitsOf(split, options)) checked.push(await checkRoots(out, one.migration, options, rules, depth));
   return {
     roots: checked.flatMap(({ roots }) => roots),
@@ -49,7 +50,7 @@ async function checkRoots(
   options: LoadOptions,
   rules: Rules,
   depth: CheckDepth,
-): Promise<Checked> {
+): Promise<Omit<Checked, 'rules'>> {
   const { environment } = migration;
   const parts = methods[migration.method].rootsIn(out, migration);
   // A choice that cannot work is bad usage, and not the fault of each root.
@@ -70,17 +71,13 @@ async function checkRoots(
         : await loadRoot(own);
       opened.set(name, withOwnRemedy(await openRoot({ ...loaded, engine }, undefined)));
     } catch (error) {
-      roots.set(name, {
-        name: nameIn(environment, name),
-        workspace,
-        ...combined([failure('root', 'The whole root: it could not be read.', error)]),
-      });
+      roots.set(name, unreadRoot(nameIn(environment, name), workspace, error));
     }
   }
 
   const wiring = wirings[migration.wiring];
   const readersElsewhere = crossReaders(out);
-  const secretsByComponent: Checked['secretsByComponent'][number][] = [];
+  const secretsByComponent: ComponentSecrets[] = [];
   for (const { name, dependsOn, unit } of parts) {
     const root = opened.get(name);
     if (!root) continue;
@@ -94,11 +91,7 @@ async function checkRoots(
     const others = [...opened.values()].filter((other) => other !== root);
     roots.set(name, await checkRoot(root, { ...depth, rules: rules.check, secrets, others, readersElsewhere, inputs }));
   }
-  return {
-    roots: parts.flatMap(({ name }) => roots.get(name) ?? []),
-    secretsByComponent,
-    rules: rules.check,
-  };
+  return { roots: parts.flatMap(({ name }) => roots.get(name) ?? []), secretsByComponent };
 }
 
 function inputValues(inputs: readonly WireInput[], opened: ReadonlyMap<string, OpenRoot>): string {

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
 import { join, posix, relative, resolve, sep } from 'node:path';
 import { promisify } from 'node:util';
+import { pathBetween } from '../../base/paths.js';
 import { abridged, combined, type Outcome, passed, unseen } from '../../check/finding-list.js';
 import {
   type GitStatus,
@@ -78,7 +79,7 @@ function looseFile({ directory, config }: Place, path: string, unreadable: strin
 
 export async function lookAtFiles(place: Place): Promise<Outcome> {
   const { directory, search, stateFile, named } = place;
-  const fromRoot = (file: string): string => relative(directory, resolve(directory, file)).replaceAll(sep, '/');
+  const fromRoot = (file: string): string => pathBetween(directory, resolve(directory, file));
   const unreadable: string[] = [];
   const paths = new Set([...(search ? filesUnder(directory, unreadable) : []), ...named.map(fromRoot)]);
   const live: LooseFile[] = stateFile ? [{ ...stateFile, path: fromRoot(stateFile.path), kind: 'state' }] : [];

@@ -16,10 +16,10 @@ import { textSetting } from '../../terraform/backend/settings.js';
 import { printValue } from '../../terraform/hcl/print.js';
 import { readState } from '../../terraform/state/read.js';
 
-type Sighting = 'free' | { readonly holder: LockHolder | undefined };
+type LockStatus = 'free' | { readonly holder: LockHolder | undefined };
 
 /** A variable with no value ends the plan right after the lock is taken, before any provider is needed. */
-const STOPPER = 'statesplit_lock_probe';
+const PROBE_VARIABLE = 'statesplit_lock_probe';
 const NOT_A_STATE = /version in the state file|state file format|payload is not a state file|unencrypted payload/i;
 
 export async function lookAtLock(root: RootAccess, backend: Backend, mayTake: boolean): Promise<Outcome> {
@@ -31,11 +31,11 @@ export async function lookAtLock(root: RootAccess, backend: Backend, mayTake: bo
     const remedy = 'Add --probe-lock. If the lock is free, that holds it for a moment, as a plan does.';
     return unseen('lock', `The lock: the engine can see ${store} only by asking for it.`, remedy);
   }
-  let sighting: Sighting;
-  if (type === 'local') sighting = readLocalNote(root, backend);
-  else if (lockObject && !mayTake && !(await exists(root, type, lockObject))) sighting = 'free';
-  else sighting = await askForLock(root, type, lockObject !== undefined && !mayTake);
-  return sighting === 'free' ? passed('The state is not locked.') : held(root, backend, sighting.holder);
+  let status: LockStatus;
+  if (type === 'local') status = readLocalLock(root, backend);
+  else if (lockObject && !mayTake && !(await exists(root, type, lockObject))) status = 'free';
+  else status = await askForLock(root, type, lockObject !== undefined && !mayTake);
+  return status === 'free' ? passed('The state is not locked.') : held(root, backend, status.holder);
 }
 
 /** To open a named workspace in Consul the engine wants its lock, so there a held lock shows as a failure to read. */
@@ -50,13 +50,13 @@ function held({ workspace, engine }: RootAccess, backend: Backend, holder: LockH
   return { findings: [heldLockFinding(lock)] };
 }
 
-function readLocalNote({ directory, workspace }: RootAccess, { settings }: Backend): Sighting {
+function readLocalLock({ directory, workspace }: RootAccess, { settings }: Backend): LockStatus {
   const state = localStatePath(directory, workspace, settings);
-  const note = join(dirname(state), `.${basename(state).replace(/^\./, '')}.lock.info`);
+  const info = join(dirname(state), `.${basename(state).replace(/^\./, '')}.lock.info`);
   try {
-    return { holder: holderInFile(readFileSync(note, 'utf8')) };
+    return { holder: holderInFile(readFileSync(info, 'utf8')) };
   } catch {
-    return existsSync(note) ? { holder: undefined } : 'free';
+    return existsSync(info) ? { holder: undefined } : 'free';
   }
 }
 
@@ -92,15 +92,15 @@ function exists(root: RootAccess, type: string, lockObject: Settings): Promise<b
   });
 }
 
-async function askForLock(root: RootAccess, type: string, seenHeld: boolean): Promise<Sighting> {
+async function askForLock(root: RootAccess, type: string, seenHeld: boolean): Promise<LockStatus> {
   const result = await inBackendStub(root, type, (run, stub) => {
-    writeFileSync(join(stub, `${STOPPER}.tf`), `variable "${STOPPER}" {}\n`);
+    writeFileSync(join(stub, `${PROBE_VARIABLE}.tf`), `variable "${PROBE_VARIABLE}" {}\n`);
     return run('plan', '-no-color', '-input=false', '-lock=true', '-lock-timeout=0s');
   });
   if (result.says(/Error acquiring the state lock/)) {
     const holder = holderInRefusal(result.stderr);
     if (holder || seenHeld) return { holder };
-  } else if (result.says(new RegExp(STOPPER)) && !result.says(/Error releasing the state lock/)) return 'free';
+  } else if (result.says(new RegExp(PROBE_VARIABLE)) && !result.says(/Error releasing the state lock/)) return 'free';
   const cause = `Asking for the lock failed:\n${result.complaint()}`;
   throw new StatesplitError({ code: 'engine-failed', cause, remedy: 'Use credentials that may lock the state.' });
 }

@@ -1,6 +1,8 @@
 import { basename } from 'node:path';
 import { StatesplitError } from '../../base/diagnostic.js';
+import type { RootOutcome } from '../../check/assemble.js';
 import type { Outcome } from '../../check/finding-list.js';
+import { combined } from '../../check/finding-list.js';
 import type { RootUnderCheck } from '../../check/root-under-check.js';
 import type { RootAccess } from '../../io/pull.js';
 import { accessTo, findStateOf, type LoadedRoot } from '../../io/root.js';
@@ -25,6 +27,10 @@ export function failure(code: string, what: string, error: unknown): Outcome {
   const causes = error.diagnostics.map(({ where, cause }) => (where ? `${where}: ${cause}` : cause));
   const remedies = new Set(error.diagnostics.map(({ remedy }) => remedy));
   return { notChecked: [{ code, message: what, remedy: [...remedies].join(' '), error: causes.join('\n') }] };
+}
+
+export function unreadRoot(name: string, workspace: string, error: unknown): RootOutcome {
+  return { name, workspace, ...combined([failure('root', 'The whole root: it could not be read.', error)]) };
 }
 
 /** How a report names a root, which is checked once in each environment. */
