@@ -2,6 +2,7 @@ import { groupBy, required } from '../base/collections.js';
 import { type Finding, SEVERITIES } from '../base/findings.js';
 import type { Notice, NoticeKind } from '../base/notice.js';
 import { listed, NAMES_IN_A_SENTENCE } from '../base/quote.js';
+import { isAtLeast } from '../check/finding-list.js';
 import { methods } from '../split/methods/index.js';
 import type { PlanSecret, SplitPlan } from '../split/plan/model.js';
 
@@ -63,7 +64,7 @@ export function concernsOf(plan: SplitPlan): Concern[] {
   const notices = (level: Notice['level']): Concern[] =>
     Object.entries(TITLES).map(([kind, title]) => concern(title, level, byKind.get(`${level} ${kind}`) ?? []));
   const { findings = [], notChecked = [] } = plan.findings ?? {};
-  const graded = groupBy(findings, ({ severity }) => SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf('high'));
+  const graded = groupBy(findings, ({ severity }) => isAtLeast(severity, 'high'));
   return [
     concern('Secrets that cross', 'warning', crossingSecrets(plan).map(secretItem)),
     ...notices('warning'),

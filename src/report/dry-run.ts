@@ -1,7 +1,6 @@
 import { getOrCreate, groupBy } from '../base/collections.js';
 import { collecting } from '../base/diagnostic.js';
-import type { OutputFile } from '../base/output-file.js';
-import { isPrivate } from '../base/output-file.js';
+import { isPrivate, type OutputFile } from '../base/output-file.js';
 import { counted, listed } from '../base/quote.js';
 import type { HclFile } from '../terraform/hcl/ast.js';
 import { parseHcl } from '../terraform/hcl/parse.js';

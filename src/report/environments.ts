@@ -1,6 +1,7 @@
 import { counted, shellWord } from '../base/quote.js';
 import { methods } from '../split/methods/index.js';
 import type { SplitPlan } from '../split/plan/model.js';
+import { DEFAULT_WORKSPACE } from '../terraform/backend/model.js';
 
 export interface EnvironmentRoot {
   readonly name: string;
@@ -23,7 +24,7 @@ export function environmentsOf({ environments = [], method }: SplitPlan): Enviro
     name,
     today: [
       state ? `${counted(instances, 'instance')} at ${backend.location}` : backend.location,
-      ...(workspace === 'default' ? [] : [`workspace ${workspace}`]),
+      ...(workspace === DEFAULT_WORKSPACE ? [] : [`workspace ${workspace}`]),
     ].join(', '),
     roots: (methods[method].keepsOneState ? [] : components).map((root) => ({
       ...root,

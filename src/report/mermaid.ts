@@ -11,10 +11,10 @@ const MOST_CHARACTERS = 49_000;
 export function renderMermaid(plan: SplitPlan, withUnits: boolean): string {
   const picture = pictureOf(plan, READABLE);
   if (!withUnits) return chart(componentLines(picture), picture.omitted);
+  const edges = picture.arrows
+    .flatMap(({ pair }) => pair.edges)
+    .toSorted((a, b) => Number(b.secret) - Number(a.secret));
   for (let limit = MOST_UNIT_EDGES; ; limit = Math.floor(limit / 2)) {
-    const edges = picture.arrows
-      .flatMap(({ pair }) => pair.edges)
-      .toSorted((a, b) => Number(b.secret) - Number(a.secret));
     const drawn = edges.slice(0, limit);
     const missing = plan.crossEdges.length - drawn.length;
     const notes = [picture.omitted, missing > 0 ? `${counted(missing, 'cross-edge')} left out` : undefined];

@@ -1,4 +1,4 @@
-import { getOrCreate, sum } from '../base/collections.js';
+import { getOrCreate, reachable, sum } from '../base/collections.js';
 import { counted, listed } from '../base/quote.js';
 import { methods } from '../split/methods/index.js';
 import type { PlanComponent, SplitPlan } from '../split/plan/model.js';
@@ -110,10 +110,10 @@ function downstreamSizes(components: readonly PlanComponent[], sizes: readonly n
     for (const name of dependsOn) getOrCreate(readersByName, name, (): number[] => []).push(reader);
   });
   const readers = components.map(({ name }) => readersByName.get(name) ?? []);
-  return components.map((_, start) => {
-    // A set's iterator also visits what is added on the way.
-    const reached = new Set(readers[start]);
-    for (const index of reached) for (const reader of readers[index] ?? []) reached.add(reader);
-    return sum(reached, (index) => sizes[index] ?? 0);
-  });
+  return readers.map((direct) =>
+    sum(
+      reachable(direct, (index) => readers[index] ?? []),
+      (index) => sizes[index] ?? 0,
+    ),
+  );
 }

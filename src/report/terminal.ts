@@ -29,11 +29,8 @@ export interface Column {
 /** Lays text out in 80 columns. Everything written through it is made safe for a terminal. */
 export class TerminalPage {
   private readonly lines: string[] = [];
-  private readonly color: boolean;
 
-  constructor(color: boolean) {
-    this.color = color;
-  }
+  constructor(private readonly color: boolean) {}
 
   blank(): void {
     if (this.lines.length > 0 && this.lines.at(-1) !== '') this.lines.push('');

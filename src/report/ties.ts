@@ -1,6 +1,7 @@
 import { getOrCreate, groupBy, required } from '../base/collections.js';
 import { counted, listed, NAMES_IN_A_SENTENCE } from '../base/quote.js';
 import type { PlanCrossEdge, SplitPlan } from '../split/plan/model.js';
+import type { Note } from './html-model.js';
 import { figure } from './words.js';
 
 /** All the cross-edges from one component to another. */
@@ -16,10 +17,9 @@ export interface Pair {
 /** One place where a unit reads across the cut. */
 export interface Crossing {
   readonly from: string;
-  readonly to: string;
   readonly value: string;
   readonly where: string;
-  readonly note: '' | 'secret' | 'order only';
+  readonly note: Note;
 }
 
 /** In the readers' apply order, then the producers'. */
@@ -56,7 +56,7 @@ export function pairLabel({ edges, secret, orderOnly }: Pair): string {
 }
 
 /** An edge is secret if any of its values is, so where the wires tell which, only those are marked. */
-export function noteOf(plan: SplitPlan): (edge: PlanCrossEdge, value: string) => Crossing['note'] {
+export function noteOf(plan: SplitPlan): (edge: PlanCrossEdge, value: string) => Note {
   const plain = new Set(plan.wires.filter(({ secret }) => !secret).map(({ value }) => value));
   return ({ secret, orderOnly, readings }, value) => {
     if (secret && (!plain.has(value) || readings.every((reading) => plain.has(reading.value)))) return 'secret';
@@ -71,11 +71,7 @@ export function crossingsOf(plan: SplitPlan): (pair: Pair) => Crossing[] {
       const { from, to, readings } = edge;
       const crossings = new Map<string, Crossing>();
       for (const { value, where = '' } of readings.length > 0 ? readings : [{ value: to, where: '' }]) {
-        getOrCreate(
-          crossings,
-          `${value}\n${where}`,
-          (): Crossing => ({ from, to, value, where, note: note(edge, value) }),
-        );
+        getOrCreate(crossings, `${value}\n${where}`, (): Crossing => ({ from, value, where, note: note(edge, value) }));
       }
       return [...crossings.values()];
     });
@@ -84,7 +80,7 @@ export function crossingsOf(plan: SplitPlan): (pair: Pair) => Crossing[] {
 export interface CrossingValue {
   readonly value: string;
   readonly crossings: readonly Crossing[];
-  readonly note: Crossing['note'];
+  readonly note: Note;
 }
 
 /** Each value once: secrets first, then the most read, and mere order last. */

@@ -1,14 +1,18 @@
 // What the text and the Markdown of a check both say.
 
 import { groupBy, required, unique } from '../../base/collections.js';
-import type { Severity } from '../../base/findings.js';
-import { type CheckReport, type ComponentSecrets, type NotChecked, SEVERITIES } from '../../base/findings.js';
-import { counted, listed } from '../../base/quote.js';
+import {
+  type CheckReport,
+  type ComponentSecrets,
+  type NotChecked,
+  SEVERITIES,
+  type Severity,
+} from '../../base/findings.js';
+import { counted, listed, NAMES_IN_A_SENTENCE } from '../../base/quote.js';
 import { isAtLeast } from '../../check/finding-list.js';
 import { cut, figure } from '../words.js';
 
 const MOST_PLACES = 50;
-const MOST_ROOTS_NAMED = 6;
 
 /** Findings that say the same of different places. */
 export interface FindingGroup {
@@ -25,7 +29,7 @@ export interface FindingGroup {
 function rootNames({ roots }: CheckReport, names: readonly string[]): string {
   if (roots.length === 1) return '';
   const distinct = unique(names).filter((name) => name !== '.');
-  return distinct.length === roots.length ? 'every root' : listed(distinct, MOST_ROOTS_NAMED);
+  return distinct.length === roots.length ? 'every root' : listed(distinct, NAMES_IN_A_SENTENCE);
 }
 
 function alike<T>(items: readonly T[], keyOf: (item: T) => unknown): { first: T; all: T[] }[] {

@@ -17,12 +17,16 @@ export const linkedRuns = linker(data);
 export const components = new Map(data.components.map((component) => [component.name, component]));
 export const units = new Map(data.units.map((unit) => [unit.address, unit]));
 export const unitsByComponent = groupBy(data.units, ({ component }) => component);
-export const unitsByFile = groupBy(
-  data.units.filter(({ where }) => where),
-  ({ where = '' }) => fileOf(where),
-);
+export const unitsByFile = groupedByFile(data.units);
 export const unitsByType = groupBy(data.units, ({ type }) => type);
 const crossEdgesFrom = groupBy(data.crossEdges, ({ from }) => from);
+
+export function groupedByFile(some: readonly PageUnit[]): Map<string, PageUnit[]> {
+  return groupBy(
+    some.filter(({ where }) => where),
+    ({ where = '' }) => fileOf(where),
+  );
+}
 
 export function componentOf(address: string): string {
   return required(units.get(address), address).component;

@@ -30,6 +30,10 @@ export function componentLink(name: string): HTMLElement {
   return link(linkTo('component', name), `component ${components.get(name)?.hue}`, name);
 }
 
+export function componentLinks(names: readonly string[]): Child {
+  return names.length > 0 && element('span', 'several', names.map(componentLink));
+}
+
 export function unitLink(address: string): HTMLElement {
   return link(linkTo('unit', address), '', code(address));
 }

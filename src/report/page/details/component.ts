@@ -1,12 +1,12 @@
 import { groupBy, sum } from '../../../base/collections.js';
 import { counted } from '../../../base/quote.js';
-import { fileOf, linkTo } from '../../html-links.js';
+import { linkTo } from '../../html-links.js';
 import type { PageUnit } from '../../html-model.js';
 import { figure, percent } from '../../words.js';
 import { type Child, element } from '../dom.js';
 import { list } from '../list.js';
-import { components, data, sizeOf, ties, unitsByComponent } from '../model.js';
-import { amountBar, callout, code, componentLink, facts, link, prose, quiet, row, section } from '../parts.js';
+import { components, data, groupedByFile, sizeOf, ties, unitsByComponent } from '../model.js';
+import { amountBar, callout, code, componentLinks, facts, link, prose, quiet, row, section } from '../parts.js';
 import { tieList, unitRow } from '../rows.js';
 import type { Detail } from './model.js';
 
@@ -39,7 +39,6 @@ export function describeComponent(name: string): Detail | undefined {
   );
   const own = ties.filter(({ reader, producer }) => reader === name || producer === name);
   const warnings = data.warnings.filter((warning) => warning.component === name);
-  const declared = units.filter(({ where }) => where);
   const search = { noun: 'units', textOf: ({ address }: PageUnit): string => address };
   return {
     label: `Component ${step} of ${data.components.length}`,
@@ -55,7 +54,7 @@ export function describeComponent(name: string): Detail | undefined {
           'Changed by',
           data.changes !== undefined && `${figure(changes ?? 0)} of the last ${counted(data.changes, 'change')}`,
         ],
-        ['Applied after', dependsOn.length > 0 && element('span', 'several', dependsOn.map(componentLink))],
+        ['Applied after', componentLinks(dependsOn)],
         ...locations.map(
           ({ environment, location, flags }) =>
             [
@@ -76,11 +75,7 @@ export function describeComponent(name: string): Detail | undefined {
         name,
         groupBy(units, ({ type }) => type),
       ),
-      madeOf(
-        'file',
-        name,
-        groupBy(declared, ({ where = '' }) => fileOf(where)),
-      ),
+      madeOf('file', name, groupedByFile(units)),
       section('Ties', own.length, tieList(own)),
       section(
         'Units',

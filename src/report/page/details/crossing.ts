@@ -9,6 +9,7 @@ import {
   callout,
   code,
   componentLink,
+  componentLinks,
   facts,
   link,
   placeLink,
@@ -41,7 +42,7 @@ function edgeWithCode({ from, to, readings }: PageEdge): HTMLElement {
   return element('li', 'edge', title, readings.map(readingOf));
 }
 
-function codeOf(edges: readonly PageEdge[]): Child {
+function edgeSection(edges: readonly PageEdge[]): Child {
   const secretsFirst = edges.toSorted((a, b) => Number(b.note === 'secret') - Number(a.note === 'secret'));
   const textOf = ({ from, readings }: PageEdge): string => [from, ...readings.map(({ value }) => value)].join('\n');
   return section(
@@ -88,7 +89,7 @@ export function describeTie(reader: string, producer: string = ''): Detail | und
         tie.secrets.length,
         list(tie.secrets, (secret) => secretRow(secret, reader)),
       ),
-      codeOf(tie.edges),
+      edgeSection(tie.edges),
     ],
   };
 }
@@ -101,8 +102,6 @@ export function describeSecret(producer: string, output: string = ''): Detail | 
   const edges = data.crossEdges.filter(
     ({ readings }) => value && readings.some((one) => one.note === 'secret' && isOfValue(one.value)),
   );
-  const several = (names: readonly string[]): Child =>
-    names.length > 0 && element('span', 'several', names.map(componentLink));
   return {
     label: 'Secret',
     title: code(output),
@@ -110,11 +109,11 @@ export function describeSecret(producer: string, output: string = ''): Detail | 
       facts([
         ['Output of', componentLink(producer)],
         ['Carries', !!value && prose(value)],
-        ['Used by', several(readers) || 'no other component'],
-        ['Copied to', several(receivers)],
+        ['Used by', componentLinks(readers) || 'no other component'],
+        ['Copied to', componentLinks(receivers)],
       ]),
       callout(secret),
-      codeOf(edges),
+      edgeSection(edges),
     ],
   };
 }
