@@ -4,13 +4,13 @@ import { addToOut, checkOut } from '../io/write-split.js';
 import { renderDryRun } from '../report/dry-run.js';
 import type { PrerequisiteNeeded } from '../workflows/prerequisite.js';
 
-/** Writes the one file that the monolith needs before any root can be written. Resolves to what to tell the operator. */
-export async function handOverPrerequisite(
+/** Writes the one file that the monolith needs before any root can be written. Returns what to tell the operator. */
+export function handOverPrerequisite(
   { prerequisite: { file, message, remedy }, monolithDirectory }: PrerequisiteNeeded,
   flags: { readonly out: string; readonly update?: boolean; readonly 'dry-run'?: boolean },
-): Promise<string> {
+): string {
   const advice = `${message}\n${remedy}\n`;
-  if (flags['dry-run']) return `${await renderDryRun([file], () => undefined, { verbose: true })}\n${advice}`;
+  if (flags['dry-run']) return `${renderDryRun([file], () => undefined, { verbose: true })}\n${advice}`;
   if (!flags.update) checkOut(flags.out, monolithDirectory);
   addToOut(file, flags.out);
   const path = join(flags.out, file.path);

@@ -8,8 +8,7 @@ import { READING, SplitCommand } from '../cli/split-command.js';
 import type { Monolith } from '../estate/monolith.js';
 import type { Placement } from '../placement/model.js';
 import { wantsColor } from '../report/color.js';
-import type { ReportOptions } from '../report/render.js';
-import { renderReport } from '../report/render.js';
+import { type ReportOptions, renderReport } from '../report/render.js';
 import { PrerequisiteNeeded } from '../workflows/prerequisite.js';
 
 export default class Generate extends SplitCommand {
@@ -103,7 +102,7 @@ export default class Generate extends SplitCommand {
     if (!(error instanceof PrerequisiteNeeded)) return super.catch(error);
     const { flags } = await this.parse(Generate);
     process.exitCode = NEGATIVE_VERDICT;
-    return process.stdout.write(await (await import('../cli/prerequisite.js')).handOverPrerequisite(error, flags));
+    return process.stdout.write((await import('../cli/prerequisite.js')).handOverPrerequisite(error, flags));
   }
 
   private async update(parsed: Parsed, out: string, style: ReportOptions & { dryRun: boolean }): Promise<void> {

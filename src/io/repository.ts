@@ -6,12 +6,13 @@ import { linkRoots } from '../estate/repository/link.js';
 import type { RootCode, UnreadRoot } from '../estate/repository/model.js';
 import { evaluateAlone, textsOf } from '../estate/repository/possible-values.js';
 import { UNIT_FILE } from '../estate/terragrunt-unit.js';
+import { localTree } from '../split/layout/carry-modules.js';
 import type { Backend } from '../terraform/backend/model.js';
 import { readBackend } from '../terraform/backend/read.js';
 import type { EngineKind } from '../terraform/config/engine.js';
 import { isCodeFile, readHcl } from '../terraform/config/files.js';
 import { loadConfiguration } from '../terraform/config/load.js';
-import type { Configuration, Module, SourceTree } from '../terraform/config/model.js';
+import type { Configuration, SourceTree } from '../terraform/config/model.js';
 import { rootResolver } from '../terraform/config/values.js';
 import type { HclFile } from '../terraform/hcl/ast.js';
 import { attributeOf, blocksOf } from '../terraform/hcl/query.js';
@@ -79,12 +80,6 @@ export function readRootCode(folder: string, directory: string, engine: EngineKi
   return { path: pathBetween(folder, directory), directory, config, backends, unit };
 }
 
-function calledDirectories(module: Module): string[] {
-  return [...module.calls.values()].flatMap(({ module: child, local }) =>
-    child && local ? [child.directory, ...calledDirectories(child)] : [],
-  );
-}
-
 const isUnderModules = (path: string): boolean => /(^|\/)_?modules\//.test(`${path}/`);
 
 /**
@@ -104,7 +99,9 @@ export function findRootsUnder(given: string, engine: EngineKind): FoundRoots {
   const called = new Set(
     all.flatMap(({ directory, config, unit }) => {
       const source = (unit && sourceOf(unit, directory)) ?? directory;
-      const children = config ? calledDirectories(config.root).map((child) => resolve(source, child)) : [];
+      const children = config
+        ? [...localTree(config.root)].slice(1).map((child) => resolve(source, child.directory))
+        : [];
       return source === directory ? children : [source, ...children];
     }),
   );

@@ -1,13 +1,7 @@
 import { createPrompt, isEnterKey, type KeypressEvent, useKeypress, useMemo, useState } from '@inquirer/core';
-import { type Choice, type ListState, matching, renderList, type Viewport } from './list-view.js';
+import { type ListFrame, type ListState, matching, renderList, type Viewport } from './list-view.js';
 
-export interface ListQuestion {
-  readonly message: string;
-  /** Lines drawn over the question, and taken away with it. */
-  readonly above: string;
-  readonly options: readonly Choice<unknown>[];
-  readonly many: boolean;
-  readonly canGoBack: boolean;
+export interface ListQuestion extends ListFrame {
   readonly first: number;
   readonly ticked: ReadonlySet<unknown>;
   readonly viewport: () => Viewport;

@@ -25,8 +25,9 @@ export interface Viewport {
   readonly color: boolean;
 }
 
-interface ListFrame {
+export interface ListFrame {
   readonly message: string;
+  /** Lines drawn over the question, and taken away with it. */
   readonly above: string;
   readonly options: readonly Choice<unknown>[];
   readonly many: boolean;

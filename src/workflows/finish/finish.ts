@@ -22,7 +22,7 @@ import type { Migration } from '../../split/migration/model.js';
 import { renderWithMigration } from '../../split/migration/render.js';
 import { newRootsOf, updatePipeline } from './pipeline.js';
 import { rewireReaders } from './readers.js';
-import { removeOldCode, type Site, shrinkMigration } from './removal.js';
+import { type Checkout, removeOldCode, shrinkMigration } from './removal.js';
 import { type FinishOptions, loadAs, unretiredStates } from './states.js';
 
 const README = 'migration/README.md';
@@ -36,22 +36,26 @@ function refuse(code: string, where: string, cause: string, remedy: string): nev
   throw new StatesplitError({ code, where, cause, remedy });
 }
 
-function readme(site: Site, migrations: readonly Migration[], commit: string): FileChange {
-  const rootsOf = (migration: Migration): GeneratedRoot[] => methods[migration.method].rootsIn(site.out, migration);
+function readme(checkout: Checkout, migrations: readonly Migration[], commit: string): FileChange {
+  const rootsOf = (migration: Migration): GeneratedRoot[] => methods[migration.method].rootsIn(checkout.out, migration);
   const first = at(migrations, 0);
   const commands = migrations.map((migration) => commandByHand(migration, at(rootsOf(migration), 0), 'plan'));
-  const view = { monolith: site.monolith, roots: rootsOf(first), commands, commit };
-  return edited(posix.join(site.out, README), undefined, renderWithMigration('split/finish/README.md', first, view));
+  const view = { monolith: checkout.monolith, roots: rootsOf(first), commands, commit };
+  return edited(
+    posix.join(checkout.out, README),
+    undefined,
+    renderWithMigration('split/finish/README.md', first, view),
+  );
 }
 
 /** The places that will name the old folder after the change, other than for what is still used there. */
 function staleMentions(
-  site: Site,
+  checkout: Checkout,
   changes: readonly FileChange[],
   used: ReadonlySet<string>,
   told: readonly LeftToDo[],
 ): LeftToDo[] {
-  const { top, monolith, out } = site;
+  const { top, monolith, out } = checkout;
   const changed = new Set(changes.map(({ path }) => path));
   const lines = changes.flatMap(({ path: file, after }) =>
     after && 'text' in after && !isUnder(file, out) && monolith !== '.'
@@ -119,19 +123,24 @@ export async function planFinish(shown: string, given: FinishOptions): Promise<F
       'finish deletes only what git can restore, and the monolith and the split are not in one git repository.',
       'Commit them both, then run it again.',
     );
-  const site: Site = { top, monolith: pathBetween(top, directory), out: pathBetween(top, out), files: listFiles(top) };
-  const roots = newRootsOf(site, migration);
+  const checkout: Checkout = {
+    top,
+    monolith: pathBetween(top, directory),
+    out: pathBetween(top, out),
+    files: listFiles(top),
+  };
+  const roots = newRootsOf(checkout, migration);
   const readers = await rewireReaders(top, out, migrations, monoliths);
-  const removal = removeOldCode(site, monoliths, roots, await readRules(directory, undefined));
-  const shrunk = shrinkMigration(site);
+  const removal = removeOldCode(checkout, monoliths, roots, await readRules(directory, undefined));
+  const shrunk = shrinkMigration(checkout);
   const removed = new Set(removal.changes.map(({ path }) => path));
   const pipeline = updatePipeline(
-    site,
+    checkout,
     migrations,
     roots,
-    site.files.filter((file) => !removed.has(file)),
+    checkout.files.filter((file) => !removed.has(file)),
   );
-  const workflow = given.ci && githubWorkflow({ out: site.out, branch: defaultBranch(top), roots, migrations });
+  const workflow = given.ci && githubWorkflow({ out: checkout.out, branch: defaultBranch(top), roots, migrations });
   if (workflow && existsSync(join(top, workflow.path)))
     refuse(
       'workflow-exists',
@@ -142,13 +151,13 @@ export async function planFinish(shown: string, given: FinishOptions): Promise<F
 
   const changes = [
     ...[readers, pipeline, removal, shrunk].flatMap((part) => part.changes),
-    readme(site, migrations, commit),
+    readme(checkout, migrations, commit),
     ...(workflow ? [edited(workflow.path, undefined, workflow.text)] : []),
   ];
   const told = [...readers.left, ...pipeline.left];
   const left = [
     ...told,
-    ...staleMentions(site, changes, removal.used, told),
+    ...staleMentions(checkout, changes, removal.used, told),
     ...(workflow ? [{ where: workflow.path, message: 'Add the step that logs in to your cloud.' }] : []),
     ...removal.left,
     ...shrunk.left,
@@ -158,7 +167,7 @@ export async function planFinish(shown: string, given: FinishOptions): Promise<F
     left,
     readers: readers.roots,
     commit,
-    runbook: posix.join(site.out, 'migration', 'RUNBOOK.md'),
+    runbook: posix.join(checkout.out, 'migration', 'RUNBOOK.md'),
   };
   return { kind: 'ready', finish, changeSet: changeSetOf(top, changes) };
 }

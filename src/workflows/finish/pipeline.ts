@@ -15,10 +15,10 @@ import { localTree } from '../../split/layout/carry-modules.js';
 import { methods } from '../../split/methods/index.js';
 import type { Migration } from '../../split/migration/model.js';
 import { DEFAULT_WORKSPACE } from '../../terraform/backend/model.js';
-import type { Site } from './removal.js';
+import type { Checkout } from './removal.js';
 
 /** The new roots, with what each holds and what it reads from elsewhere in the repository. */
-export function newRootsOf({ top, out, files }: Site, migration: Migration): NewRoot[] {
+export function newRootsOf({ top, out, files }: Checkout, migration: Migration): NewRoot[] {
   const generated = methods[migration.method].rootsIn(join(top, out), migration);
   const generations = new Map<string, number>();
   return generated.map(({ name, directory, dependsOn }) => {
@@ -26,17 +26,15 @@ export function newRootsOf({ top, out, files }: Site, migration: Migration): New
     const own = files.filter((file) => isUnder(file, path));
     const { config } = readRootCode(top, directory, migration.engine.kind);
     const modules = config ? [...localTree(config.root)].map((module) => posix.join(path, module.directory)) : [];
-    const lines = own
-      .filter(isTerraformFile)
-      .flatMap((file) => [{ file, line: 1, text: readFileSync(join(top, file), 'utf8') }]);
+    const relativePaths = own.filter(isTerraformFile).map((file) => {
+      const paths = readFileSync(join(top, file), 'utf8').match(/\.\.\/[^"\s]*/g) ?? [];
+      return { file, line: 1, text: paths.join(' ') };
+    });
     const isOutside = (used: string): boolean =>
       !isUnder(path, used) &&
       !used.startsWith('../') &&
       !generated.some((root) => isUnder(used, pathBetween(top, root.directory)));
-    const named = mentionsOf(
-      '.',
-      lines.map((line) => ({ ...line, text: line.text.match(/\.\.\/[^"\s]*/g)?.join(' ') ?? '' })),
-    ).map((mention) => mention.path);
+    const named = mentionsOf('.', relativePaths).map((mention) => mention.path);
     const uses = unique([...modules, ...named])
       .filter((used) => isOutside(used) && !isStateFile(used))
       .flatMap((used) => (files.includes(used) ? used : files.some((file) => isUnder(file, used)) ? `${used}/` : []));
@@ -48,7 +46,7 @@ export function newRootsOf({ top, out, files }: Site, migration: Migration): New
 
 /** Updates Atlantis and CODEOWNERS. `remaining` are the files that stay in the repository. */
 export function updatePipeline(
-  { top, monolith, files }: Site,
+  { top, monolith, files }: Checkout,
   migrations: readonly Migration[],
   roots: readonly NewRoot[],
   remaining: readonly string[],

@@ -27,7 +27,7 @@ const STILL_NEEDED = /^(migration\.json|plan\.json|\.gitignore|\.gitattributes)$
 const OF_THE_ENGINE = /^(\.terraform\.lock\.hcl|\.terraformignore)$/;
 
 /** Paths start at the top of the repository. */
-export interface Site {
+export interface Checkout {
   readonly top: string;
   readonly monolith: string;
   readonly out: string;
@@ -67,7 +67,7 @@ function deleting(top: string, paths: readonly string[]): Pick<Removal, 'changes
 
 /** Only what is known to be the monolith's. Its folder may also hold other roots, documents or a whole application. */
 function oldFiles(
-  { top, monolith, out, files }: Site,
+  { top, monolith, out, files }: Checkout,
   loaded: readonly LoadedRoot[],
   roots: readonly NewRoot[],
   rules: Rules,
@@ -97,7 +97,7 @@ function oldFiles(
   });
 }
 
-function mentionsIn({ top, monolith, out, files }: Site, old: readonly string[]): Mention[] {
+function mentionsIn({ top, monolith, out, files }: Checkout, old: readonly string[]): Mention[] {
   const names = unique([
     posix.basename(monolith),
     ...old.map((file) => posix.relative(`/${monolith}`, `/${file}`).split('/')[0] ?? ''),
@@ -117,7 +117,7 @@ function mentionsIn({ top, monolith, out, files }: Site, old: readonly string[])
 }
 
 /** The files that were merged into the monolith after the split was generated. The new roots lack what they say. */
-function changedSince({ top, monolith, out }: Site, engine: EngineKind): Set<string> {
+function changedSince({ top, monolith, out }: Checkout, engine: EngineKind): Set<string> {
   const [tree, split] = [diskTree(join(top, monolith)), diskTree(join(top, out))];
   const changes = split.kind(CODE_TABLE) ? changedCode(decodeText(split.read(CODE_TABLE)), tree, engine) : [];
   // The import method has files of its own put into the monolith.
@@ -128,16 +128,16 @@ function changedSince({ top, monolith, out }: Site, engine: EngineKind): Set<str
 
 /** Removes the monolith's code, but for what the new roots or others still use. */
 export function removeOldCode(
-  site: Site,
+  checkout: Checkout,
   loaded: readonly LoadedRoot[],
   roots: readonly NewRoot[],
   rules: Rules,
 ): Removal {
-  const { top, monolith, out, files } = site;
-  const old = oldFiles(site, loaded, roots, rules);
-  const mentions = mentionsIn(site, old);
+  const { top, monolith, out, files } = checkout;
+  const old = oldFiles(checkout, loaded, roots, rules);
+  const mentions = mentionsIn(checkout, old);
   const used = stillUsed({ monolith, files: old, mentions });
-  const changed = changedSince(site, at(loaded, 0).engine.kind);
+  const changed = changedSince(checkout, at(loaded, 0).engine.kind);
   const unused = old.filter((file) => !used.has(file));
   const { changes, left } = deleting(
     top,
@@ -184,7 +184,7 @@ export function removeOldCode(
 }
 
 /** Leaves of `migration` what `check` needs. */
-export function shrinkMigration({ top, out, files }: Site): Pick<Removal, 'changes' | 'left'> {
+export function shrinkMigration({ top, out, files }: Checkout): Pick<Removal, 'changes' | 'left'> {
   const folder = posix.join(out, 'migration');
   const spent = files.filter((file) => isUnder(file, folder) && !STILL_NEEDED.test(posix.relative(folder, file)));
   const { changes, left } = deleting(top, spent);

@@ -50,7 +50,7 @@ function askName({ terminal, session }: WizardState, message: string, replacing?
 }
 
 /** The further units that the user agreed to move, so that the move is allowed. `undefined` when it is off. */
-async function clearance(
+async function furtherUnits(
   { terminal, session }: WizardState,
   addresses: readonly string[],
   target: string,
@@ -93,7 +93,7 @@ async function clearance(
 
 async function moveTo(wizard: WizardState, addresses: readonly string[], target: string): Promise<void> {
   const { session, terminal } = wizard;
-  const further = await clearance(wizard, addresses, target, `Moving ${someUnits(addresses)} to ${target}`);
+  const further = await furtherUnits(wizard, addresses, target, `Moving ${someUnits(addresses)} to ${target}`);
   if (!further) return;
   const all = [...addresses, ...further];
   const { moved, along } = session.preview(all, target);
@@ -173,6 +173,6 @@ export async function mergeComponents(wizard: WizardState): Promise<void> {
   const members = session.unitsOf(from);
   const into = await terminal.choose({ message: `Merge ${from} into`, choices: targetChoices(session, members) });
   if (into === undefined) return;
-  const between = await clearance(wizard, members, into, `Merging ${from} into ${into}`);
+  const between = await furtherUnits(wizard, members, into, `Merging ${from} into ${into}`);
   if (between) wizard.recut(session.merge(from, into, between), `Merged ${from} into ${into}`);
 }

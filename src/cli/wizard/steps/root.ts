@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { sum } from '../../../base/collections.js';
-import type { Diagnostic } from '../../../base/diagnostic.js';
-import { StatesplitError } from '../../../base/diagnostic.js';
+import { type Diagnostic, StatesplitError } from '../../../base/diagnostic.js';
 import { counted, listed } from '../../../base/quote.js';
 import { filesBeside } from '../../../estate/find-environments.js';
 import type { TerminalPage } from '../../../report/terminal.js';
