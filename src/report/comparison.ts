@@ -1,5 +1,5 @@
 import { counted, listed, NAMES_IN_A_SENTENCE, shellWord } from '../base/quote.js';
-import type { Strategy } from '../estate/rules/model.js';
+import type { Strategy } from '../estate/rules/choices.js';
 import { type Comparison, type Way, worthShowing } from '../placement/compare.js';
 import type { ReportOptions } from './render.js';
 import { TerminalPage } from './terminal.js';

@@ -1,6 +1,7 @@
 import { unique } from '../../base/collections.js';
 import { type Diagnostic, throwIfAny } from '../../base/diagnostic.js';
-import { METHODS, type Rules, type Strategy, WIRINGS, WORKSPACE_MODES } from './model.js';
+import { METHODS, type Strategy, WIRINGS } from './choices.js';
+import { type Rules, WORKSPACE_MODES } from './model.js';
 import {
   choiceFault,
   componentNameProblem,

@@ -1,16 +1,11 @@
 import type { Severity } from '../../base/findings.js';
 import type { SettingValue } from '../../terraform/backend/model.js';
 import type { Role } from '../../terraform/catalog/model.js';
+import type { MethodName, Strategy, WiringName } from './choices.js';
 
 export const RULES_FILE_NAME = 'statesplit.yaml';
 export const RULES_VERSION = 1;
-export const METHODS = ['state-mv', 'moved', 'import'] as const;
-export const WIRINGS = ['remote-state', 'terragrunt', 'ssm'] as const;
 export const WORKSPACE_MODES = ['keep', 'directory'] as const;
-
-export type MethodName = (typeof METHODS)[number];
-export type WiringName = (typeof WIRINGS)[number];
-export type Strategy = 'layer' | 'service' | 'module' | 'file' | 'cluster' | `tag:${string}` | `key:${string}`;
 
 /** A glob over unit addresses, with where the user wrote it: `statesplit.yaml:12` or `--pin`. */
 export interface Glob {

@@ -1,6 +1,6 @@
 import { didYouMean } from '../../base/suggest.js';
 import { parseAddress } from '../../terraform/address/parse.js';
-import type { Strategy } from './model.js';
+import type { Strategy } from './choices.js';
 
 /** What is wrong with a value, before it is known where it was written. */
 export interface Fault {

@@ -1,9 +1,10 @@
 import { unique } from '../../base/collections.js';
 import { StatesplitError } from '../../base/diagnostic.js';
 import { decodeText } from '../../base/text.js';
+import type { Strategy } from './choices.js';
 import { consistencyFaults } from './consistency.js';
 import { explainIssue } from './explain-issue.js';
-import { type ComponentRule, type Glob, NO_RULES, RULES_VERSION, type Rules, type Strategy } from './model.js';
+import { type ComponentRule, type Glob, NO_RULES, RULES_VERSION, type Rules } from './model.js';
 import { moduleCallAddress } from './names.js';
 import { type RulesData, rulesSchema } from './schema.js';
 import type { LineFault } from './syntax-faults.js';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { SEVERITIES } from '../../base/findings.js';
-import { METHODS, RULES_VERSION, WIRINGS, WORKSPACE_MODES } from './model.js';
+import { METHODS, WIRINGS } from './choices.js';
+import { RULES_VERSION, WORKSPACE_MODES } from './model.js';
 import { COMPONENT_NAME, STRATEGY } from './names.js';
 
 // A list or mapping may be null, which is what remains when its entries are commented out.

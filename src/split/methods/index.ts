@@ -1,4 +1,4 @@
-import type { MethodName } from '../../estate/rules/model.js';
+import type { MethodName } from '../../estate/rules/choices.js';
 import { importing } from './import/method.js';
 import type { Method } from './method.js';
 import { moved } from './moved/method.js';

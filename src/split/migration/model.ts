@@ -1,4 +1,4 @@
-import type { MethodName, WiringName } from '../../estate/rules/model.js';
+import type { MethodName, WiringName } from '../../estate/rules/choices.js';
 
 /** How to run the engine in one directory. Every path is relative to that directory. */
 export interface RootInvocation {

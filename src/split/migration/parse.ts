@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { StatesplitError } from '../../base/diagnostic.js';
-import { METHODS, WIRINGS } from '../../estate/rules/model.js';
+import { METHODS, WIRINGS } from '../../estate/rules/choices.js';
 import { COMPONENT_NAME } from '../../estate/rules/names.js';
 import type { Migration } from './model.js';
 

@@ -1,7 +1,7 @@
 import type { Findings } from '../../base/findings.js';
 import type { Notice } from '../../base/notice.js';
 import type { Replay } from '../../estate/history/model.js';
-import type { MethodName, Strategy, WiringName } from '../../estate/rules/model.js';
+import type { MethodName, Strategy, WiringName } from '../../estate/rules/choices.js';
 
 export interface PlanBackend {
   readonly type: string;

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { SEVERITIES } from '../../base/findings.js';
 import type { NoticeKind } from '../../base/notice.js';
-import { METHODS, type Strategy, WIRINGS, WORKSPACE_MODES } from '../../estate/rules/model.js';
+import { METHODS, type Strategy, WIRINGS } from '../../estate/rules/choices.js';
+import { WORKSPACE_MODES } from '../../estate/rules/model.js';
 import { COMPONENT_NAME, STRATEGY } from '../../estate/rules/names.js';
 import type { SplitPlan } from './model.js';
 

@@ -1,4 +1,4 @@
-import type { WiringName } from '../../estate/rules/model.js';
+import type { WiringName } from '../../estate/rules/choices.js';
 import { remoteState } from './remote-state/wiring.js';
 import { ssm } from './ssm/wiring.js';
 import { terragrunt } from './terragrunt/wiring.js';

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../../base/diagnostic.js';
-import type { MethodName } from '../../estate/rules/model.js';
+import type { MethodName } from '../../estate/rules/choices.js';
 import type { EngineKind } from '../../terraform/config/engine.js';
 import type { Assignment } from '../../terraform/config/value-files.js';
 
