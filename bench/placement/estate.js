@@ -1,4 +1,4 @@
-import { seededRandom } from '../../dist/placement/solver/coarsen.js';
+import { seededRandom } from '../../dist/placement/solver/random.js';
 
 /**
  * A seeded AWS estate of about `size` units: networks, keys and topics that many read, and services with their

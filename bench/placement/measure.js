@@ -10,7 +10,7 @@ import { NO_RULES } from '../../dist/estate/rules/model.js';
 import { loadMonolith } from '../../dist/io/monolith.js';
 import { costOf } from '../../dist/placement/objective.js';
 import { place, propose } from '../../dist/placement/place.js';
-import { seededRandom } from '../../dist/placement/solver/coarsen.js';
+import { seededRandom } from '../../dist/placement/solver/random.js';
 import { solve } from '../../dist/placement/solver/solve.js';
 import { problemOf } from '../../dist/placement/solver-problem.js';
 import { applyOrder, cutOf, groupByType } from '../../dist/placement/summary.js';

@@ -34,6 +34,10 @@ export function formatDiagnostic({ where, cause, remedy }: Diagnostic): string {
   return `${where ? `${where}: ` : ''}${cause}\n  ${remedy.replaceAll('\n', '\n  ')}`;
 }
 
+export function refuse(code: string, where: string, cause: string, remedy: string): never {
+  throw new StatesplitError({ code, where, cause, remedy });
+}
+
 export function throwIfAny(diagnostics: readonly Diagnostic[]): void {
   if (diagnostics.length > 0) throw new StatesplitError(diagnostics);
 }

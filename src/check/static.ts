@@ -25,7 +25,7 @@ export interface StaticInputs
 }
 
 /** All that the code and the state show by themselves. `others` are the roots checked with this one. */
-export function readOffSubject(
+export function findingsInCodeAndState(
   root: RootUnderCheck,
   secrets: StateSecrets | undefined,
   others: readonly RootUnderCheck[],
@@ -46,7 +46,7 @@ export function staticFindings({ backend, state, config, rules, plan }: StaticIn
   const secrets = state && secretsInState(state);
   const planned = state && secrets && plan && plannedSecrets(state, secrets, plan);
   const { findings, notChecked } = combined([
-    readOffSubject({ engine, workspace, backend, config, state }, secrets, []),
+    findingsInCodeAndState({ engine, workspace, backend, config, state }, secrets, []),
     { notChecked: planned?.notChecked ?? [] },
     unseen(
       'live',

@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { EngineKind } from '../terraform/config/engine.js';
-import { isCodeFile } from '../terraform/config/files.js';
+import { isCodeFile, LOCK_FILE } from '../terraform/config/files.js';
 import type { Block, HclFile } from '../terraform/hcl/ast.js';
 import { applyEdits } from '../terraform/hcl/edit.js';
 import { textOf } from '../terraform/hcl/position.js';
@@ -25,7 +25,7 @@ export function writeBackendStub(directory: string, scratch: string, kind: Engin
   const stub = mirrorParents(directory, scratch, levelsClimbed(files.map(({ text }) => text)));
   for (const { name, text } of files) writeFileSync(join(stub, name), text);
   for (const name of readdirSync(directory)) {
-    const isLeftOut = isCodeFile(name) || ENGINE_OWNED.test(name) || name === '.terraform.lock.hcl';
+    const isLeftOut = isCodeFile(name) || ENGINE_OWNED.test(name) || name === LOCK_FILE;
     if (!isLeftOut) linkTo(resolve(directory, name), join(stub, name));
   }
   return stub;

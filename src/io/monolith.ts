@@ -21,8 +21,6 @@ import {
 import type { FoundState } from './state.js';
 import { withWorkspaces } from './workspaces.js';
 
-export { type LoadOptions, loadRoot } from './root.js';
-
 /** The first half of loading. A state file may stand in for the directory, so the options come back completed. */
 export async function openMonolith(given: LoadOptions): Promise<{ options: LoadOptions; roots: LoadedRoots }> {
   const isStateFile =

@@ -10,7 +10,7 @@ import { localTree } from '../split/layout/carry-modules.js';
 import type { Backend } from '../terraform/backend/model.js';
 import { readBackend } from '../terraform/backend/read.js';
 import type { EngineKind } from '../terraform/config/engine.js';
-import { isCodeFile, readHcl } from '../terraform/config/files.js';
+import { BACKEND_RECORD, isCodeFile, readHcl } from '../terraform/config/files.js';
 import { loadConfiguration } from '../terraform/config/load.js';
 import type { Configuration, SourceTree } from '../terraform/config/model.js';
 import { rootResolver } from '../terraform/config/values.js';
@@ -21,7 +21,6 @@ import { holdsSplit } from './split.js';
 
 const SKIPPED = /^\.|^node_modules$|^terraform\.tfstate\.d$/;
 const PARTIAL_BACKEND = /\.tfbackend$|backend.*\.(hcl|conf|config|tfvars)$/i;
-const SAVED_BACKEND = '.terraform/terraform.tfstate';
 
 export interface FoundRoots {
   readonly roots: readonly RootCode[];
@@ -55,7 +54,7 @@ function partialBackendFiles(tree: SourceTree, directory: string, depth: number)
 
 function backendsOf(config: Configuration, tree: SourceTree): Backend[] {
   const sources = { settings: config.root.settings, environment: process.env, resolve: rootResolver(config) };
-  const saved = tree.kind(SAVED_BACKEND) && Buffer.from(tree.read(SAVED_BACKEND)).toString();
+  const saved = tree.kind(BACKEND_RECORD) && Buffer.from(tree.read(BACKEND_RECORD)).toString();
   const written = readBackend({ ...sources, saved });
   if (!written.declared) return [written];
   const files = partialBackendFiles(tree, '.', 2).flatMap((path) => collecting([], () => readHcl(tree, path)) ?? []);

@@ -2,7 +2,7 @@
 
 import { basename, dirname, join, resolve } from 'node:path';
 import { required } from '../base/collections.js';
-import { StatesplitError } from '../base/diagnostic.js';
+import { refuse } from '../base/diagnostic.js';
 import { pathBetween } from '../base/paths.js';
 import { METHODS, WIRINGS } from '../estate/rules/choices.js';
 import { chooseEnvironments, inEnvironment } from '../estate/rules/environments.js';
@@ -29,10 +29,6 @@ import type { LoadedRoot, LoadedRoots, LoadOptions } from './root.js';
 import { diskTree } from './source-tree.js';
 import type { FoundUnit } from './terragrunt/find-units.js';
 import { type StagedUnit, stageUnit } from './terragrunt/stage.js';
-
-function refuse(code: string, where: string, cause: string, remedy: string): never {
-  throw new StatesplitError({ code, where, cause, remedy });
-}
 
 /** The rules with a method and a wiring that can split units. A choice of any other is refused. */
 function rulesForUnits(rules: Rules, options: LoadOptions): Rules {

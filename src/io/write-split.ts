@@ -2,16 +2,12 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'n
 import { basename, dirname, join, posix, resolve } from 'node:path';
 import { changeSetOf, checksumOf } from '../base/change-set.js';
 import { unique } from '../base/collections.js';
-import { StatesplitError } from '../base/diagnostic.js';
+import { refuse } from '../base/diagnostic.js';
 import type { OutputFile } from '../base/output-file.js';
 import { levelsUp, pathBetween } from '../base/paths.js';
 import { EXPORTS_FILE } from '../terraform/state/wire-parameter.js';
 import { applyChanges } from './apply-changes.js';
 import { RECORD_FILES, readRecord, recordFiles } from './split-record.js';
-
-function refuse(code: string, where: string, cause: string, remedy: string): never {
-  throw new StatesplitError({ code, where, cause, remedy });
-}
 
 /** The absolute place of a directory that may not exist yet. */
 export function realOut(out: string): string {

@@ -1,6 +1,6 @@
 import { groupBy } from '../base/collections.js';
 import type { PlanCrossEdge, PlanReading, SplitPlan } from '../split/plan/model.js';
-import { parseAddress } from '../terraform/address/parse.js';
+import { isWithin, parseAddress } from '../terraform/address/parse.js';
 import { crossingSecrets, secretItem } from './concerns.js';
 import { environmentsOf } from './environments.js';
 import type { PageComponent, PageData, PageEdge, PageReading } from './html-model.js';
@@ -12,8 +12,7 @@ import { noteOf } from './ties.js';
 
 /** Whether one of two references is the other, or a part of it. */
 function overlaps(a: string, b: string): boolean {
-  const [shorter, longer] = a.length < b.length ? [a, b] : [b, a];
-  return longer.startsWith(shorter) && /^($|[.[])/.test(longer.slice(shorter.length));
+  return isWithin(a, b) || isWithin(b, a);
 }
 
 /** Finds the rewrites that carry a reading. One that passes through a local is rewritten there, and not in its unit. */

@@ -1,5 +1,5 @@
-import { seededRandom } from '../../src/placement/solver/coarsen.js';
 import type { Link, Problem } from '../../src/placement/solver/model.js';
+import { seededRandom } from '../../src/placement/solver/random.js';
 
 export function dice(seed: number) {
   const random = seededRandom(seed);

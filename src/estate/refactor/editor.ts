@@ -1,6 +1,7 @@
 import { getOrCreate } from '../../base/collections.js';
 import { lineEndOf, withLineEnds } from '../../base/text.js';
 import { isOverrideFile } from '../../terraform/config/files.js';
+import { appendLines, prependMember } from '../../terraform/hcl/add-item.js';
 import type { Block, Expression, FileBlock, HclFile, Span } from '../../terraform/hcl/ast.js';
 import { applyEdits, type Edit, inOrder } from '../../terraform/hcl/edit.js';
 import { formatHcl } from '../../terraform/hcl/format.js';
@@ -29,18 +30,13 @@ export function separatorOf(file: Pick<HclFile, 'text'>, container: Span, first:
   return isTall ? `${atLineEnd}${lineEndOf(file.text)}${indentAt(file, first.start)}` : ', ';
 }
 
-function linesAdded(file: HclFile, { start, body }: Block, lines: readonly string[]): Edit[] {
-  const [open, close] = [body.start + 1, body.end - 1];
-  const inside = file.text.slice(open, close);
-  if (file.syntax === 'json') return [{ start: open, end: open, text: lines.join(', ') + (inside.trim() ? ', ' : '') }];
-  const indent = indentAt(file, start);
-  const own = (text: string): string => withLineEnds(text, lineEndOf(file.text));
-  const added = lines.map((line) => `\n${indent}  ${line}`).join('');
-  const [first, last] = [close - inside.trimStart().length, open + inside.trimEnd().length];
-  if (inside.trim() === '') return [{ start: open, end: close, text: own(`${added}\n${indent}`) }];
-  const ending = { start: last, end: close, text: own(`\n${added}\n${indent}`) };
-  const isOneLine = !/^[ \t]*(#.*|\/\/.*|\/\*.*\*\/[ \t]*)?\r?\n/.test(inside);
-  return isOneLine ? [{ start: open, end: first, text: own(`\n${indent}  `) }, ending] : [ending];
+function linesAdded(file: HclFile, block: Block, lines: readonly string[]): Edit[] {
+  if (file.syntax === 'json') return prependMember(file, block, lines.join(', '));
+  return appendLines(
+    file,
+    block,
+    lines.map((line) => withLineEnds(line, lineEndOf(file.text))),
+  );
 }
 
 /** For each line of the edited text, the line of the user's file that it came from. */

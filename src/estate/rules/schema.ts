@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { SEVERITIES } from '../../base/findings.js';
+import { ROLES } from '../../terraform/catalog/model.js';
 import { METHODS, WIRINGS } from './choices.js';
 import { RULES_VERSION, WORKSPACE_MODES } from './model.js';
 import { COMPONENT_NAME, STRATEGY } from './names.js';
@@ -31,9 +32,7 @@ const environment = z.strictObject({
 });
 
 const catalogEntry = z.strictObject({
-  role: z
-    .enum(['anchor', 'leaning', 'attachment', 'foundation', 'free'])
-    .describe('How firmly resources of this type belong somewhere.'),
+  role: z.enum(ROLES).describe('How firmly resources of this type belong somewhere.'),
   category: text.optional().describe('Where an anchor or a leaning belongs.'),
 });
 

@@ -4,6 +4,7 @@ import { basename, delimiter, join, resolve } from 'node:path';
 import { StatesplitError } from '../../base/diagnostic.js';
 import { didYouMean } from '../../base/suggest.js';
 import type { Engine, EngineKind, Environment } from '../../terraform/config/engine.js';
+import { LOCK_FILE } from '../../terraform/config/files.js';
 import { engineOfProviders } from '../../terraform/state/provider-reference.js';
 
 const KINDS: readonly EngineKind[] = ['terraform', 'tofu'];
@@ -74,7 +75,7 @@ function askKind(command: string, where: string, env: Environment): EngineKind {
 function engineOfDirectory(directory: string): EngineKind | undefined {
   const names = statSync(directory, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(directory) : [];
   if (names.some((name) => /\.tofu(\.json)?$/.test(name))) return 'tofu';
-  const lockFile = join(directory, '.terraform.lock.hcl');
+  const lockFile = join(directory, LOCK_FILE);
   const locked = existsSync(lockFile) ? readFileSync(lockFile, 'utf8') : '';
   if (locked.includes('"tofu init"')) return 'tofu';
   const fromLock = engineOfProviders([locked]);

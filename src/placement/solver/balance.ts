@@ -1,11 +1,11 @@
 import { at, filled, sum } from '../../base/collections.js';
-import { seededRandom } from './coarsen.js';
 import { pieceCost } from './cost.js';
 import { stronglyConnected } from './digraph.js';
 import { solveProgram } from './integer-program.js';
 import type { Balance, Link, Piece, PieceNode, Solution } from './model.js';
 import { clustersOf, improve, levelsOf } from './multilevel.js';
 import { domainsOf } from './pieces.js';
+import { seededRandom } from './random.js';
 import type { Cluster, Neighbour } from './refine.js';
 
 const FREE_NODE: PieceNode = { base: 0, gains: new Map(), reads: [], readBy: [] };

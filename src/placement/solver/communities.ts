@@ -1,6 +1,6 @@
 import { at, filled, sum, unique } from '../../base/collections.js';
-import { seededRandom, shuffled } from './coarsen.js';
 import { type Graph, Partition, shrink } from './partition.js';
+import { seededRandom, shuffled } from './random.js';
 
 /** Small graphs get several starts, and the best is kept. */
 const MOST_TRIES = 8;

@@ -1,8 +1,9 @@
 import { at, sum } from '../../base/collections.js';
-import { coarsen, type Level, seededRandom } from './coarsen.js';
+import { coarsen, type Level } from './coarsen.js';
 import { pieceCost } from './cost.js';
 import { expand } from './expand.js';
 import type { Piece } from './model.js';
+import { seededRandom } from './random.js';
 import { type Cluster, excess, type Limits, type Neighbour, refine } from './refine.js';
 
 const MOST_ROUNDS = 2;

@@ -2,7 +2,6 @@ import { required } from '../../base/collections.js';
 import type { OutputFile } from '../../base/output-file.js';
 import { hclString } from '../../base/quote.js';
 import { renderTemplate } from '../../base/templates.js';
-import { appendLines, blockLines, isOneLine, removeLines } from '../../terraform/backend/block-edits.js';
 import { isCredential } from '../../terraform/backend/credentials.js';
 import { addRemoteReads, remoteReadLines, stateMethod, writtenSecrets } from '../../terraform/backend/encryption.js';
 import { kindOf } from '../../terraform/backend/kinds.js';
@@ -10,6 +9,7 @@ import type { Backend, Settings } from '../../terraform/backend/model.js';
 import { isSettings, nestedSettings, sameSetting, toSetting } from '../../terraform/backend/settings.js';
 import { unknownInAny, variableFor } from '../../terraform/backend/unknown.js';
 import type { Attribute, Block, FileBlock, HclFile } from '../../terraform/hcl/ast.js';
+import { appendOrReplaceLines, blockLines, isOneLine, removeLines } from '../../terraform/hcl/block-edits.js';
 import { applyEdits, type Edit, type FileEdit } from '../../terraform/hcl/edit.js';
 import { formatHcl } from '../../terraform/hcl/format.js';
 import { literalValue } from '../../terraform/hcl/literal.js';
@@ -72,9 +72,9 @@ function editBlock(file: HclFile, block: Block, wanted: Wanted): Edit[] {
         ? [removeLines(file, inner)]
         : editBlock(file, inner, { type: wanted.type, settings: nestedSettings(wanted.settings, inner.type) }),
     ),
-    ...(added.length > 0 ? [appendLines(file, block, added)] : []),
+    ...(added.length > 0 ? [appendOrReplaceLines(file, block, added)] : []),
   ];
-  return edits.length > 0 && isOneLine(file, block) ? [appendLines(file, block, settingLines(wanted))] : edits;
+  return edits.length > 0 && isOneLine(file, block) ? [appendOrReplaceLines(file, block, settingLines(wanted))] : edits;
 }
 
 function replaceJson({ file, block }: FileBlock, settings: Settings): Edit {

@@ -4,7 +4,7 @@ import type { OutputFile } from '../../base/output-file.js';
 import { levelsUp, pathBetween } from '../../base/paths.js';
 import { counted } from '../../base/quote.js';
 import { onDisk } from '../../terraform/config/adopted.js';
-import { isCodeFile, isValueFile } from '../../terraform/config/files.js';
+import { isCodeFile, isValueFile, LOCK_FILE } from '../../terraform/config/files.js';
 import type { SourceTree } from '../../terraform/config/model.js';
 import { filesMatching, showPattern } from './path-pattern.js';
 import type { PathUse } from './path-uses.js';
@@ -155,9 +155,6 @@ export class Carrier {
     const name = posix.basename(path);
     if (name === '.terraform' || name === '.git' || isStateFile(name) || path === this.outFromMonolith) return true;
     // Each root gets its own share of these.
-    return (
-      path === name &&
-      (isCodeFile(name) || isValueFile(name) || name === '.terraform.lock.hcl' || name === '.gitignore')
-    );
+    return path === name && (isCodeFile(name) || isValueFile(name) || name === LOCK_FILE || name === '.gitignore');
   }
 }

@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
-import { compareText, reachable, unique } from '../../base/collections.js';
+import { reachable, unique } from '../../base/collections.js';
 import type { OutputFile } from '../../base/output-file.js';
 import { adoptedAround } from '../../terraform/config/adopted.js';
 import type { EngineKind } from '../../terraform/config/engine.js';
-import { isCodeFile } from '../../terraform/config/files.js';
+import { isCodeFile, LOCK_FILE } from '../../terraform/config/files.js';
 import type { Configuration, Module, SourceTree } from '../../terraform/config/model.js';
 import { perEnvironment } from '../../terraform/config/values.js';
 import { literalOf } from '../../terraform/hcl/query.js';
 import { isIgnored } from '../roots/gitignore.js';
-import { LOCK_FILE, readLockFile } from '../roots/providers.js';
+import { readLockFile } from '../roots/providers.js';
 import { isSecretVariable } from '../roots/value-files.js';
 import { cksum } from './cksum.js';
 
@@ -74,21 +74,23 @@ export function codeTable(config: Configuration, engine: EngineKind, written: re
   return { path: CODE_TABLE, text: rows.map((row) => `${row.join('\t')}\n`).join('') };
 }
 
-/** What has happened to the monolith's files since `table` was written, in the words of `support/code.sh`. */
-export function changedCode(table: string, tree: SourceTree, engine: EngineKind): string[] {
+type CodeChange = 'added' | 'changed' | 'removed';
+
+/** What has happened to the monolith's files since `table` was written, by path. `support/code.sh` finds the same. */
+export function changedCode(table: string, tree: SourceTree, engine: EngineKind): Map<string, CodeChange> {
   const rows = Array.from(table.matchAll(/^(\w+)\t(.*?)\t(.*)$/gm), ([, kind, expected, name = '']) => ({
     kind,
     expected,
     name,
   }));
   const locked = lockedVersions(tree);
-  const changes = rows.flatMap(({ kind, expected, name }) => {
-    if (kind === 'provider') return (locked.get(name) ?? expected) === expected ? [] : [`changed: ${LOCK_FILE}`];
-    if (tree.kind(name) === 'file') return cksum(tree.read(name)) === expected ? [] : [`changed: ${name}`];
-    return kind === 'code' ? [`removed: ${name}`] : [];
+  const changes = rows.flatMap(({ kind, expected, name }): [string, CodeChange][] => {
+    if (kind === 'provider') return (locked.get(name) ?? expected) === expected ? [] : [[LOCK_FILE, 'changed']];
+    if (tree.kind(name) === 'file') return cksum(tree.read(name)) === expected ? [] : [[name, 'changed']];
+    return kind === 'code' ? [[name, 'removed']] : [];
   });
   const known = new Set(rows.map(({ name }) => name));
   const directories = rows.filter(({ kind }) => kind === 'code').map(({ name }) => posix.dirname(name));
   const added = codeIn(tree, directories, engine).filter((path) => !known.has(path));
-  return unique([...changes, ...added.map((path) => `added:   ${path}`)]).sort(compareText);
+  return new Map([...changes, ...added.map((path): [string, CodeChange] => [path, 'added'])]);
 }

@@ -2,7 +2,7 @@ import { collecting } from '../../base/diagnostic.js';
 import type { OutputFile } from '../../base/output-file.js';
 import type { CodeSurvey } from '../../estate/graph/from-code.js';
 import { subjectOf } from '../../terraform/address/subject.js';
-import { readHcl } from '../../terraform/config/files.js';
+import { LOCK_FILE, readHcl } from '../../terraform/config/files.js';
 import type { Module, SourceTree } from '../../terraform/config/model.js';
 import { normalSource } from '../../terraform/config/module.js';
 import type { Block, FileBlock, HclFile, Span } from '../../terraform/hcl/ast.js';
@@ -11,8 +11,6 @@ import { removeItems } from '../../terraform/hcl/remove.js';
 import { needsOfCall, sourceOf } from '../../terraform/references/providers.js';
 import type { Contents } from '../layout/contents.js';
 import { textWithOnly } from './excerpt.js';
-
-export const LOCK_FILE = '.terraform.lock.hcl';
 
 /** Whether a root needs a provider, given as `namespace/type`. */
 export type NeedsProvider = (source: string) => boolean;

@@ -2,7 +2,7 @@ import { diff3Merge } from 'node-diff3';
 import { edited, type FileChange } from '../../base/change-set.js';
 import type { OutputFile } from '../../base/output-file.js';
 import { BOM, decodeText, lineEndOf } from '../../base/text.js';
-import { LOCK_FILE } from '../roots/providers.js';
+import { LOCK_FILE } from '../../terraform/config/files.js';
 
 /** One file of a split: as it was generated, as it is now, and as it would be generated today. */
 export interface Versions {

@@ -52,3 +52,8 @@ export function keyless(address: string): string {
   const parsed = parseAddress(address);
   return parsed?.resource ? formatKeyless({ module: parsed.module, ...parsed.resource }) : address;
 }
+
+/** Whether an address or a reference is `outer` itself, an instance or deposed object of it, or inside it. */
+export function isWithin(address: string, outer: string): boolean {
+  return address.startsWith(outer) && /^($|[.[ ])/.test(address.slice(outer.length));
+}

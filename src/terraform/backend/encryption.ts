@@ -1,18 +1,13 @@
 import { collecting } from '../../base/diagnostic.js';
 import { hclString } from '../../base/quote.js';
 import type { Body, Expression, FileBlock, HclFile } from '../hcl/ast.js';
-import type { Edit } from '../hcl/edit.js';
+import { appendOrReplaceLines, blockLines, isOneLine } from '../hcl/block-edits.js';
+import type { Edit, FileEdit } from '../hcl/edit.js';
 import { literalValue } from '../hcl/literal.js';
 import { parseHcl } from '../hcl/parse.js';
 import { attributeOf, blocksOf, segmentsOf } from '../hcl/query.js';
-import { appendLines, blockLines, isOneLine } from './block-edits.js';
 import { isCredential } from './credentials.js';
 import type { Encryption } from './model.js';
-
-export interface FileEdit {
-  readonly file: HclFile;
-  readonly edit: Edit;
-}
 
 /** An argument at any depth, with the names that lead to it. Blocks, labels and JSON objects all count as names. */
 interface Leaf {
@@ -97,7 +92,7 @@ export function addRemoteReads(target: FileBlock, names: readonly string[], meth
   const { file, block } = target;
   if (file.syntax === 'json') return { file, edit: addToJson(target, names, method) };
   const [existing] = blocksOf(block.body, 'remote_state_data_sources');
-  if (existing) return { file, edit: appendLines(file, existing, readerLines(names, method)) };
+  if (existing) return { file, edit: appendOrReplaceLines(file, existing, readerLines(names, method)) };
   const gap = isOneLine(file, block) ? [] : [''];
-  return { file, edit: appendLines(file, block, [...gap, ...remoteReadLines(names, method)]) };
+  return { file, edit: appendOrReplaceLines(file, block, [...gap, ...remoteReadLines(names, method)]) };
 }

@@ -1,4 +1,5 @@
-export type Role = 'anchor' | 'leaning' | 'attachment' | 'foundation' | 'free';
+export const ROLES = ['anchor', 'leaning', 'attachment', 'foundation', 'free'] as const;
+export type Role = (typeof ROLES)[number];
 
 /** The categories in their usual apply order. */
 export const CATEGORIES = [

@@ -6,6 +6,10 @@ import { parseHcl, refuseIfTooLarge } from '../hcl/parse.js';
 import type { EngineKind } from './engine.js';
 import type { SourceTree } from './model.js';
 
+export const LOCK_FILE = '.terraform.lock.hcl';
+/** Where `init` records the backend that it was given, credentials included. */
+export const BACKEND_RECORD = '.terraform/terraform.tfstate';
+
 const CODE_FILE = /\.(tf|tofu)(\.json)?$/;
 
 export function isCodeFile(name: string): boolean {

@@ -1,11 +1,12 @@
 // The values that a root is given, for keeping them out of the engine's errors. Few secrets are marked as such, so
 // every value from outside the code counts.
+
 import { collecting } from '../../base/diagnostic.js';
 import { hintsAtSecret } from '../../base/secret-names.js';
 import { decode, decodeText } from '../../base/text.js';
 import { holdsLiteralSecret } from '../backend/literal-secrets.js';
 import type { Environment } from '../config/engine.js';
-import { isCodeFile, readHcl } from '../config/files.js';
+import { BACKEND_RECORD, isCodeFile, readHcl } from '../config/files.js';
 import { installedModules } from '../config/installed-modules.js';
 import type { SourceTree } from '../config/model.js';
 import { autoLoaded } from '../config/value-files.js';
@@ -19,7 +20,6 @@ const SHORTEST_UNMARKED = 5;
 const PASSED_VARIABLE = 'TF_VAR_';
 /** Settings whose name gives no hint. */
 const CARRIES_CREDENTIALS = /^(headers|exec)$/;
-const BACKEND_RECORD = '.terraform/terraform.tfstate';
 
 /** What one run of the engine is given. `tree` starts at its working directory. */
 export interface EngineInputs {

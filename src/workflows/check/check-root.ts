@@ -6,7 +6,7 @@ import { combined, type Outcome, unseen } from '../../check/finding-list.js';
 import type { RootUnderCheck } from '../../check/root-under-check.js';
 import { addressOf } from '../../check/secrets/findings.js';
 import type { StateSecrets } from '../../check/secrets/in-state.js';
-import { readOffSubject } from '../../check/static.js';
+import { findingsInCodeAndState } from '../../check/static.js';
 import type { CheckRules } from '../../estate/rules/model.js';
 import { isHosted } from '../../terraform/backend/hosted.js';
 import { describeLocation } from '../../terraform/backend/location.js';
@@ -45,7 +45,7 @@ export async function checkRoot(root: OpenRoot, check: RootCheck): Promise<RootO
     stateFile === undefined ? undefined : { path: stateFile, secrets: backend.encrypted ? [] : (held ?? []) };
   const outcome = combined([
     stateOutcome(root),
-    readOffSubject(root, secrets, check.others),
+    findingsInCodeAndState(root, secrets, check.others),
     // With no code, the directory is only where the command was run.
     await lookAtFiles({ directory: root.folder, search: config !== undefined, config, stateFile: live, named }),
     await lockOutcome(root, check).catch((error) => failure('lock', 'The lock.', error)),

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { type ChangeSet, changeSetOf, edited, type FileChange } from '../../base/change-set.js';
 import { at, groupBy, unique } from '../../base/collections.js';
-import { type Diagnostic, StatesplitError } from '../../base/diagnostic.js';
+import { type Diagnostic, refuse } from '../../base/diagnostic.js';
 import { pathBetween } from '../../base/paths.js';
 import { isUnder, mentionsOf } from '../../estate/repository/mentions.js';
 import { defaultBranch, lastCommit, listFiles } from '../../io/git-files.js';
@@ -31,10 +31,6 @@ export type FinishOutcome =
   | { readonly kind: 'finished-before' }
   | { readonly kind: 'too-early'; readonly problems: readonly Diagnostic[] }
   | { readonly kind: 'ready'; readonly finish: Finish; readonly changeSet: ChangeSet };
-
-function refuse(code: string, where: string, cause: string, remedy: string): never {
-  throw new StatesplitError({ code, where, cause, remedy });
-}
 
 function readme(checkout: Checkout, migrations: readonly Migration[], commit: string): FileChange {
   const rootsOf = (migration: Migration): GeneratedRoot[] => methods[migration.method].rootsIn(checkout.out, migration);

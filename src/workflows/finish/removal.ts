@@ -119,10 +119,11 @@ function mentionsIn({ top, monolith, out, files }: Checkout, old: readonly strin
 /** The files that were merged into the monolith after the split was generated. The new roots lack what they say. */
 function changedSince({ top, monolith, out }: Checkout, engine: EngineKind): Set<string> {
   const [tree, split] = [diskTree(join(top, monolith)), diskTree(join(top, out))];
-  const changes = split.kind(CODE_TABLE) ? changedCode(decodeText(split.read(CODE_TABLE)), tree, engine) : [];
+  if (!split.kind(CODE_TABLE)) return new Set();
+  const changes = changedCode(decodeText(split.read(CODE_TABLE)), tree, engine);
   // The import method has files of its own put into the monolith.
   const isOurs = (path: string): boolean => split.kind(posix.join(RETIRED_CODE, path)) === 'file';
-  const paths = changes.map((change) => change.replace(/^\w+: +/, '')).filter((path) => !isOurs(path));
+  const paths = [...changes.keys()].filter((path) => !isOurs(path));
   return new Set(paths.map((path) => posix.join(monolith, path)));
 }
 

@@ -1,3 +1,4 @@
+import { compareText } from '../../base/collections.js';
 import type { Diagnostic } from '../../base/diagnostic.js';
 import { decodeText } from '../../base/text.js';
 import { diskTree } from '../../io/source-tree.js';
@@ -11,14 +12,15 @@ export function codeChangedSince({ out, monolithDirectory, migration }: Generate
   const [split, monolith] = [diskTree(out), diskTree(monolithDirectory ?? out)];
   if (monolithDirectory === undefined || !monolith.kind('.') || !split.kind(CODE_TABLE)) return [];
   const changes = changedCode(decodeText(split.read(CODE_TABLE), CODE_TABLE), monolith, migration.engine.kind);
-  if (changes.length === 0) return [];
+  if (changes.size === 0) return [];
+  const lines = Array.from(changes, ([path, change]) => `    ${`${change}:`.padEnd(8)} ${path}`).sort(compareText);
   const cause =
     "The monolith's code has changed since the split was generated, and the new roots do not have the change:";
   return [
     {
       code: CODE_CHANGED,
       where: monolithDirectory,
-      cause: [cause, ...changes.map((change) => `    ${change}`)].join('\n'),
+      cause: [cause, ...lines].join('\n'),
       remedy:
         'Run `statesplit generate --update`. If you have made the same change in the roots, pass --allow-changed-code.',
     },

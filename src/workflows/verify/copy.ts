@@ -8,7 +8,7 @@ import { linkTo } from '../../io/engine/scratch.js';
 import { dataDirectory } from '../../io/engine/workspace.js';
 import type { RootToPlan } from '../../split/methods/method.js';
 import type { Engine } from '../../terraform/config/engine.js';
-import { isCodeFile } from '../../terraform/config/files.js';
+import { isCodeFile, LOCK_FILE } from '../../terraform/config/files.js';
 import type { HclFile } from '../../terraform/hcl/ast.js';
 import { literalOf } from '../../terraform/hcl/query.js';
 
@@ -48,7 +48,7 @@ export function copyMonolith(directory: string, code: readonly HclFile[], scratc
     if (ENGINE_OWNED.test(entry.name)) continue;
     const [from, to] = [join(directory, entry.name), join(copy, entry.name)];
     if (entry.isFile() || (entry.isDirectory() && holdsModules.has(entry.name))) copyTree(from, to);
-    else if (entry.name === '.terraform.lock.hcl' && existsSync(from)) cpSync(from, to, { dereference: true });
+    else if (entry.name === LOCK_FILE && existsSync(from)) cpSync(from, to, { dereference: true });
     else linkTo(from, to);
   }
   return copy;
@@ -117,7 +117,7 @@ export function writeOverride(
 
 function copyTree(from: string, to: string): void {
   // `init` may rewrite the lock file, which must not happen through a link.
-  const dereference = basename(from) === '.terraform.lock.hcl';
+  const dereference = basename(from) === LOCK_FILE;
   mkdirSync(dirname(to), { recursive: true });
   cpSync(from, to, {
     recursive: true,

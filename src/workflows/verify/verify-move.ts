@@ -11,6 +11,7 @@ import { statesAfter } from '../../split/move/carve.js';
 import { isFenceAddress } from '../../split/move/fences.js';
 import type { MoveRecord } from '../../split/move/record.js';
 import { formatResource } from '../../terraform/address/address.js';
+import { isWithin } from '../../terraform/address/parse.js';
 import type { Engine } from '../../terraform/config/engine.js';
 import { secretsOfState } from '../../terraform/secrets/values.js';
 import type { StoredState } from '../../terraform/state/read.js';
@@ -101,9 +102,7 @@ async function verifyIn(
   const roots = planned.map(({ name, number, units }, index): RootVerdict => {
     const outcome = at(outcomes, index);
     const formerly = (address: string): [string, string] => {
-      const unit = units.find(
-        (one) => `${address}.`.startsWith(`${one.after}.`) || address.startsWith(`${one.after}[`),
-      );
+      const unit = units.find((one) => isWithin(address, one.after));
       return unit ? [at(touched, 0).name, unit.before + address.slice(unit.after.length)] : [name, address];
     };
     const managed = at(after.states, number).resources.filter(

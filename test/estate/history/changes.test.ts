@@ -6,7 +6,8 @@ import { changedBlocks } from '../../../src/estate/history/changed-blocks.js';
 import { replay } from '../../../src/estate/history/replay.js';
 import { readCommits } from '../../../src/io/git-log.js';
 import { loadChanges } from '../../../src/io/history.js';
-import { type LoadOptions, loadMonolith } from '../../../src/io/monolith.js';
+import { loadMonolith } from '../../../src/io/monolith.js';
+import type { LoadOptions } from '../../../src/io/root.js';
 import { git, repositoryOf } from '../../support/git.js';
 import { tempDir, writeRoot } from '../../support/index.js';
 

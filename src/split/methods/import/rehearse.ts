@@ -34,7 +34,7 @@ function handedOver(split: SplitToVerify): Set<string> {
         code: 'not-in-state',
         where: join(out, HAND_OVER_LIST),
         cause: `The monolith's state has no resource ${address}.`,
-        remedy: `${didYouMean(address.replace(/\[[^\]]*\]/g, ''), [...present])}Write each address without keys.`,
+        remedy: `${didYouMean(keyless(address), [...present])}Write each address without keys.`,
       })),
   );
   return listed;

@@ -4,8 +4,6 @@ import { parseHcl } from '../../../terraform/hcl/parse.js';
 import { attributeOf, blocksOf, literalOf, segmentsOf, unwrap } from '../../../terraform/hcl/query.js';
 import type { WireInput } from '../../roots/connections.js';
 
-export { UNIT_FILE } from '../../../estate/terragrunt-unit.js';
-
 const SIBLING = /^\.\.\/([^/]+)\/?$/;
 
 function encodedBy(value: Expression): Expression | undefined {

@@ -4,8 +4,8 @@ import { pathBetween } from '../../../../base/paths.js';
 import { hclString } from '../../../../base/quote.js';
 import { lineEndOf, withLineEnds } from '../../../../base/text.js';
 import { UNIT_FILE } from '../../../../estate/terragrunt-unit.js';
-import { appendLines, blockLines, isOneLine } from '../../../../terraform/backend/block-edits.js';
 import type { Attribute, Block, Body, Expression, HclFile, Span } from '../../../../terraform/hcl/ast.js';
+import { appendOrReplaceLines, blockLines, isOneLine } from '../../../../terraform/hcl/block-edits.js';
 import { applyEdits, type Edit } from '../../../../terraform/hcl/edit.js';
 import { formatHcl } from '../../../../terraform/hcl/format.js';
 import { parseHcl } from '../../../../terraform/hcl/parse.js';
@@ -60,7 +60,7 @@ function atEnd({ text }: HclFile, lines: readonly string[]): Edit {
 
 function addLines(file: HclFile, block: Block, lines: readonly string[]): Edit {
   const kept = isOneLine(file, block) ? block.body.attributes.map((attribute) => textOf(file, attribute)) : [];
-  return appendLines(file, block, [...kept, ...lines]);
+  return appendOrReplaceLines(file, block, [...kept, ...lines]);
 }
 
 /** Paths that lead out of the unit's directory go on leading to the same place. The files inside it come along. */

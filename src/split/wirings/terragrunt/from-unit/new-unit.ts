@@ -6,7 +6,7 @@ import type { OutputFile } from '../../../../base/output-file.js';
 import { pathBetween } from '../../../../base/paths.js';
 import { hclString } from '../../../../base/quote.js';
 import type { DraftUnit } from '../../../../estate/terragrunt-unit.js';
-import { blockLines } from '../../../../terraform/backend/block-edits.js';
+import { blockLines } from '../../../../terraform/hcl/block-edits.js';
 import { printValue } from '../../../../terraform/hcl/print.js';
 import type { Root } from '../../../roots/model.js';
 import { monolithInput } from '../monolith-directory.js';

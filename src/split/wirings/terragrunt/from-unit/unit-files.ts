@@ -6,13 +6,12 @@ import { levelsUp, pathBetween } from '../../../../base/paths.js';
 import { decode } from '../../../../base/text.js';
 import { RULES_FILE_NAME } from '../../../../estate/rules/model.js';
 import { type TerragruntUnit, UNIT_FILE } from '../../../../estate/terragrunt-unit.js';
-import { isCodeFile, isValueFile, readHcl } from '../../../../terraform/config/files.js';
+import { isCodeFile, isValueFile, LOCK_FILE, readHcl } from '../../../../terraform/config/files.js';
 import type { Module, SourceTree } from '../../../../terraform/config/model.js';
 import { autoLoaded } from '../../../../terraform/config/value-files.js';
 import { isStateFile } from '../../../layout/carrier.js';
 import { textWithOnly } from '../../../roots/excerpt.js';
 import { isIgnored } from '../../../roots/gitignore.js';
-import { LOCK_FILE } from '../../../roots/providers.js';
 import { isSecretVariable } from '../../../roots/value-files.js';
 import type { UnitFiles } from './model.js';
 

@@ -1,8 +1,8 @@
 import { lineEndOf, withLineEnds } from '../../base/text.js';
-import type { Block, HclFile, Span } from '../hcl/ast.js';
-import type { Edit } from '../hcl/edit.js';
-import { indentAt, textOf } from '../hcl/position.js';
-import { lineStartBefore } from '../hcl/remove.js';
+import type { Block, HclFile, Span } from './ast.js';
+import type { Edit } from './edit.js';
+import { indentAt, textOf } from './position.js';
+import { lineStartBefore } from './remove.js';
 
 function indented(lines: readonly string[], indent: string = '  '): string[] {
   return lines.map((line) => (line === '' ? line : `${indent}${line}`));
@@ -26,7 +26,7 @@ export function removeLines(file: HclFile, { start, end }: Span): Edit {
 }
 
 /** Adds lines at the end of a block in native syntax. A block on one line is opened up, and loses what it held. */
-export function appendLines(file: HclFile, block: Block, lines: readonly string[]): Edit {
+export function appendOrReplaceLines(file: HclFile, block: Block, lines: readonly string[]): Edit {
   const indent = indentAt(file, block.start);
   const text = (inner: string): string => withLineEnds(inner, lineEndOf(file.text));
   const added = indented(lines, `${indent}  `).map((line) => `${line}\n`);
