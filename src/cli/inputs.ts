@@ -14,11 +14,6 @@ export const directoryArgument = {
 
 /** How to run the engine in a root. */
 export const engineFlags = {
-  env: Flags.string({
-    ...input,
-    helpValue: 'NAME',
-    description: "Take only this one of the rules' environments. Defaults to all of them.",
-  }),
   engine: Flags.string({
     ...input,
     helpValue: 'terraform|tofu|PATH',
@@ -39,8 +34,18 @@ export const engineFlags = {
   }),
 };
 
+/** For a command that can work on one environment alone. */
+export const environmentFlag = {
+  env: Flags.string({
+    ...input,
+    helpValue: 'NAME',
+    description: "Take only this one of the rules' environments. Defaults to all of them.",
+  }),
+};
+
 /** Where a monolith and its rules are. */
 const inputFlags = {
+  ...environmentFlag,
   ...engineFlags,
   state: Flags.string({
     ...input,

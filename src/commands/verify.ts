@@ -1,6 +1,6 @@
 import { Args, Flags } from '@oclif/core';
 import { NEGATIVE_VERDICT, StatesplitCommand } from '../cli/command.js';
-import { assignmentsOf, engineFlags } from '../cli/inputs.js';
+import { assignmentsOf, engineFlags, environmentFlag } from '../cli/inputs.js';
 
 export default class Verify extends StatesplitCommand {
   static override summary = 'Have the engine prove that a generated split changes nothing.';
@@ -27,6 +27,7 @@ export default class Verify extends StatesplitCommand {
       summary: "Use this copy of the monolith's state, or - for stdin",
       helpValue: 'FILE',
     }),
+    ...environmentFlag,
     ...engineFlags,
     'allow-existing-changes': Flags.boolean({
       summary: 'Accept the changes that the monolith already plans, and no others',
