@@ -3,14 +3,14 @@
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { required, unique } from '../base/collections.js';
-import { collecting } from '../base/diagnostic.js';
+import { collecting, throwIfAny } from '../base/diagnostic.js';
 import type { Environment } from '../estate/environment.js';
 import { holdingsOfCode } from '../estate/graph/holdings.js';
 import { inEnvironment } from '../estate/rules/environments.js';
 import type { EnvironmentRule } from '../estate/rules/model.js';
 import type { LiveRoot } from '../split/move/model.js';
 import { declaredVariables, readCodeFiles } from './code-files.js';
-import { nameInPair } from './given-values.js';
+import { nameInPair, pairsAndFiles } from './given-values.js';
 import { engineFor, environmentOf, findStateOf, type LoadedRoot, type LoadOptions, loadRoots } from './root.js';
 import { readRules } from './rules.js';
 import { loadSplit } from './split.js';
@@ -57,6 +57,24 @@ export async function optionsFor(
     ),
     backendConfig: given.backendConfig?.filter(has),
   };
+}
+
+/** `optionsFor` passes over a file that one root lacks. One that they all lack is a mistake. */
+export function requireGivenFiles(directories: readonly string[], given: LoadOptions): void {
+  const named = [
+    ...pairsAndFiles(given.assignments).varFiles.map((path) => ({ flag: '--var-file', path })),
+    ...(given.backendConfig ?? []).flatMap((path) => (path.includes('=') ? [] : { flag: '--backend-config', path })),
+  ];
+  throwIfAny(
+    named
+      .filter(({ path }) => !directories.some((directory) => existsSync(resolve(directory, path))))
+      .map(({ flag, path }) => ({
+        code: 'file-missing',
+        where: `${flag} ${path}`,
+        cause: 'None of the roots has this file.',
+        remedy: 'Give its path from the roots, as for the engine, or an absolute path.',
+      })),
+  );
 }
 
 function withHoldings(root: LoadedRoot, found: FoundState | undefined): Environment {

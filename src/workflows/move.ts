@@ -10,7 +10,7 @@ import { linkRoots } from '../estate/repository/link.js';
 import { isRetired } from '../estate/repository/marks.js';
 import type { RootCode } from '../estate/repository/model.js';
 import { UNIT_FILE } from '../estate/terragrunt-unit.js';
-import { loadLiveRoot, optionsFor } from '../io/live-roots.js';
+import { loadLiveRoot, optionsFor, requireGivenFiles } from '../io/live-roots.js';
 import { type MoveFiles, requireEmptyOut } from '../io/move-files.js';
 import { findRootsUnder, readRootCode, repositoryTop } from '../io/repository.js';
 import type { LoadOptions } from '../io/root.js';
@@ -149,6 +149,7 @@ async function prepare(
     if (rootIn(destination, pathBetween(folder, destination)))
       live.set(destination, await loadDestination(destination));
   const found = findRootsUnder(folder, source.engine.kind);
+  requireGivenFiles([...live.keys(), ...found.roots.map((root) => root.directory)], given);
   const loaded = [...live.values()].flatMap((root) => (root instanceof StatesplitError ? [] : root));
   const repository = linkRoots([
     ...found.roots.filter((root) => !live.has(root.directory)),

@@ -37,6 +37,14 @@ describe('a folder of roots, from code alone', () => {
     expect(report.findings[0].remedy).toContain('Did you mean queue?');
   });
 
+  it('takes a file of values that one root has, and refuses one that none has', async () => {
+    const directory = writeFiles(tempDir(), { ...THREE, 'app/prod.tfvars': '' });
+    const depth = { drift: false, probeLock: false, progress() {} };
+    const given = (file: string) => check({ directory, state: false, assignments: [{ file }] }, depth, 'high');
+    expect((await given('prod.tfvars')).verdict).toBe('pass');
+    await expect(given('prd.tfvars')).rejects.toThrow('--var-file prd.tfvars: None of the roots has this file.');
+  });
+
   it('fails on a cycle, and gives no order', async () => {
     const report = await fromCode({
       ...THREE,

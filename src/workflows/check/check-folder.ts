@@ -13,7 +13,7 @@ import { linkRoots } from '../../estate/repository/link.js';
 import { isRetired } from '../../estate/repository/marks.js';
 import type { Repository, RootCode, UnreadRoot } from '../../estate/repository/model.js';
 import { edgesOf, orderOf } from '../../estate/repository/order.js';
-import { optionsFor } from '../../io/live-roots.js';
+import { optionsFor, requireGivenFiles } from '../../io/live-roots.js';
 import { findRootsUnder } from '../../io/repository.js';
 import { type LoadOptions, loadRoots } from '../../io/root.js';
 import { readRules } from '../../io/rules.js';
@@ -96,6 +96,10 @@ export async function checkFolder(
   options: LoadOptions,
   depth: CheckDepth,
 ): Promise<Checked> {
+  requireGivenFiles(
+    folder.roots.map((root) => root.directory),
+    options,
+  );
   const { check: rules } = await readRules(directory, options.rules);
   const roots = folder.unread.map(({ path, problems }) =>
     unreadRoot(path, DEFAULT_WORKSPACE, new StatesplitError(problems)),

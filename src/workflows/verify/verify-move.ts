@@ -6,6 +6,7 @@ import { StatesplitError } from '../../base/diagnostic.js';
 import { chooseEnvironments } from '../../estate/rules/environments.js';
 import { findEngine } from '../../io/engine/find.js';
 import { mapVarFiles } from '../../io/given-values.js';
+import { requireGivenFiles } from '../../io/live-roots.js';
 import { loadMove } from '../../io/move-files.js';
 import { statesAfter } from '../../split/move/carve.js';
 import { isFenceAddress } from '../../split/move/fences.js';
@@ -49,6 +50,10 @@ async function verifyIn(
       directory: resolve(out, 'migration', root.directory),
       run: at(states, number),
     }),
+  );
+  requireGivenFiles(
+    touched.map((root) => root.directory),
+    options,
   );
   const live: (StoredState | undefined)[] = [];
   for (const root of touched) live.push(await liveState(root, environment, engine, options));

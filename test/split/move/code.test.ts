@@ -319,3 +319,11 @@ it('refuses a second move until the first is migrated, and never edits through a
   fs.rmSync(path.join(folder, 'step'), { recursive: true });
   await expect(moveIn(folder, 'terraform_data.y')).rejects.toThrow('an earlier move was not migrated');
 });
+
+it('refuses a backend file that none of the roots has', async () => {
+  const folder = folderOf({ 'a/main.tf': code(block('x'), block('y')), 'b/main.tf': block('z') });
+  const options = { directory: path.join(folder, 'a'), out: path.join(folder, 'step'), backendConfig: ['prd.hcl'] };
+  await expect(prepareMove(['*.x'], path.join(folder, 'b'), options)).rejects.toThrow(
+    '--backend-config prd.hcl: None of the roots has this file.',
+  );
+});

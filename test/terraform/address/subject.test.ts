@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { isWithin } from '../../../src/terraform/address/parse.js';
 import { formatSubject, formatUnit, subjectOf, unitIdOf } from '../../../src/terraform/address/subject.js';
 
 it.each([
@@ -14,4 +15,15 @@ it.each([
 it.each(['pay.eu', 'a["b"]', '', '0', '${x}\n'])('a unit may be the key %j of a block', (key) => {
   for (const block of ['module.service', 'aws_sqs_queue.q'])
     expect(unitIdOf(formatUnit(block, key))).toEqual({ block, key, subject: subjectOf(block) });
+});
+
+it.each([
+  ['aws_instance.web', true],
+  ['aws_instance.web["a"]', true],
+  ['aws_instance.web.id', true],
+  ['aws_instance.web (deposed 0a1b2c3d)', true],
+  ['aws_instance.web_2', false],
+  ['module.x.aws_instance.web', false],
+])('%s is within aws_instance.web: %s', (address, expected) => {
+  expect(isWithin(address, 'aws_instance.web')).toBe(expected);
 });
