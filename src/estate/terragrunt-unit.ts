@@ -41,6 +41,8 @@ export interface TerragruntUnit {
   readonly directory: string;
   /** The directory that the user named, when that is another, and where the rules are looked for. */
   readonly namedAs?: string | undefined;
+  /** The variables that it gives a value to, by an input, a file or an argument. */
+  readonly gives?: ReadonlySet<string> | undefined;
   /** Of `directory`. */
   readonly tree: SourceTree;
   readonly file: HclFile;

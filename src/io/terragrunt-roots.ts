@@ -70,7 +70,7 @@ function valuesOf(unit: StagedUnit): Map<string, string> {
       .map(({ name, value }) => [name, literalValue(value)])
       .map(([name, value]) => [String(name), typeof value === 'string' ? value : JSON.stringify(value ?? null)]);
   });
-  return new Map([...variablesIn({ ...process.env, ...unit.env }), ...given]);
+  return new Map([...variablesIn(unit.env), ...given]);
 }
 
 /** Every file of the root and of its local modules that Terragrunt does not generate, as one text. */
@@ -103,12 +103,14 @@ export async function loadUnits(
   const loaded: { name: string | undefined; unit: StagedUnit; inputs: ConfigurationInputs; config: Configuration }[] =
     [];
   for (const { name, directory: place } of chosen) {
-    const unit = { ...(await stageUnit(place, engine)), namedAs: directory };
+    const staged = await stageUnit(place, engine);
+    const values = valuesOf(staged);
+    const unit = { ...staged, namedAs: directory, gives: new Set(values.keys()) };
     const inputs = {
       tree: codeTree(unit),
       engine: engine.kind,
       assignments: mapVarFiles(assignments, (path) => pathBetween(unit.workingDirectory, path)),
-      environment: valuesOf(unit),
+      environment: new Map([...variablesIn(process.env), ...values]),
       schemaOf: installedSchemas(unit.workingDirectory, engine),
     };
     const config =

@@ -146,6 +146,7 @@ describe.runIf(needs(...ENGINES, 'terragrunt', 'moto', 'shellcheck'))('a Terragr
       /prefix.*config_path = "..\/..\/account".*# KEEP.*cidr += local.cidr.*tags += \{ unit = "prod" \}/s,
     );
     expect(network).not.toMatch(/secrets|untyped|after_hook/);
+    expect(written['migration/plan.json']).not.toContain('comes from TF_VAR_');
     expect(compute).not.toMatch(/prefix|account|KEEP/);
     const beside = (unit: string) =>
       ['secrets.yaml', 'motd.txt', 'shared.tf'].filter((name) => `${unit}/${name}` in written);

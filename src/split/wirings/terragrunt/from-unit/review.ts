@@ -90,9 +90,9 @@ export function unitNotices(environment: UnitEnvironment, turnedIntoCode: Readon
   ];
 }
 
-/** Inputs reach the engine as `TF_VAR_*` too, but the new units give them, so nobody has to set one. */
+/** A unit's values are loaded as if from `TF_VAR_*`, but the new units give them, so nobody has to set one. */
 export function withoutNoticesOfInputs(notices: readonly Notice[], all: readonly UnitEnvironment[]): Notice[] {
-  const isInput = (address: string): boolean => all.every(({ unit }) => `TF_VAR_${nameOf(address)}` in unit.env);
+  const isInput = (address: string): boolean => all.every(({ unit }) => unit.gives?.has(nameOf(address)));
   return notices.filter(({ kind, where = '' }) => !(kind === 'variable' && isInput(where)));
 }
 
