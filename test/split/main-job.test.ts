@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { casePath, ENGINES, needs } from '../support/index.js';
+import { casePath, needs, usually } from '../support/index.js';
 import { journey } from './journey.js';
 
-describe.runIf(needs('terraform', 'tofu', 'moto')).each(ENGINES)('the main job on %s', (engine) => {
+describe.runIf(needs('terraform', 'tofu', 'moto')).each(usually('terraform'))('the main job on %s', (engine) => {
   it('splits references of every form, and rolls back', async () => {
     await journey(casePath('references'), { engine, rollsBack: true });
   });

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { casePath, ENGINES, needs } from '../support/index.js';
+import { casePath, needs, usually } from '../support/index.js';
 import { journey } from './journey.js';
 
-describe.runIf(needs('terraform', 'tofu')).each(ENGINES)('roots as people have them, on %s', (engine) => {
+describe.runIf(needs('terraform', 'tofu')).each(usually('tofu'))('roots as people have them, on %s', (engine) => {
   it('reads a data source that takes a secret once, upstream', async () => {
     const { written } = await journey(casePath('locals-and-data'), { engine });
     const holders = Object.keys(written).filter((name) => written[name].includes('data "tls_public_key"'));

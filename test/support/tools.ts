@@ -5,6 +5,10 @@ export type Tool = keyof typeof TOOLS;
 export const ENGINES = ['terraform', 'tofu'] as const;
 export type EngineName = (typeof ENGINES)[number];
 
+/** For a long journey: one engine keeps `npm test` short, and `npm run test:both` takes both. */
+export const usually = (engine: EngineName): readonly EngineName[] =>
+  import.meta.env.MODE === 'both' ? ENGINES : [engine];
+
 /**
  * For `describe.runIf(needs('terraform', 'moto'))`. A missing tool is announced and the tests that did
  * not run are listed at the end; with CI=true it is a failure.

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { git, repositoryOf } from '../support/git.js';
-import { ENGINES, engineIn, exits, needs, readFiles, run, runCli, toolPath, writeFiles } from '../support/index.js';
+import { engineIn, exits, needs, readFiles, run, runCli, toolPath, usually, writeFiles } from '../support/index.js';
 
 const MAIN = `resource "terraform_data" "net_vpc" {
   input = "10.0.0.0/16"
@@ -44,7 +44,7 @@ async function estate(engine, files = {}) {
 }
 
 describe.runIf(needs('terraform', 'tofu', 'git', 'actionlint'))('after the review', () => {
-  it.each(ENGINES)('%s migrates an updated split, with the edit and what was merged since', async (engine) => {
+  it.each(usually('tofu'))('%s migrates an updated split, with the edit and what was merged since', async (engine) => {
     const { top, root, up, cli, generate, script, commit, edit, files } = await estate(engine);
     await generate();
     await script('migrate.sh', '--reserve', '--yes');
@@ -65,47 +65,50 @@ describe.runIf(needs('terraform', 'tofu', 'git', 'actionlint'))('after the revie
     expect(resources.filter(({ mode }) => mode === 'managed').map(({ name }) => name)).toEqual(['app_web', 'extra']);
   });
 
-  it.each(ENGINES)('%s: finish waits for the migration, rewires a reader, and can be taken back', async (engine) => {
-    const { top, root, up, cli, generate, script, commit, edit, files } = await estate(engine, {
-      'apps/billing/main.tf': READER,
-      'atlantis.yaml': 'version: 3\nprojects:\n  # The estate.\n  - name: infra\n    dir: infra\n',
-      Makefile: 'plan:\n\tterraform -chdir=infra plan\n',
-    });
-    await up('apps/billing');
-    expect((await generate()).stdout).toMatch(/apps\/billing\/main\.tf:1[\s\S]*Makefile:2/);
-    commit();
-    expect((await cli(2, 'finish', 'stacks', '--yes')).stdout).toContain('It has not been migrated');
-    await script('migrate.sh', '--yes');
+  it.each(usually('tofu'))(
+    '%s: finish waits for the migration, rewires a reader, and can be taken back',
+    async (engine) => {
+      const { top, root, up, cli, generate, script, commit, edit, files } = await estate(engine, {
+        'apps/billing/main.tf': READER,
+        'atlantis.yaml': 'version: 3\nprojects:\n  # The estate.\n  - name: infra\n    dir: infra\n',
+        Makefile: 'plan:\n\tterraform -chdir=infra plan\n',
+      });
+      await up('apps/billing');
+      expect((await generate()).stdout).toMatch(/apps\/billing\/main\.tf:1[\s\S]*Makefile:2/);
+      commit();
+      expect((await cli(2, 'finish', 'stacks', '--yes')).stdout).toContain('It has not been migrated');
+      await script('migrate.sh', '--yes');
 
-    const before = files();
-    expect((await cli(0, 'finish', 'stacks', '--dry-run')).stdout).toContain('+     dir: stacks/network');
-    expect((await cli(1, 'finish', 'stacks')).stderr).toContain('--yes');
-    expect(files()).toEqual(before);
-    const { stdout } = await cli(0, 'finish', 'stacks', '--yes', '--ci', 'github');
-    expect(stdout).toContain('Makefile:2: It still names infra.');
-    commit();
-    const tracked = git(top, 'ls-files', 'infra', 'stacks/migration').trim().split('\n');
-    expect(tracked.map((name) => path.basename(name))).toEqual([
-      '.gitattributes',
-      '.gitignore',
-      'README.md',
-      'migration.json',
-      'plan.json',
-    ]);
-    await exits(0, run(toolPath('actionlint'), [], { cwd: top }));
-    await root('apps/billing').plansClean();
-    await cli(0, 'check', 'stacks', '--fail-on', 'never');
-    expect((await cli(0, 'finish', 'stacks', '--yes')).stdout).toContain('finished already');
+      const before = files();
+      expect((await cli(0, 'finish', 'stacks', '--dry-run')).stdout).toContain('+     dir: stacks/network');
+      expect((await cli(1, 'finish', 'stacks')).stderr).toContain('--yes');
+      expect(files()).toEqual(before);
+      const { stdout } = await cli(0, 'finish', 'stacks', '--yes', '--ci', 'github');
+      expect(stdout).toContain('Makefile:2: It still names infra.');
+      commit();
+      const tracked = git(top, 'ls-files', 'infra', 'stacks/migration').trim().split('\n');
+      expect(tracked.map((name) => path.basename(name))).toEqual([
+        '.gitattributes',
+        '.gitignore',
+        'README.md',
+        'migration.json',
+        'plan.json',
+      ]);
+      await exits(0, run(toolPath('actionlint'), [], { cwd: top }));
+      await root('apps/billing').plansClean();
+      await cli(0, 'check', 'stacks', '--fail-on', 'never');
+      expect((await cli(0, 'finish', 'stacks', '--yes')).stdout).toContain('finished already');
 
-    edit(['stacks/network/main.tf', '10.0.', '10.1.']);
-    await up('stacks/network');
-    expect((await root('apps/billing').attempt('plan', '-no-color')).stdout).toContain('10.1.0.0/16');
+      edit(['stacks/network/main.tf', '10.0.', '10.1.']);
+      await up('stacks/network');
+      expect((await root('apps/billing').attempt('plan', '-no-color')).stdout).toContain('10.1.0.0/16');
 
-    git(top, 'revert', '--no-edit', 'HEAD~');
-    edit(['infra/main.tf', '10.0.', '10.1.']);
-    await script('rollback.sh', '--yes');
-    expect((await root('infra').pull()).resources.map(({ name }) => name).sort()).toEqual(['app_web', 'net_vpc']);
-  });
+      git(top, 'revert', '--no-edit', 'HEAD~');
+      edit(['infra/main.tf', '10.0.', '10.1.']);
+      await script('rollback.sh', '--yes');
+      expect((await root('infra').pull()).resources.map(({ name }) => name).sort()).toEqual(['app_web', 'net_vpc']);
+    },
+  );
 
   it('finish waits for every workspace, and deletes nothing that is used, unknown or not in git', async () => {
     const { top, root, up, cli, generate, script, commit, files } = await estate('terraform', {

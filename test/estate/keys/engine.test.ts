@@ -2,16 +2,15 @@ import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import {
   applyMonolith,
-  ENGINES,
   engineIn,
   generate,
   judgeSplit,
   needs,
   REPO,
+  usually,
   verify,
   writeFiles,
 } from '../../support/index.js';
-
 import { addsKey } from './add-key.js';
 
 const FIXTURE = path.join(REPO, 'test/fixtures/keys');
@@ -19,7 +18,7 @@ const PINS = ['*.net_*=network', '*.mon_*=monitoring', 'module.service=services'
 const unitsOf = ({ plan }, component: string): string[] => plan.components.find(({ name }) => name === component).units;
 
 describe.runIf(needs('terraform', 'tofu'))('a for_each that is parted by key', () => {
-  it.each(ENGINES)('migrates on %s, and a reader of all instances still gets them all', async (engine) => {
+  it.each(usually('tofu'))('migrates on %s, and a reader of all instances still gets them all', async (engine) => {
     const split = await judgeSplit(FIXTURE, { engine, pins: [...PINS, 'terraform_data.ledger=payments'] });
     expect(unitsOf(split, 'payments')).toEqual([
       'module.service["pay.eu"]',

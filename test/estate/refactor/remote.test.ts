@@ -4,7 +4,6 @@ import { pathToFileURL } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import {
   applyMonolith,
-  ENGINES,
   exits,
   expectRolledBack,
   expectRootsClean,
@@ -15,6 +14,7 @@ import {
   run,
   runCli,
   tempDir,
+  usually,
   verify,
   writeFiles,
 } from '../../support/index.js';
@@ -55,7 +55,7 @@ async function monolithFromGit(engine: string, files = PACKAGE) {
 }
 
 describe.runIf(needs('terraform', 'tofu', 'git'))('a module from git', () => {
-  it.each(ENGINES)('is opened with its licence, migrated and rolled back on %s', async (engine) => {
+  it.each(usually('tofu'))('is opened with its licence, migrated and rolled back on %s', async (engine) => {
     const monolith = await monolithFromGit(engine);
     const unasked = JSON.parse((await exits(0, runCli(['plan', monolith.directory, '--format', 'json']))).stdout);
     expect(unasked.opened).toEqual([]);

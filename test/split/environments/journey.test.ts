@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { ENGINES, engineIn, exits, needs, runCli, startMoto } from '../../support/index.js';
+import { engineIn, exits, needs, runCli, startMoto, usually } from '../../support/index.js';
 import { BY_FILES, BY_WORKSPACE, CODE, LOCAL_FILES, PINS, repository, VALUES } from './repository.js';
 
 const S3 = `terraform {
@@ -14,7 +14,7 @@ const S3 = `terraform {
 `;
 
 describe.runIf(needs('terraform', 'tofu', 'moto'))('one set of roots for two environments', () => {
-  it.each(ENGINES)('migrates them one at a time in one bucket, with %s', async (engine) => {
+  it.each(usually('terraform'))('migrates them one at a time in one bucket, with %s', async (engine) => {
     const moto = await startMoto();
     const bucket = await moto.createBucket();
     const settings = (name: string) => `bucket = "${bucket}"\nkey    = "${name}/terraform.tfstate"\n`;

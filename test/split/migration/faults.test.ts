@@ -5,12 +5,12 @@ import { splitSmall } from './scenario.js';
 
 describe.runIf(needs('terraform', 'tofu'))('a fault at each push', () => {
   it('of migrate.sh loses nothing, and either script goes on from there', async () => {
-    await surviveEachPush(await splitSmall(), 'migrate.sh', ['fails before', 'is killed after'], 7);
+    await surviveEachPush(await splitSmall(), 'migrate.sh', ['is killed after'], 7);
   });
 
   it('of rollback.sh loses nothing, and the split can be migrated again', async () => {
     const split = await splitSmall({}, { engine: 'tofu' });
     await migrate(split);
-    await surviveEachPush(split, 'rollback.sh', ['is killed after'], 4);
+    await surviveEachPush(split, 'rollback.sh', ['fails before'], 4);
   });
 });

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { footprint } from '../../../check/cli.js';
-import { ENGINES, exits, needs, readFiles, run, startMoto } from '../../../support/index.js';
+import { ENGINES, exits, needs, readFiles, run, startMoto, usually } from '../../../support/index.js';
 import { edit, SECRET } from '../../migration/scenario.js';
 import { INCLUDE, LOCAL_STATES, PAIR, PINS, repository } from './live.js';
 
@@ -109,29 +109,32 @@ inputs = {
 };
 
 describe.runIf(needs(...ENGINES, 'terragrunt', 'moto', 'shellcheck'))('a Terragrunt unit', () => {
-  it.each(ENGINES)('becomes sibling units with its include and its generated backend, on %s', async (engine) => {
-    const bucket = await (await startMoto()).createBucket();
-    const settings = `bucket = "${bucket}"\nkey = "\${path_relative_to_include()}/terraform.tfstate"\nregion = "us-east-1"\nuse_path_style = true`;
-    const contents = `<<-TF\nterraform {\nbackend "s3" {\n${settings}\n}\n}\nTF`;
-    const live = repository(engine, {
-      'modules/estate/main.tf': PAIR,
-      'live/root.hcl': `generate "backend" {\npath = "backend.tf"\nif_exists = "overwrite"\ncontents = ${contents}\n}\n`,
-      'live/prod/terragrunt.hcl': UNIT,
-    });
-    await live.apply('live/prod');
-    const { stdout } = await exits(0, live.statesplit('generate', 'live/prod', '--out', 'live/prod-split', ...PINS));
-    expect(stdout).not.toMatch(/warning/i);
-    expect(live.read('live/prod-split/migration/plan.json')).not.toContain('TF_VAR_cidr');
-    expect(live.read('live/prod-split/migration/plan.json')).toContain(
-      `s3://${bucket}/prod-split/network/terraform.tfstate`,
-    );
-    expect(live.read('live/prod-split/network/terragrunt.hcl')).toBe(UNIT.replace('../../modules/estate', '.'));
-    expect(fs.readdirSync(path.join(live.cwd, 'live/prod-split/network'))).not.toContain('backend.tf');
-    await exits(0, live.statesplit('verify', 'live/prod-split'));
-    await exits(0, live.script('live/prod-split/migration/migrate.sh'));
-    await live.expectNoChanges('live/prod-split', 2);
-    await exits(1, live.terragrunt('live/prod', '--', 'plan'));
-  });
+  it.each(usually('tofu'))(
+    'becomes sibling units with its include and its generated backend, on %s',
+    async (engine) => {
+      const bucket = await (await startMoto()).createBucket();
+      const settings = `bucket = "${bucket}"\nkey = "\${path_relative_to_include()}/terraform.tfstate"\nregion = "us-east-1"\nuse_path_style = true`;
+      const contents = `<<-TF\nterraform {\nbackend "s3" {\n${settings}\n}\n}\nTF`;
+      const live = repository(engine, {
+        'modules/estate/main.tf': PAIR,
+        'live/root.hcl': `generate "backend" {\npath = "backend.tf"\nif_exists = "overwrite"\ncontents = ${contents}\n}\n`,
+        'live/prod/terragrunt.hcl': UNIT,
+      });
+      await live.apply('live/prod');
+      const { stdout } = await exits(0, live.statesplit('generate', 'live/prod', '--out', 'live/prod-split', ...PINS));
+      expect(stdout).not.toMatch(/warning/i);
+      expect(live.read('live/prod-split/migration/plan.json')).not.toContain('TF_VAR_cidr');
+      expect(live.read('live/prod-split/migration/plan.json')).toContain(
+        `s3://${bucket}/prod-split/network/terraform.tfstate`,
+      );
+      expect(live.read('live/prod-split/network/terragrunt.hcl')).toBe(UNIT.replace('../../modules/estate', '.'));
+      expect(fs.readdirSync(path.join(live.cwd, 'live/prod-split/network'))).not.toContain('backend.tf');
+      await exits(0, live.statesplit('verify', 'live/prod-split'));
+      await exits(0, live.script('live/prod-split/migration/migrate.sh'));
+      await live.expectNoChanges('live/prod-split', 2);
+      await exits(1, live.terragrunt('live/prod', '--', 'plan'));
+    },
+  );
 
   it('gives each unit its share of the inputs, locals, dependencies and files, and rolls back', async () => {
     const live = repository('terraform', AWKWARD);
