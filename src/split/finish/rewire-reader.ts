@@ -33,7 +33,7 @@ export interface Successor {
 /** Why a block cannot be rewired. Completes "It still reads the monolith's last outputs, because". */
 type Obstacle = string;
 
-/** The settings by which a reader in `directory` finds a root, by dotted name. */
+/** The settings by which a reader finds a root's state in one workspace without naming that workspace, by dotted name. */
 function settingsFor(
   { kind, reader }: StateRead,
   { directory, backend, workspace }: RootLocation,
@@ -43,12 +43,15 @@ function settingsFor(
   if (kind !== 'remote-state') return new Map([['config_path', fromReader('.')]]);
   const { type, settings } = backend;
   if (type === 'cloud') return new Map([['workspaces.name', remoteWorkspace(settings, workspace)]]);
+  if (type === 's3' && workspace !== DEFAULT_WORKSPACE) {
+    const prefix = textSetting(settings, 'workspace_key_prefix') || 'env:';
+    return new Map(textsIn(settings)).set('key', `${prefix}/${workspace}/${textSetting(settings, 'key')}`);
+  }
   if (type !== 'local') return new Map(textsIn(settings));
   const [file, states] = [
     textSetting(settings, 'path') || STATE_FILE,
     textSetting(settings, 'workspace_dir') || WORKSPACE_DIRECTORY,
   ];
-  // A reader may name a workspace's own file, or the workspace and the directory of them all.
   const path = workspace === DEFAULT_WORKSPACE ? file : posix.join(states, workspace, STATE_FILE);
   return new Map([
     ['path', fromReader(path)],
@@ -70,7 +73,14 @@ function repoint(read: StateRead, { name, environments, isUnit }: Successor): Ed
   if (read.kind !== 'remote-state' && !isUnit) return `${name} is not a Terragrunt unit`;
   if (attributeOf(block.body, 'workspace') && environments.some(({ from, to }) => from.workspace !== to.workspace))
     return `it names a workspace, and ${name} uses another`;
-  const moves = environments.flatMap(({ from, to }) => {
+  // A reader may spell out a workspace's own location, or give that of the default one and name the workspace.
+  const asDefault = environments
+    .filter(({ from, to }) => from.workspace === to.workspace)
+    .map(({ from, to }) => ({
+      from: { ...from, workspace: DEFAULT_WORKSPACE },
+      to: { ...to, workspace: DEFAULT_WORKSPACE },
+    }));
+  const moves = [...environments, ...asDefault].flatMap(({ from, to }) => {
     const old = settingsFor(read, from);
     return Array.from(settingsFor(read, to), ([setting, value]) => ({
       setting,

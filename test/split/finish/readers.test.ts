@@ -14,12 +14,11 @@ const BACKENDS = {
 };
 
 /** The reader's code after the rewiring, or the obstacle. The output vpc is now network's, and db is database's. */
-function rewired(type, config, uses) {
+function rewired(type, config, uses, workspace = 'default') {
   const top = tempDir();
   const code = `data "terraform_remote_state" "infra" {\n  backend = "${type}"\n  config  = ${config}\n}\n\n${uses}\n`;
   writeFiles(top, { 'app/main.tf': `variable "env" {}\n${code}`, 'app/dev.tfvars': 'env = "dev"' });
-  const at = (root) =>
-    BACKENDS[type](root).map((backend) => ({ directory: path.join(top, root), backend, workspace: 'default' }));
+  const at = (root) => BACKENDS[type](root).map((backend) => ({ directory: path.join(top, root), backend, workspace }));
   const monolith = { path: 'infra', directory: path.join(top, 'infra'), backends: BACKENDS[type]('infra') };
   const [read] = linkRoots([monolith, readRootCode(top, path.join(top, 'app'), 'terraform')]).reads;
   const successors = Object.entries({ network: 'vpc', database: 'db' }).map(([name, output]) => ({
@@ -53,6 +52,28 @@ it.each([
   const text = rewired(type, config, using(`lookup(${OUTPUTS}, "vpc")`));
   expect(text).toContain(expected);
   expect(text).toContain(using(`lookup(${OUTPUTS}, "vpc")`));
+});
+
+it.each([
+  ['local', '{ workspace_dir = "../infra/terraform.tfstate.d" }', '"../network/terraform.tfstate.d"'],
+  [
+    'local',
+    '{ path = "../infra/terraform.tfstate", workspace_dir = "../infra/terraform.tfstate.d" }',
+    '"../network/terraform.tfstate", workspace_dir = "../network/terraform.tfstate.d"',
+  ],
+  [
+    'local',
+    '{ path = "../infra/terraform.tfstate.d/blue/terraform.tfstate" }',
+    '"../network/terraform.tfstate.d/blue/',
+  ],
+  ['s3', '{ bucket = "states", key = "prod/terraform.tfstate" }', '"prod/network/terraform.tfstate"'],
+  [
+    's3',
+    '{ bucket = "states", key = "env:/blue/prod/terraform.tfstate" }',
+    '"env:/blue/prod/network/terraform.tfstate"',
+  ],
+])('finds and changes a reader of a named workspace, on %s: %s', (type, config, expected) => {
+  expect(rewired(type, config, using(`${OUTPUTS}.vpc`), 'blue')).toContain(expected);
 });
 
 const LOCAL = '{ path = "../infra/terraform.tfstate" }';
