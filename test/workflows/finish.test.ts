@@ -112,10 +112,13 @@ describe.runIf(needs('terraform', 'tofu', 'git', 'actionlint'))('after the revie
 
   it('finish waits for every workspace, and deletes nothing that is used, unknown or not in git', async () => {
     const { top, root, up, cli, generate, script, commit, files } = await estate('terraform', {
-      'infra/more.tf': 'module "app_x" {\n  source = "./modules/x"\n  text = file("${path.module}/files/a.txt")\n}\n',
-      'infra/modules/x/main.tf': 'variable "text" {}\nmodule "y" { source = "../y" }\n',
+      'infra/more.tf':
+        'module "app_x" {\n  source = "./modules/x (2)"\n  text = file("${path.module}/files/a.txt")\n}\n',
+      'infra/modules/x (2)/main.tf': 'variable "text" {}\nmodule "y" { source = "../y" }\n',
       'infra/modules/y/main.tf': 'resource "terraform_data" "y" {}\n',
       'infra/files/a.txt': 'a',
+      'infra/token.tf': 'variable "token" {}\nresource "terraform_data" "app_t" { input = length(var.token) }\n',
+      'infra/terraform.tfvars': 'token = "abc"\n',
       'infra/versions.tf': 'terraform {}\n',
       'infra/notes.tf': '# Notes.\n',
       'infra/bootstrap/main.tf': 'resource "terraform_data" "bucket" {}\n',
@@ -137,12 +140,13 @@ describe.runIf(needs('terraform', 'tofu', 'git', 'actionlint'))('after the revie
     expect(Object.keys(files()).filter((name) => name.startsWith('infra/') && !name.includes('.tfstate'))).toEqual([
       'infra/bootstrap/main.tf',
       'infra/late.tf',
-      'infra/modules/x/main.tf',
+      'infra/modules/x (2)/main.tf',
       'infra/modules/y/main.tf',
       'infra/notes.tf',
       'infra/versions.tf',
     ]);
     expect(stdout).toContain('Git could not restore notes.tf');
+    expect(stdout).toContain('stacks/compute/terraform.tfvars: It is not in git');
     expect(stdout).toContain('infra/late.tf: It has changed');
     await root('stacks/compute').plansClean();
   });

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { lineEndOf } from '../../base/text.js';
+import { isUnder } from '../../estate/repository/mentions.js';
 import { globMatcher } from '../../terraform/catalog/glob.js';
 import type { NewRoot } from './model.js';
 
@@ -16,9 +17,27 @@ function covers(pattern: string, file: string): boolean {
   return glob === '' || globMatcher(glob)(file) || globMatcher(`${glob}/*`)(file);
 }
 
+/** What is left of a pattern's parts once they have matched some directories. Nothing is left of one that covers them whole. */
+function partsAfter(parts: readonly string[], [name, ...deeper]: readonly string[]): readonly string[] | undefined {
+  const [part, ...rest] = parts;
+  if (!part || name === undefined) return parts;
+  if (part === '**')
+    return (rest.length > 0 ? partsAfter(rest, [name, ...deeper]) : undefined) ?? partsAfter(parts, deeper);
+  // A star at the end stands for files alone.
+  const matches = parts.join() !== '*' && globMatcher(part.replaceAll('\\', ''))(name);
+  return matches ? partsAfter(rest, deeper) : undefined;
+}
+
+/** How a pattern goes on inside a directory, or `undefined` when it covers nothing there. */
+function patternWithin(pattern: string, directory: string): string | undefined {
+  const anchored = pattern.slice(0, -1).includes('/') ? pattern.replace(/^\//, '') : `**/${pattern}`;
+  return partsAfter(anchored.split('/'), directory === '.' ? [] : directory.split('/'))?.join('/');
+}
+
 /**
  * Gives each new root the owners that its files had in the monolith. The last match wins, so the new rules stand where
- * the old one stood. That one stays only while it covers one of the `remaining` files, which are relative to the monolith.
+ * the old one stood. One for the monolith alone stays only while it covers one of the `remaining` files, which are
+ * relative to the monolith.
  */
 export function updateCodeowners(
   text: string,
@@ -28,16 +47,16 @@ export function updateCodeowners(
 ): string {
   const lines = text.split(/\r?\n/).flatMap((line) => {
     const [, indent, pattern = '', owners] = RULE.exec(line) ?? [];
-    const path = pattern.replace(/^(\*\*)?\//, '');
-    const prefix = monolith === '.' ? '' : `${monolith.replaceAll(' ', '\\ ')}/`;
-    // At the top of the repository, a pattern with no slash covers the new roots already.
-    if (!pattern || !`${path}/`.startsWith(prefix) || (prefix === '' && !pattern.slice(0, -1).includes('/')))
-      return line;
-    const inside = path.slice(prefix.length);
+    const inside = pattern ? patternWithin(pattern, monolith) : undefined;
+    if (inside === undefined) return line;
     const added = roots
-      .filter(({ files }) => files.some((file) => covers(inside, file)))
+      .filter(
+        ({ path, files }) => patternWithin(pattern, path) !== inside && files.some((file) => covers(inside, file)),
+      )
       .map((root) => `${indent}/${root.path.replaceAll(' ', '\\ ')}/${inside}${owners}`);
-    return added.length === 0 || remaining.some((file) => covers(inside, file)) ? [line, ...added] : added;
+    const servesOthers = !isUnder(pattern.replace(/^(\*\*)?\//, '').replaceAll('\\', ''), monolith);
+    const stays = servesOthers || added.length === 0 || remaining.some((file) => covers(inside, file));
+    return stays ? [line, ...added] : added;
   });
   return lines.join(lineEndOf(text));
 }

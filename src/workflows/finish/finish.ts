@@ -6,6 +6,7 @@ import { type Diagnostic, refuse } from '../../base/diagnostic.js';
 import { pathBetween } from '../../base/paths.js';
 import { isUnder, mentionsOf } from '../../estate/repository/mentions.js';
 import { defaultBranch, lastCommit, listFiles } from '../../io/git-files.js';
+import { loadAs } from '../../io/invoked-root.js';
 import { repositoryTop } from '../../io/repository.js';
 import { readRules } from '../../io/rules.js';
 import { loadSplit, splitsOf } from '../../io/split.js';
@@ -20,12 +21,10 @@ import type { GeneratedRoot } from '../../split/methods/method.js';
 import { commandByHand } from '../../split/migration/by-hand.js';
 import type { Migration } from '../../split/migration/model.js';
 import { renderWithMigration } from '../../split/migration/render.js';
-import { newRootsOf, updatePipeline } from './pipeline.js';
+import { inputsToSupply, newRootsOf, README, updatePipeline } from './pipeline.js';
 import { rewireReaders } from './readers.js';
 import { type Checkout, removeOldCode, shrinkMigration } from './removal.js';
-import { type FinishOptions, loadAs, unretiredStates } from './states.js';
-
-const README = 'migration/README.md';
+import { type FinishOptions, unretiredStates } from './states.js';
 
 export type FinishOutcome =
   | { readonly kind: 'finished-before' }
@@ -154,6 +153,7 @@ export async function planFinish(shown: string, given: FinishOptions): Promise<F
   const left = [
     ...told,
     ...staleMentions(checkout, changes, removal.used, told),
+    ...inputsToSupply(checkout, migrations),
     ...(workflow ? [{ where: workflow.path, message: 'Add the step that logs in to your cloud.' }] : []),
     ...removal.left,
     ...shrunk.left,

@@ -6,6 +6,7 @@ import { pathBetween } from '../../base/paths.js';
 import { decodeText } from '../../base/text.js';
 import { isUnder, mentionsOf } from '../../estate/repository/mentions.js';
 import { readRootCode } from '../../io/repository.js';
+import { readRecord } from '../../io/split-record.js';
 import { ATLANTIS_FILE, updateAtlantis } from '../../split/finish/atlantis.js';
 import { CODEOWNERS_FILES, updateCodeowners } from '../../split/finish/codeowners.js';
 import type { LeftToDo, NewRoot } from '../../split/finish/model.js';
@@ -13,9 +14,12 @@ import { isTerraformFile } from '../../split/finish/old-code.js';
 import { isStateFile } from '../../split/layout/carrier.js';
 import { localTree } from '../../split/layout/carry-modules.js';
 import { methods } from '../../split/methods/index.js';
-import type { Migration } from '../../split/migration/model.js';
+import type { Migration, RootInvocation } from '../../split/migration/model.js';
 import { DEFAULT_WORKSPACE } from '../../terraform/backend/model.js';
+import { isValueFile } from '../../terraform/config/files.js';
 import type { Checkout } from './removal.js';
+
+export const README = 'migration/README.md';
 
 /** The new roots, with what each holds and what it reads from elsewhere in the repository. */
 export function newRootsOf({ top, out, files }: Checkout, migration: Migration): NewRoot[] {
@@ -27,14 +31,14 @@ export function newRootsOf({ top, out, files }: Checkout, migration: Migration):
     const { config } = readRootCode(top, directory, migration.engine.kind);
     const modules = config ? [...localTree(config.root)].map((module) => posix.join(path, module.directory)) : [];
     const relativePaths = own.filter(isTerraformFile).map((file) => {
-      const paths = readFileSync(join(top, file), 'utf8').match(/\.\.\/[^"\s]*/g) ?? [];
-      return { file, line: 1, text: paths.join(' ') };
+      const paths = readFileSync(join(top, file), 'utf8').match(/\.\.\/[^"\n]*/g) ?? [];
+      return { file, line: 1, text: paths.join('"') };
     });
     const isOutside = (used: string): boolean =>
       !isUnder(path, used) &&
       !used.startsWith('../') &&
       !generated.some((root) => isUnder(used, pathBetween(top, root.directory)));
-    const named = mentionsOf('.', relativePaths).map((mention) => mention.path);
+    const named = mentionsOf('.', relativePaths, files).map((mention) => mention.path);
     const uses = unique([...modules, ...named])
       .filter((used) => isOutside(used) && !isStateFile(used))
       .flatMap((used) => (files.includes(used) ? used : files.some((file) => isUnder(file, used)) ? `${used}/` : []));
@@ -42,6 +46,23 @@ export function newRootsOf({ top, out, files }: Checkout, migration: Migration):
     generations.set(name, generation);
     return { name, path, dependsOn, generation, files: own.map((file) => posix.relative(path, file)), uses };
   });
+}
+
+/** What any pipeline has to know of the roots' files of values and of backend settings. */
+export function inputsToSupply({ top, out, files }: Checkout, migrations: readonly Migration[]): LeftToDo[] {
+  const flagsOf = ({ varFiles, backendConfig }: RootInvocation): string => [...varFiles, '', ...backendConfig].join();
+  const differ = migrations.some((migration) =>
+    methods[migration.method].rootsIn(out, migration).some((root) => flagsOf(root) !== flagsOf(migration.monolith)),
+  );
+  const flags = 'The roots take other -var-file or -backend-config flags than the monolith did. Give pipelines these.';
+  const missing = [...(readRecord(join(top, out))?.files.keys() ?? [])]
+    .filter((path) => !path.startsWith('migration/') && (isValueFile(path) || path.endsWith('.tfbackend')))
+    .map((path) => posix.join(out, path))
+    .filter((path) => !files.includes(path));
+  return [
+    ...(differ ? [{ where: posix.join(out, README), message: flags }] : []),
+    ...missing.map((where) => ({ where, message: 'It is not in git, so supply it wherever this root runs.' })),
+  ];
 }
 
 /** Updates Atlantis and CODEOWNERS. `remaining` are the files that stay in the repository. */

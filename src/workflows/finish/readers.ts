@@ -3,6 +3,7 @@ import { join, posix } from 'node:path';
 import { edited, type FileChange } from '../../base/change-set.js';
 import { at, groupBy, unique } from '../../base/collections.js';
 import { UNIT_FILE } from '../../estate/terragrunt-unit.js';
+import { loadAs } from '../../io/invoked-root.js';
 import type { LoadedRoot } from '../../io/root.js';
 import { outsideReaders, placeOfRead } from '../../io/surroundings.js';
 import type { LeftToDo } from '../../split/finish/model.js';
@@ -12,7 +13,6 @@ import { methods } from '../../split/methods/index.js';
 import type { Migration } from '../../split/migration/model.js';
 import type { Engine } from '../../terraform/config/engine.js';
 import { applyEdits } from '../../terraform/hcl/edit.js';
-import { loadAs } from './states.js';
 
 export interface RewiredReaders {
   readonly changes: readonly FileChange[];

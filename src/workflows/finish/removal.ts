@@ -113,7 +113,7 @@ function mentionsIn({ top, monolith, out, files }: Checkout, old: readonly strin
       ? []
       : { file, line: 1, path: pathBetween(top, resolve(top, posix.dirname(file), target)), isLink: true };
   });
-  return [...mentionsOf(monolith, lines), ...links];
+  return [...mentionsOf(monolith, lines, old), ...links];
 }
 
 /** The files that were merged into the monolith after the split was generated. The new roots lack what they say. */
@@ -147,7 +147,8 @@ export function removeOldCode(
   const message = 'It has changed since the split was generated, so it stays. Carry the change over, then delete it.';
   // A root that keeps the monolith's local state finds it in the old folder, which now looks empty.
   const live = mentions
-    .filter(({ file, path, isLink }) => !isLink && isUnder(file, out) && isUnder(path, monolith) && isStateFile(path))
+    .filter(({ file, path, isLink }) => !isLink && isUnder(file, out) && !isUnder(path, out) && isStateFile(path))
+    .filter(({ path }) => isUnder(path, monolith))
     .map((mention) => ({ where: mention.path, message: `Never delete it: ${formatPlace(mention)} uses this state.` }));
   const reasons = groupBy(used, ([, { path }]) => path);
   const isUsed = (file: string): boolean => [...reasons.keys()].some((path) => isUnder(file, path));

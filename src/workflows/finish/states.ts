@@ -1,37 +1,21 @@
-import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { at, unique } from '../../base/collections.js';
 import { type Diagnostic, StatesplitError } from '../../base/diagnostic.js';
 import { shellWord } from '../../base/quote.js';
-import { NO_RULES } from '../../estate/rules/model.js';
+import type { InvokeOptions } from '../../io/invoked-root.js';
 import { readRootCode } from '../../io/repository.js';
-import { findStateOf, type LoadedRoot, type LoadOptions, loadRoot } from '../../io/root.js';
+import { findStateOf, type LoadedRoot } from '../../io/root.js';
 import { listWorkspaces } from '../../io/workspaces.js';
 import { whyNotRetired } from '../../split/finish/retired.js';
 import { methods } from '../../split/methods/index.js';
-import type { Migration, RootInvocation } from '../../split/migration/model.js';
+import type { Migration } from '../../split/migration/model.js';
 import { describeLocation } from '../../terraform/backend/location.js';
 import { DEFAULT_WORKSPACE } from '../../terraform/backend/model.js';
 import { missingSettings } from '../../terraform/backend/unknown.js';
 import type { State } from '../../terraform/state/model.js';
 
-export interface FinishOptions
-  extends Pick<LoadOptions, 'engine' | 'rememberedEngine' | 'assignments' | 'backendConfig'> {
+export interface FinishOptions extends InvokeOptions {
   readonly ci?: 'github' | undefined;
-}
-
-/** A root as one environment runs it. The values of `--var` may be missing from a clone, and seldom matter here. */
-export function loadAs(
-  directory: string,
-  { workspace, varFiles, backendConfig }: RootInvocation,
-  options: FinishOptions,
-): Promise<LoadedRoot> {
-  const files = varFiles.filter((file) => existsSync(resolve(directory, file))).map((file) => ({ file }));
-  return loadRoot({
-    ...{ directory, workspace, rules: NO_RULES, engine: options.engine, rememberedEngine: options.rememberedEngine },
-    assignments: [...files, ...(options.assignments ?? [])],
-    backendConfig: [...backendConfig, ...(options.backendConfig ?? [])],
-  });
 }
 
 async function stateIn(root: LoadedRoot, workspace: string): Promise<State | undefined> {

@@ -138,6 +138,20 @@ describe('CODEOWNERS', () => {
     );
   });
 
+  it.each([
+    ['/tf/', ['/live/stacks/network/', '/live/stacks/database/']],
+    ['/tf/*/rds.tf', ['/live/stacks/database/rds.tf']],
+    ['tf/**/*.tfvars', ['/live/stacks/network/**/*.tfvars']],
+    ['/tf/*', []],
+    ['*.tf', []],
+    ['envs/', []],
+    ['**/envs/prod.tfvars', []],
+  ])('keeps %s, which covers more than the monolith, and adds %j', (pattern, added) => {
+    expect(updateCodeowners(`${pattern} @a`, 'tf/infra', ROOTS, []).split('\n')).toEqual(
+      [pattern, ...added].map((one) => `${one} @a`),
+    );
+  });
+
   it('keeps a rule while it covers a file that stays', () => {
     const lines = updateCodeowners(TEXT, 'infra', ROOTS, ['modules/vpc/main.tf']).split('\n');
     expect(lines.filter((line) => /^\/?infra\//.test(line))).toEqual(['/infra/ @platform # on call']);
@@ -151,10 +165,20 @@ it.each([
   ['apps/a/main.tf', 'source = "../../infra/modules/vpc"', ['infra/modules/vpc']],
   ['apps/a/main.tf', 'file("${path.module}/../../infra/files/x-${var.a}")', ['infra/files']],
   ['README.md', 'See `infra`, or infra/main.tf.', ['infra', 'infra/main.tf']],
+  ['atlantis.yaml', 'when_modified: ["../../infra/*.tf"]', ['infra']],
   ['atlantis.yaml', '- name: infra', []],
   ['README.md', 'Ask the infra team.', []],
   ['apps/a/main.tf', 'name = "infra"', []],
   ['Makefile', 'cd infrastructure other/infra infra-old', []],
 ])('finds the folder in %s: %s', (file, text, paths) => {
   expect(mentionsOf('infra', [{ file, line: 1, text }]).map(({ path }) => path)).toEqual(paths);
+});
+
+it.each([
+  ['Makefile', 'cd core\\ infra && ls', 'core infra'],
+  ['ci.yml', 'working-directory: core infra/envs', 'core infra/envs'],
+  ['apps/main.tf', 'source = "../core infra/modules/db (old)"', 'core infra/modules/db (old)'],
+])('finds a name with blanks or brackets in %s: %s', (file, text, path) => {
+  const files = ['core infra/modules/db (old)/main.tf'];
+  expect(mentionsOf('core infra', [{ file, line: 1, text }], files)).toEqual([{ file, line: 1, path }]);
 });
