@@ -17,9 +17,11 @@ const CHECKSUMS = 'migration/checksums.json';
 const TEXTS = 'migration/generated.json';
 /** A checksum of a short secret would give it away, so those of files that stay out of git stay out too. */
 const PRIVATE_CHECKSUMS = 'migration/private/checksums.json';
+/** Files of values, which a merge needs too. Git may hold them encrypted, so their texts stay out. */
+const PRIVATE_TEXTS = 'migration/private/generated.json';
 const PRIVATE_IGNORE = 'migration/private/.gitignore';
 
-export const RECORD_FILES: readonly string[] = [CHECKSUMS, TEXTS, PRIVATE_CHECKSUMS, PRIVATE_IGNORE];
+export const RECORD_FILES: readonly string[] = [CHECKSUMS, TEXTS, PRIVATE_CHECKSUMS, PRIVATE_TEXTS, PRIVATE_IGNORE];
 
 export interface SplitRecord {
   /** The file that `--rules` named, absolute. */
@@ -71,21 +73,21 @@ export function recordFiles(
   const checksums: Record<string, string | null> = {};
   const privateChecksums: Record<string, string> = {};
   const texts: Record<string, string> = {};
+  const privateTexts: Record<string, string> = {};
   for (const file of files) {
     const { path } = file;
     const checksum = checksumOf(contentOf(file, directory));
     checksums[path] = ignored(path) ? null : checksum;
     if (checksums[path] === null) privateChecksums[path] = checksum;
-    else if ('text' in file && !isPrivate(file) && !/^migration\/(?!.*\.txt$)/.test(path)) texts[path] = file.text;
+    else if ('text' in file && !/^migration\/(?!.*\.txt$)/.test(path))
+      (isPrivate(file) ? privateTexts : texts)[path] = file.text;
   }
+  const privateFiles = Object.entries({ [PRIVATE_CHECKSUMS]: privateChecksums, [PRIVATE_TEXTS]: privateTexts })
+    .filter(([, data]) => Object.keys(data).length > 0)
+    .map(([path, data]) => ({ ...asJson(path, data), mode: 0o600 }));
   return [
     asJson(TEXTS, { formatVersion: 1, rules: rulesFile && pathBetween(out, realpathSync(rulesFile)), texts }),
-    ...(Object.keys(privateChecksums).length > 0
-      ? [
-          { path: PRIVATE_IGNORE, text: '*\n' },
-          { ...asJson(PRIVATE_CHECKSUMS, privateChecksums), mode: 0o600 },
-        ]
-      : []),
+    ...(privateFiles.length > 0 ? [{ path: PRIVATE_IGNORE, text: '*\n' }, ...privateFiles] : []),
     asJson(CHECKSUMS, checksums),
   ];
 }
@@ -113,7 +115,11 @@ export function readRecord(out: string): SplitRecord | undefined {
   if (!checksums) return undefined;
   const privateChecksums = readJson(out, PRIVATE_CHECKSUMS) ?? {};
   const generated = readJson(out, TEXTS);
-  const texts = objectOrEmpty(generated?.texts);
+  // Someone else's update does not reach this clone's private texts.
+  const current = Object.entries(readJson(out, PRIVATE_TEXTS) ?? {}).filter(
+    ([path, text]) => checksumOf(Buffer.from(String(text))) === checksums[path],
+  );
+  const texts = { ...Object.fromEntries(current), ...objectOrEmpty(generated?.texts) };
   const changedAt = (path: string): number => statSync(join(out, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const unitOf = unitsOutside(Object.keys(checksums));
   const files = Object.entries(checksums).map(([path, shared]) => {

@@ -1,10 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join, posix, resolve } from 'node:path';
 import { type ChangeSet, changeSetOf } from '../base/change-set.js';
-import { unique } from '../base/collections.js';
-import { StatesplitError } from '../base/diagnostic.js';
+import { groupBy, unique } from '../base/collections.js';
+import { refuse, StatesplitError } from '../base/diagnostic.js';
+import { movesOf } from '../estate/graph/relocation.js';
+import type { Monolith } from '../estate/monolith.js';
 import { fromRoot } from '../io/environments.js';
-import type { LoadOptions } from '../io/root.js';
+import { loadAs } from '../io/invoked-root.js';
+import { findStateOf, type LoadOptions } from '../io/root.js';
 import { readRules } from '../io/rules.js';
 import { loadAsPlanned } from '../io/saved-plan.js';
 import { diskTree } from '../io/source-tree.js';
@@ -14,7 +17,10 @@ import { realOut } from '../io/write-split.js';
 import { keepPlacement } from '../placement/keep.js';
 import { unitMatcher } from '../placement/matching.js';
 import type { Update } from '../report/update.js';
+import { migrationsOf } from '../split/migration/environments.js';
+import type { SplitPlan } from '../split/plan/model.js';
 import { mergeFile } from '../split/update/merge.js';
+import { unitOf } from '../terraform/address/address.js';
 import { readHcl } from '../terraform/config/files.js';
 import { type Assignment, COMMAND_LINE_VALUES } from '../terraform/config/value-files.js';
 import { textOf } from '../terraform/hcl/position.js';
@@ -73,6 +79,41 @@ async function earlierInputs(
   };
 }
 
+/** An environment that is no longer listed loses its files and its rollback, so its migration must not have begun. */
+async function refuseDroppingMigrated(
+  { migration }: GeneratedSplit,
+  { directory, environments, engine }: Monolith,
+  given: LoadOptions,
+): Promise<void> {
+  for (const { environment, monolith } of migrationsOf(migration)) {
+    if (!environment || monolith.unit || environments.some(({ name }) => name === environment)) continue;
+    try {
+      await findStateOf(await loadAs(directory, monolith, { ...given, rememberedEngine: engine }), undefined);
+    } catch (error) {
+      // One that was torn down may have lost its files or its state.
+      if (!(error instanceof StatesplitError) || error.diagnostics[0]?.code === 'state-already-split') throw error;
+    }
+  }
+}
+
+/** The earlier plan, in which each root also has the names that `moved` blocks have since given to its units. */
+function withNewNames(earlier: SplitPlan, { config }: Monolith): SplitPlan {
+  const moves = config ? movesOf(config.root) : undefined;
+  const planned = new Set(earlier.units.map(({ address }) => address));
+  const claims = earlier.components.flatMap(({ name, units }) => {
+    // A set's iterator also visits what is added on the way, which follows a chain of moves.
+    const names = new Set(units);
+    for (const unit of names)
+      for (const { to } of moves?.get(unit) ?? []) if (!planned.has(unitOf(to))) names.add(unitOf(to));
+    return [...names].map((unit) => ({ unit, name }));
+  });
+  // A module that has gathered units of several roots is placed anew.
+  const undisputed = [...groupBy(claims, ({ unit }) => unit).values()].filter((all) => all.length === 1).flat();
+  const members = groupBy(undisputed, ({ name }) => name);
+  const unitsOf = (name: string): string[] => (members.get(name) ?? []).map(({ unit }) => unit);
+  return { ...earlier, components: earlier.components.map((one) => ({ ...one, units: unitsOf(one.name) })) };
+}
+
 function readIfThere(path: string): Buffer | undefined {
   return statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : undefined;
 }
@@ -94,11 +135,19 @@ export async function planUpdate(
       remedy: 'Change the roots themselves, or restore that file.',
     });
   }
+  if (given.env !== undefined && (split.migration.environments?.length ?? 0) > 1)
+    refuse(
+      'bad-flag',
+      '--env',
+      "These roots serve several environments, and updating them for one would delete the others' files.",
+      'Leave out --env.',
+    );
   const where = join(shown, PLAN);
   const { monolith: loaded, saved: earlier } = await loadAsPlanned(
     where,
     await earlierInputs(split, record.rules, given),
   );
+  await refuseDroppingMigrated(split, loaded, given);
   const { estate, rules, directory } = loaded;
   // An earlier pin gives way to a new one for the same units, and goes with the last unit that it matched.
   const pins = rules.pins.filter(
@@ -107,8 +156,10 @@ export async function planUpdate(
       (estate.units.some(unitMatcher(glob.pattern)) &&
         !rules.pins.slice(index + 1).some((later) => later.glob.pattern === glob.pattern)),
   );
-  const monolith = { ...loaded, rules: { ...rules, pins } };
-  const placement = await keepPlacement(estate, monolith.rules, earlier, where);
+  // The plan's pins were flags, and a reason that names them stays as it was.
+  const asGiven = pins.map((pin) => ({ ...pin, glob: { ...pin.glob, where: '--pin' } }));
+  const monolith = { ...loaded, rules: { ...rules, pins: asGiven } };
+  const placement = await keepPlacement(estate, monolith.rules, withNewNames(earlier, monolith), where);
   const { plan, files } = await generateSplit(monolith, out, placement, earlier.wires);
 
   const next = new Map(files.map((file) => [file.path, file]));

@@ -67,6 +67,14 @@ describe('the placement', () => {
     expect((await update()).text).toMatch(/gone +terraform_data\.tag +from labels/);
   });
 
+  it('stays through `moved` blocks, and with pins an update of nothing changes nothing', async () => {
+    const { directory, update } = await reviewed({ 'main.tf': BEFORE }, { pin: ['terraform_data.tag=labels'] });
+    expect((await update()).changes).toEqual([]);
+    const moved = (from, to) => `moved {\n  from = terraform_data.${from}\n  to = terraform_data.${to}\n}\n`;
+    writeFiles(directory, { 'main.tf': BEFORE.replace('"tag"', '"rds"') + moved('tag', 'b') + moved('b', 'rds') });
+    expect((await update()).homes['terraform_data.rds']).toBe('labels');
+  });
+
   it('is refused when a new reference makes a cycle among the approved roots', async () => {
     const { merge, update } = await reviewed({ 'main.tf': MAIN + block('aws_subnet', 'a') });
     merge('main.tf', '"aws_subnet" "a" {', '"aws_subnet" "a" {\n  tags = aws_instance.web.tags');
@@ -118,6 +126,26 @@ describe('edits by hand', () => {
     expect((await update()).files['compute/main.tf']).toMatch(/"mine"[\s\S]*"c"/);
   });
 
+  it('are merged in a file of values, whose text git never gets', async () => {
+    const { out, merge, edit, update } = await reviewed({
+      'main.tf': `variable "a" {}\n${MAIN.replace('"one"', 'var.a')}`,
+      'terraform.tfvars': '# The image,\n# by name.\na = "first"\n',
+    });
+    const stale = readFiles(out)['migration/private/generated.json'];
+    edit('compute/terraform.tfvars', 'The', 'Our');
+    merge('terraform.tfvars', 'first', 'second');
+    const { files } = await update();
+    expect(files['compute/terraform.tfvars']).toBe('# Our image,\n# by name.\na = "second"\n');
+    expect([files['migration/generated.json'].includes('second'), files['migration/private/.gitignore']]).toEqual([
+      false,
+      '*\n',
+    ]);
+
+    writeFiles(out, { 'migration/private/generated.json': stale });
+    merge('terraform.tfvars', 'second', 'first');
+    expect((await update()).conflicts).toHaveLength(1);
+  });
+
   it('conflict on the same line, which is shown without its values', async () => {
     const { out, merge, edit, update } = await reviewed();
     edit('compute/main.tf', '"one"', 'var.mine');
@@ -166,4 +194,24 @@ it("updates a split of one environment while another's file of values is missing
   const { changes, plan } = await update();
   expect(plan.environments.map(({ name }) => name)).toEqual(['dev']);
   expect(changes).toEqual([]);
+});
+
+it('drops an environment only when the rules do, and its migration has not begun', async () => {
+  const rules = 'environments:\n  dev: { workspace: dev }\n  prod: { workspace: prod }\n';
+  const { directory, merge, update } = await reviewed({ 'main.tf': MAIN, 'statesplit.yaml': rules });
+  await expect(update({ env: 'prod' })).rejects.toThrow("would delete the others' files");
+
+  merge('statesplit.yaml', /.*dev.*\n/, '');
+  const fence = {
+    mode: 'managed',
+    type: 'terraform_data',
+    name: 'this_state_was_split',
+    instances: [{ attributes: {} }],
+  };
+  const resources = [{ ...fence, provider: 'provider["terraform.io/builtin/terraform"].do_not_apply_here' }];
+  const state = 'terraform.tfstate.d/dev/terraform.tfstate';
+  writeFiles(directory, { [state]: JSON.stringify({ version: 4, serial: 1, lineage: 'a', resources }) });
+  await expect(update()).rejects.toThrow('already split');
+  fs.rmSync(path.join(directory, state));
+  expect((await update()).plan.environments.map(({ name }) => name)).toEqual(['prod']);
 });

@@ -1,6 +1,6 @@
 import { diff3Merge } from 'node-diff3';
 import { edited, type FileChange } from '../../base/change-set.js';
-import type { OutputFile } from '../../base/output-file.js';
+import { isPrivate, type OutputFile } from '../../base/output-file.js';
 import { BOM, decodeText, lineEndOf } from '../../base/text.js';
 import { LOCK_FILE } from '../../terraform/config/files.js';
 
@@ -60,7 +60,7 @@ export function mergeFile({ path, earlier, present, next }: Versions): Merged {
   const replace = { change: { path, before: present, after: next?.file } };
   if (!present) {
     // A private file is missing from every clone, and nobody deleted it.
-    const staysDeleted = next && earlier?.text !== undefined && earlier.matches(next.content);
+    const staysDeleted = next && !isPrivate(next.file) && earlier?.text !== undefined && earlier.matches(next.content);
     return staysDeleted ? { edited: true } : next ? replace : {};
   }
   if (next && withUnixLineEnds(present).equals(withUnixLineEnds(next.content))) return {};
