@@ -49,7 +49,7 @@ export function newRootsOf({ top, out, files }: Checkout, migration: Migration):
 }
 
 /** What any pipeline has to know of the roots' files of values and of backend settings. */
-export function inputsToSupply({ top, out, files }: Checkout, migrations: readonly Migration[]): LeftToDo[] {
+export function inputsToSupply({ top, monolith, out, files }: Checkout, migrations: readonly Migration[]): LeftToDo[] {
   const flagsOf = ({ varFiles, backendConfig }: RootInvocation): string => [...varFiles, '', ...backendConfig].join();
   const differ = migrations.some((migration) =>
     methods[migration.method].rootsIn(out, migration).some((root) => flagsOf(root) !== flagsOf(migration.monolith)),
@@ -59,8 +59,12 @@ export function inputsToSupply({ top, out, files }: Checkout, migrations: readon
     .filter((path) => !path.startsWith('migration/') && (isValueFile(path) || path.endsWith('.tfbackend')))
     .map((path) => posix.join(out, path))
     .filter((path) => !files.includes(path));
+  const outside = unique(migrations.flatMap((one) => [...one.monolith.varFiles, ...one.monolith.backendConfig]))
+    .map((path) => posix.join(monolith, path))
+    .filter((path) => files.includes(path) && !isUnder(path, monolith));
   return [
     ...(differ ? [{ where: posix.join(out, README), message: flags }] : []),
+    ...outside.map((where) => ({ where, message: 'The new roots do not read it. Each has its own share of it.' })),
     ...missing.map((where) => ({ where, message: 'It is not in git, so supply it wherever this root runs.' })),
   ];
 }
