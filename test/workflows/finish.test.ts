@@ -147,6 +147,7 @@ describe.runIf(needs('terraform', 'tofu', 'git', 'actionlint'))('after the revie
     ]);
     expect(stdout).toContain('Git could not restore notes.tf');
     expect(stdout).toContain('stacks/compute/terraform.tfvars: It is not in git');
+    expect(stdout).not.toContain('No new root has');
     expect(stdout).toContain('infra/late.tf: It has changed');
     await root('stacks/compute').plansClean();
   });

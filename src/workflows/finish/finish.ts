@@ -53,7 +53,7 @@ function staleMentions(
   const { top, monolith, out } = checkout;
   const changed = new Set(changes.map(({ path }) => path));
   const lines = changes.flatMap(({ path: file, after }) =>
-    after && 'text' in after && !isUnder(file, out) && monolith !== '.'
+    after && 'text' in after && !isUnder(file, out) && !isUnder(file, monolith)
       ? after.text.split('\n').map((text, index) => ({ file, line: index + 1, text }))
       : [],
   );
@@ -62,7 +62,7 @@ function staleMentions(
     ...mentionsOf(monolith, lines),
   ].filter(
     ({ file, path }) =>
-      ![...used].some((kept) => isUnder(path, kept)) &&
+      ![out, ...used].some((kept) => isUnder(path, kept)) &&
       !told.some(({ where }) => where.startsWith(`${file}:`)) &&
       !(used.size > 0 && CODEOWNERS_FILES.includes(file)),
   );

@@ -152,6 +152,9 @@ export function removeOldCode(
     .map((mention) => ({ where: mention.path, message: `Never delete it: ${formatPlace(mention)} uses this state.` }));
   const reasons = groupBy(used, ([, { path }]) => path);
   const isUsed = (file: string): boolean => [...reasons.keys()].some((path) => isUnder(file, path));
+  const otherRoots = unique(files.filter((file) => isCodeFile(file) && !old.includes(file)).map(posix.dirname)).filter(
+    (directory) => directory !== monolith && isUnder(directory, monolith),
+  );
   const others = files.filter(
     (file) =>
       monolith !== '.' &&
@@ -159,6 +162,7 @@ export function removeOldCode(
       !isUnder(file, out) &&
       !old.includes(file) &&
       !isUsed(file) &&
+      !otherRoots.some((root) => isUnder(file, root)) &&
       !file.endsWith('/.gitignore'),
   );
   const names = unique(others.map((file) => posix.relative(`/${monolith}`, `/${file}`).replace(/\/.*/s, '/')));
