@@ -45,6 +45,12 @@ export function linesWith(top: string, texts: readonly string[]): Line[] {
   );
 }
 
+/** Asks git whether it ignores an absolute path, which need not exist. `undefined` outside a repository. */
+export function ignoredByGit(directory: string): ((path: string) => boolean) | undefined {
+  if (!git(directory, ['rev-parse', '--show-toplevel'])) return undefined;
+  return (path) => git(directory, ['check-ignore', '--quiet', '--', path]) !== undefined;
+}
+
 export function linkTarget(top: string, path: string): string | undefined {
   return lstatSync(join(top, path)).isSymbolicLink() ? readlinkSync(join(top, path)) : undefined;
 }

@@ -1,4 +1,4 @@
-import { posix } from 'node:path';
+import { posix, resolve } from 'node:path';
 import type { FileChange } from '../../base/change-set.js';
 import { compareText, getOrCreate, required, unique } from '../../base/collections.js';
 import type { OutputFile } from '../../base/output-file.js';
@@ -12,6 +12,7 @@ import type { Block, HclFile, Span } from '../../terraform/hcl/ast.js';
 import { removeItems } from '../../terraform/hcl/remove.js';
 import { textWithOnly } from '../roots/excerpt.js';
 import { appendedTo } from '../roots/generated-files.js';
+import { ignorePattern, isIgnored } from '../roots/gitignore.js';
 import type { LiveRoot } from './model.js';
 
 export function addressesIn(root: Module): string[] {
@@ -60,6 +61,11 @@ export function overlaid(tree: SourceTree, files: ReadonlyMap<string, Uint8Array
         .sort(compareText),
     read: (path) => files.get(path) ?? tree.read(path),
   };
+}
+
+/** Whether git kept a file of a root out before the move. */
+export function wasIgnored({ gitIgnores, directory, config }: LiveRoot, path: string): boolean {
+  return gitIgnores ? gitIgnores(resolve(directory, path)) : isIgnored(config.tree, path);
 }
 
 const declared = new WeakMap<Module, ReadonlySet<string>>();
@@ -133,6 +139,19 @@ export class Draft {
 
   textAt(path: string): string | undefined {
     return this.tree.kind(path) === 'file' ? decode(this.tree.read(path)).text : undefined;
+  }
+
+  /** Whether git will keep a file out. It cannot see the lines that the move adds to `.gitignore`. */
+  ignores(path: string): boolean {
+    const lines = (this.files.has('.gitignore') && this.textAt('.gitignore')?.split(/\r?\n/)) || [];
+    return lines.includes(ignorePattern(path)) || wasIgnored(this.live, path);
+  }
+
+  keepOutOfGit(path: string): void {
+    if (path.startsWith('../') || this.ignores(path)) return;
+    const text = this.textAt('.gitignore') ?? '';
+    const line = ignorePattern(path) + lineEndOf(text);
+    this.write('.gitignore', text.trim() === '' ? line : text.trimEnd() + lineEndOf(text) + line);
   }
 
   write(path: string, text: string, mode?: number): void {

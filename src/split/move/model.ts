@@ -11,6 +11,8 @@ export interface LiveRoot extends Pick<Monolith, 'directory' | 'rules' | 'engine
   readonly config: Configuration;
   /** The files that are symbolic links. Other roots may share them, so they are never edited. */
   readonly links: ReadonlySet<string>;
+  /** Takes an absolute path. Where git cannot be asked, the `.gitignore` files are read instead. */
+  readonly gitIgnores: ((path: string) => boolean) | undefined;
 }
 
 export interface MoveRequest {

@@ -85,7 +85,7 @@ export function newRoot(drafts: Drafts, survey: CodeSurvey, directory: string): 
   );
   const inputs = { tree: overlaid(disk, bytes), engine: engine.kind, varFilesByEnvironment: new Map(named) };
   const live: LiveRoot = {
-    ...{ directory, rules, engine, inputs, links: new Set() },
+    ...{ directory, rules, engine, inputs, links: new Set(), gitIgnores: source.gitIgnores },
     environments: [required(own[0], 'environment'), ...own.slice(1)],
     config: required(loadConfiguration(inputs), `code of ${name}`),
   };
@@ -94,5 +94,7 @@ export function newRoot(drafts: Drafts, survey: CodeSurvey, directory: string): 
     if ('text' in file) draft.write(file.path, file.text, file.mode);
     else draft.copy(file.path, file.copyOf, required(bytes.get(file.path), file.path));
   }
+  for (const { path } of files)
+    if (config.tree.kind(path) === 'file' && drafts.source.ignores(path)) draft.keepOutOfGit(path);
   return drafts.add(draft);
 }

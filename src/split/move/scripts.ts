@@ -6,13 +6,13 @@ import type { OutputFile } from '../../base/output-file.js';
 import { counted } from '../../base/quote.js';
 import { readTemplate, renderTemplate } from '../../base/templates.js';
 import { decode } from '../../base/text.js';
-import type { Configuration } from '../../terraform/config/model.js';
 import type { Migration } from '../migration/model.js';
 import { renderMigration, renderWithMigration } from '../migration/render.js';
-import { ignorePattern, isIgnored } from '../roots/gitignore.js';
+import { ignorePattern } from '../roots/gitignore.js';
 import { isSecretVariable } from '../roots/value-files.js';
 import { fenceEntry, stateOfEntries } from './carve.js';
-import type { Move } from './model.js';
+import { wasIgnored } from './draft.js';
+import type { LiveRoot, Move } from './model.js';
 import { formerFile, MOVE_FILE, type MoveRecord, type RecordedRoot, type RecordedState } from './record.js';
 
 const EXECUTABLE = 0o755;
@@ -88,9 +88,10 @@ function runbookView({ roots, environments, engine }: MoveRecord): object {
 }
 
 /** Under its new name, no pattern of the user's keeps such a file out of git. */
-function isPrivateFile({ tree, root, valueFiles }: Configuration, path: string): boolean {
+function isPrivateFile(live: LiveRoot, path: string): boolean {
+  const { root, valueFiles } = live.config;
   const values = valueFiles.find(({ file }) => file.path === path)?.file.body.attributes ?? [];
-  return isIgnored(tree, path) || values.some(({ name }) => isSecretVariable(root, name));
+  return wasIgnored(live, path) || values.some(({ name }) => isSecretVariable(root, name));
 }
 
 /** The earlier text of each file. */
@@ -98,7 +99,7 @@ function formerCode({ roots }: Move): OutputFile[] {
   const all = roots.flatMap(({ changes, root }, number) =>
     changes
       .filter(({ path }) => !path.startsWith('../'))
-      .map(({ path, before }) => ({ number, path, before, isPrivate: isPrivateFile(root.config, path) })),
+      .map(({ path, before }) => ({ number, path, before, isPrivate: isPrivateFile(root, path) })),
   );
   const kept = all.flatMap(({ number, path, before, isPrivate }) => {
     if (before === undefined) return [];

@@ -23,7 +23,7 @@ import type { Drafts } from './drafts.js';
 import { applyNames, type Naming, nameArrivals } from './names.js';
 import { publishWires, readWires } from './new-wires.js';
 import { addProviders } from './providers.js';
-import { copyValues, keepOutOfGit } from './values.js';
+import { copyValues } from './values.js';
 
 /** What one destination received. */
 export interface Arrival extends Naming {
@@ -45,6 +45,18 @@ function carried(drafts: Drafts, { survey, config, retires }: Division, contents
   return carryFiles(survey, config, site, contents);
 }
 
+/** What git never saw must not be committed from its new place. */
+function keepPrivate({ source, notices }: Drafts, destination: Draft, path: string): void {
+  destination.keepOutOfGit(path);
+  notices.push({
+    kind: 'file-copied',
+    level: 'warning',
+    where: destination.where(path),
+    message: `It comes from a file that git ignores in ${source.path}, so other checkouts will lack it.`,
+    remedy: `Give it to ${destination.path} wherever ${source.path} gets that file now.`,
+  });
+}
+
 function copyFiles(drafts: Drafts, destination: Draft, { files, secretFiles, notices }: CarriedFiles): void {
   const { source } = drafts;
   for (const file of files) {
@@ -54,6 +66,7 @@ function copyFiles(drafts: Drafts, destination: Draft, { files, secretFiles, not
     if (destination.tree.kind(file.path) === undefined) {
       if ('text' in file) destination.write(file.path, file.text);
       else destination.copy(file.path, file.copyOf, bytes);
+      if (source.ignores('copyOf' in file ? file.copyOf : file.path)) keepPrivate(drafts, destination, file.path);
     } else if (
       destination.tree.kind(file.path) !== 'file' ||
       Buffer.compare(destination.tree.read(file.path), bytes) !== 0
@@ -66,20 +79,25 @@ function copyFiles(drafts: Drafts, destination: Draft, { files, secretFiles, not
       });
     }
   }
-  for (const path of secretFiles) keepOutOfGit(destination, path);
+  for (const path of secretFiles) destination.keepOutOfGit(path);
   destination.secretFiles.push(...secretFiles);
   for (const notice of notices) drafts.notices.push({ ...notice, where: notice.where && source.where(notice.where) });
 }
 
 /** Native blocks join the file of the same name. Any other file gets a name that the engine will load beside those there. */
-function addFile(destination: Draft, { path, syntax }: HclFile, text: string): void {
+function addFile(drafts: Drafts, destination: Draft, { path, syntax }: HclFile, text: string): void {
+  const isPrivate = drafts.source.ignores(path);
   const stemOf = (name: string): string => name.replace(/\.(tf|tofu)(\.json)?$/, '$2');
   const rivals = (name: string): boolean =>
     destination.tree.list('.').some((other) => stemOf(other) === stemOf(name) && (other !== name || syntax === 'json'));
+  // Code that git ignores and code that it tracks never share a file.
+  const mixes = (name: string): boolean =>
+    destination.tree.kind(name) === 'file' && destination.ignores(name) !== isPrivate;
   let free = path;
-  while (rivals(free)) free = `moved${isOverrideFile(free) ? '_' : '-'}${free}`;
+  while (rivals(free) || mixes(free)) free = `moved${isOverrideFile(free) ? '_' : '-'}${free}`;
   if (syntax === 'json') destination.write(free, text);
   else destination.append(free, text);
+  if (isPrivate) keepPrivate(drafts, destination, free);
 }
 
 /** A `moved` block that is carried out already would contradict the destination if it named a block that is there. */
@@ -126,7 +144,7 @@ function arrive(drafts: Drafts, division: Division, wires: readonly Wire[], arri
   );
   applyNames(drafts, editor, code, contents, arrival);
   for (const [file, text] of editedFiles(code.root.files, editor, (block) => share.blocks.has(block)))
-    if (text !== undefined && file.body.blocks.length > 0) addFile(destination, file, text);
+    if (text !== undefined && file.body.blocks.length > 0) addFile(drafts, destination, file, text);
   copyFiles(drafts, destination, files);
   copyValues(drafts, destination, new Map([...addresses].filter(([address]) => isKind(address, 'var'))));
   addProviders(drafts, code, contents, destination, providersNeeded(survey, contents));

@@ -17,7 +17,6 @@ import { parseStandalone } from '../../terraform/hcl/parse.js';
 import { textOf } from '../../terraform/hcl/position.js';
 import { attributeOf } from '../../terraform/hcl/query.js';
 import { textWithOnly } from '../roots/excerpt.js';
-import { ignorePattern, isIgnored } from '../roots/gitignore.js';
 import { isSecretVariable } from '../roots/value-files.js';
 import type { Draft } from './draft.js';
 import type { Drafts } from './drafts.js';
@@ -75,13 +74,6 @@ export function setValue(draft: Draft, path: string, name: string, code: string,
   draft.write(path, formatHcl(text) === text ? formatHcl(added) : added, mode);
 }
 
-export function keepOutOfGit(draft: Draft, path: string): void {
-  if (isIgnored(draft.tree, path) || path.startsWith('../')) return;
-  const text = draft.textAt('.gitignore') ?? '';
-  const line = ignorePattern(path) + lineEndOf(text);
-  draft.write('.gitignore', text.trim() === '' ? line : text.trimEnd() + lineEndOf(text) + line);
-}
-
 /** The destination's files that stand where one of the source's does: under the same name, or in the same environments. */
 function counterpartsOf({ file: { path }, role }: ValueFile, source: Draft, destination: Draft): string[] {
   if (role !== 'environment' && role !== 'given') return [path];
@@ -109,22 +101,22 @@ export function inNativeSyntax(file: HclFile, value: Expression): string {
 /** Gives the destination the values of the variables that arrive. `variables` maps each to its address there. */
 export function copyValues(drafts: Drafts, destination: Draft, variables: ReadonlyMap<string, string>): void {
   const { source } = drafts;
-  const { root, valueFiles, tree } = source.live.config;
+  const { root, valueFiles } = source.live.config;
   // A later file wins, and `setValue` keeps the first value that a file gets.
   for (const values of valueFiles.toReversed()) {
     const { file, role } = values;
     const own = file.body.attributes.filter(({ name }) => variables.has(`var.${name}`));
     if (own.length === 0 || file.path === COMMAND_LINE_VALUES) continue;
-    const isPrivate = isIgnored(tree, file.path);
+    const isPrivate = source.ignores(file.path);
     for (const counterpart of counterpartsOf(values, source, destination)) {
-      const isTracked = destination.tree.kind(counterpart) === 'file' && !isIgnored(destination.tree, counterpart);
+      const isTracked = destination.tree.kind(counterpart) === 'file' && !destination.ignores(counterpart);
       // What git never saw must not land in a file that it tracks.
       const apart =
         role === 'auto' ? 'private.auto.tfvars' : counterpart.replace(/(\.tfvars)?(\.json)?$/, '.private.tfvars');
       const path = isPrivate && isTracked ? apart : counterpart;
       for (const files of destination.varFiles)
         if (files.includes(counterpart) && !files.includes(path)) files.push(path);
-      if (isPrivate) keepOutOfGit(destination, path);
+      if (isPrivate) destination.keepOutOfGit(path);
       const mode =
         destination.tree.kind(path) !== 'file' && (isPrivate || own.some(({ name }) => isSecretVariable(root, name)))
           ? 0o600
@@ -133,7 +125,7 @@ export function copyValues(drafts: Drafts, destination: Draft, variables: Readon
         const name = nameOf(variables.get(`var.${attribute.name}`) ?? '');
         setValue(destination, path, name, inNativeSyntax(file, attribute.value), mode);
       }
-      if (!isIgnored(destination.tree, path)) continue;
+      if (!destination.ignores(path)) continue;
       drafts.notices.push({
         kind: 'variable',
         level: 'warning',

@@ -1,4 +1,5 @@
 // What a move does to the code. The states are empty, so no engine runs.
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
@@ -113,6 +114,32 @@ describe('what follows a block', () => {
       '/0/terraform.tfvars.old\n',
     ]);
     expect(notices.map(({ message }) => message).join()).toContain('other checkouts will lack its values for token');
+  });
+
+  it.each(['b', 'new'])('keeps out of git in %s whatever git ignored, by whichever rule', async (to) => {
+    const folder = folderOf({
+      'a/main.tf': code(
+        'variable "token" {}\n',
+        block('x', 'input = [var.token, local.key, file("id.txt")]'),
+        block('y'),
+      ),
+      'a/secrets.tf': 'locals {\n  key = "hunter2"\n}\n',
+      'a/id.txt': 'hunter2',
+      'a/terraform.tfvars': 'token = "hunter2"\n',
+      'b/main.tf': block('z'),
+      'b/secrets.tf': 'variable "size" {}\n',
+      'b/.gitignore': '*.tfvars\n',
+      'b/terraform.tfvars': 'size = 1\n',
+    });
+    const git = (...args: string[]) => execFileSync('git', args, { cwd: folder, encoding: 'utf8' });
+    git('init', '-q');
+    writeFiles(folder, { '.gitignore': '*.tfstate\n/a/*.tfvars\na/secrets.tf\n', '.git/info/exclude': 'a/id.txt\n' });
+    git('add', '-f', 'b/terraform.tfvars');
+    const { files } = await moveIn(folder, 'terraform_data.x', { to });
+    const holders = Object.keys(files).filter((name) => files[name].includes('hunter2'));
+    expect(holders.filter((name) => name.startsWith(`${to}/`))).toHaveLength(3);
+    const committed = git('ls-files', '--cached', '--others', '--exclude-standard').split('\n');
+    expect(holders.filter((name) => committed.includes(name))).toEqual([]);
   });
 
   it('moves requirements and locks, and refuses an older provider', async () => {
