@@ -24,6 +24,8 @@ export interface LooseFile {
   readonly kind: 'state' | 'copy' | 'plan' | 'values';
   /** Where it holds secrets. Absent when it could not be read. */
   readonly secrets: readonly string[] | undefined;
+  /** The local backend keeps its state at this path, and the check did not take that state. */
+  readonly mayBeLive?: boolean;
 }
 
 export type GitStatus = 'tracked' | 'not-ignored';
@@ -109,7 +111,7 @@ export function readLooseFile(path: string, bytes: Buffer, config: Configuration
   return jsonPlan(bytes, path) ?? (STATE_NAME.test(name) ? { path, kind: 'copy', secrets: undefined } : undefined);
 }
 
-export function secretsOnDisk({ path, kind, secrets = [] }: LooseFile): Finding[] {
+export function secretsOnDisk({ path, kind, secrets = [], mayBeLive }: LooseFile): Finding[] {
   if (kind === 'plan') {
     return [
       {
@@ -128,9 +130,11 @@ export function secretsOnDisk({ path, kind, secrets = [] }: LooseFile): Finding[
       code: 'secret-in-state-copy',
       severity: 'high',
       where: path,
-      message: 'This copy of a state holds secrets in clear.',
+      message: `${mayBeLive ? "The root's own state" : 'This copy of a state'} holds secrets in clear.`,
       details: abridged(secrets, 10),
-      remedy: 'Delete it, or move it to a store as well guarded as the state.',
+      remedy: mayBeLive
+        ? 'Keep it: it may be the only one. Move it to a backend that encrypts it, with `init -migrate-state`.'
+        : 'Delete it, or move it to a store as well guarded as the state.',
     },
   ];
 }

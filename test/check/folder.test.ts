@@ -37,6 +37,17 @@ describe('a folder of roots, from code alone', () => {
     expect(report.findings[0].remedy).toContain('Did you mean queue?');
   });
 
+  it('never tells the user to delete the only state of a local backend', async () => {
+    const outputs = { key: { value: 'hunter2hunter2', type: 'string', sensitive: true } };
+    const state = JSON.stringify({ version: 4, serial: 1, lineage: 'net', outputs, resources: [] });
+    const { findings } = await fromCode({ ...THREE, 'net/terraform.tfstate': state, 'net/old.tfstate': state });
+    const copies = findings.filter(({ code }) => code === 'secret-in-state-copy');
+    expect(Object.fromEntries(copies.map(({ where, remedy }) => [where, remedy.split(' ')[0]]))).toEqual({
+      'old.tfstate': 'Delete',
+      'terraform.tfstate': 'Keep',
+    });
+  });
+
   it('takes a file of values that one root has, and refuses one that none has', async () => {
     const directory = writeFiles(tempDir(), { ...THREE, 'app/prod.tfvars': '' });
     const depth = { drift: false, probeLock: false, progress() {} };

@@ -43,11 +43,19 @@ export async function checkRoot(root: OpenRoot, check: RootCheck): Promise<RootO
   const named = [...(access.varFiles ?? []), ...(access.backendConfig ?? []).filter((item) => !item.includes('='))];
   const live =
     stateFile === undefined ? undefined : { path: stateFile, secrets: backend.encrypted ? [] : (held ?? []) };
+  const localState = backend.type === 'local' ? describeLocation(backend, workspace) : undefined;
   const outcome = combined([
     stateOutcome(root),
     findingsInCodeAndState(root, secrets, check.others),
     // With no code, the directory is only where the command was run.
-    await lookAtFiles({ directory: root.folder, search: config !== undefined, config, stateFile: live, named }),
+    await lookAtFiles({
+      directory: root.folder,
+      search: config !== undefined,
+      config,
+      stateFile: live,
+      localState,
+      named,
+    }),
     await lockOutcome(root, check).catch((error) => failure('lock', 'The lock.', error)),
     await driftOutcome(root, check).catch((error) => failure('drift', 'Drift and pending changes.', error)),
   ]);

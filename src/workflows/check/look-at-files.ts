@@ -29,6 +29,8 @@ export interface Place {
   readonly config: Configuration | undefined;
   /** The state under check, when it is a file. Its secrets are reported already. */
   readonly stateFile: { readonly path: string; readonly secrets: readonly string[] } | undefined;
+  /** Where the local backend keeps the state, whether or not that was read. */
+  readonly localState?: string | undefined;
   /** Files that were named on the command line, which may lie anywhere. */
   readonly named: readonly string[];
 }
@@ -78,14 +80,16 @@ function looseFile({ directory, config }: Place, path: string, unreadable: strin
 }
 
 export async function lookAtFiles(place: Place): Promise<Outcome> {
-  const { directory, search, stateFile, named } = place;
+  const { directory, search, stateFile, localState, named } = place;
   const fromRoot = (file: string): string => pathBetween(directory, resolve(directory, file));
   const unreadable: string[] = [];
   const paths = new Set([...(search ? filesUnder(directory, unreadable) : []), ...named.map(fromRoot)]);
   const live: LooseFile[] = stateFile ? [{ ...stateFile, path: fromRoot(stateFile.path), kind: 'state' }] : [];
   for (const { path } of live) paths.delete(path);
   const files = [...live, ...[...paths].flatMap((path) => looseFile(place, path, unreadable) ?? [])];
-  const findings = files.flatMap(secretsOnDisk);
+  const findings = files.flatMap((file) =>
+    secretsOnDisk({ ...file, mayBeLive: file.path === (localState && fromRoot(localState)) }),
+  );
   const message = `Secrets in files that could not be read: ${abridged(unreadable, 5).join(', ')}.`;
   return combined([
     { findings },
