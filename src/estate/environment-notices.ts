@@ -1,10 +1,11 @@
 // What the operator should know about which environments a split serves, and about the values that they lack.
 
+import { posix } from 'node:path';
 import { collecting, type Diagnostic } from '../base/diagnostic.js';
 import { type Notice, noticesOfAll } from '../base/notice.js';
 import { listed } from '../base/quote.js';
 import { describeLocation } from '../terraform/backend/location.js';
-import type { Backend } from '../terraform/backend/model.js';
+import { type Backend, DEFAULT_WORKSPACE } from '../terraform/backend/model.js';
 import { readBackend } from '../terraform/backend/read.js';
 import { readHcl } from '../terraform/config/files.js';
 import { argumentOf } from '../terraform/config/merge.js';
@@ -47,6 +48,25 @@ export function unlistedEnvironments(config: Configuration, backend: Backend): D
   if (found.length === 0) return [];
   const cause = `The code seems to have several environments: ${namesOf(found)}.`;
   return [{ code: 'environments-unlisted', cause, remedy: offer(found) }];
+}
+
+/** An edit in place reaches every environment, so those that `only` does not account for would be left unable to plan. */
+export function environmentsLeftBehind(config: Configuration, only: Environment): Diagnostic[] {
+  const given = [...only.varFiles, ...only.backendConfig].map((path) => posix.normalize(path));
+  const isCovered = ({ name, varFiles, backendConfig }: EnvironmentRule): boolean =>
+    varFiles.length + backendConfig.length > 0
+      ? [...varFiles, ...backendConfig].every((path) => given.includes(path))
+      : name === only.workspace;
+  const found = only.name === undefined ? findEnvironments(config, only.backend) : [];
+  const hasOtherStates =
+    only.workspace !== DEFAULT_WORKSPACE ||
+    only.backendConfig.length > 0 ||
+    found.some(({ backendConfig, workspace }) => backendConfig.length > 0 || workspace === undefined);
+  // Where the user has chosen among files of values, the others alone are no sign of another state.
+  if (found.every(isCovered) || (only.varFiles.length > 0 && !hasOtherStates)) return [];
+  const cause = `The code seems to have several environments, ${namesOf(found)}, and a move edits it for all of them.`;
+  const remedy = `List those that are in use, even if that is one, in each root's statesplit.yaml or in a file for --rules. Check this first: \`${entryFor(found)}\``;
+  return [{ code: 'environments-unlisted', cause, remedy }];
 }
 
 function holdsState(

@@ -4,7 +4,7 @@ import { unique } from '../base/collections.js';
 import { StatesplitError, throwIfAny } from '../base/diagnostic.js';
 import type { Notice } from '../base/notice.js';
 import { levelsUp, pathBetween } from '../base/paths.js';
-import { unlistedEnvironments } from '../estate/environment-notices.js';
+import { environmentsLeftBehind } from '../estate/environment-notices.js';
 import { type CodeSurvey, surveyCode } from '../estate/graph/from-code.js';
 import { linkRoots } from '../estate/repository/link.js';
 import { isRetired } from '../estate/repository/marks.js';
@@ -86,6 +86,24 @@ function rootIn(directory: string, where: string): RootCode | undefined {
   return root.config && root;
 }
 
+/** Several roots are read, so a problem must say which one it is in. And a move has neither --state nor --no-state. */
+async function inRoot<T>(path: string, step: () => Promise<T>): Promise<T> {
+  try {
+    return await step();
+  } catch (error) {
+    if (!(error instanceof StatesplitError)) throw error;
+    throw new StatesplitError(
+      error.diagnostics.map(({ where = path, remedy, ...rest }) => ({
+        ...rest,
+        where: `${where}/`.startsWith(`${path}/`) ? where : `${path}, ${where}`,
+        remedy: remedy.replace(/(, name| Or pass) [^.]*--state FILE[^.]*\./, (_, start) =>
+          start === ', name' ? '.' : '',
+        ),
+      })),
+    );
+  }
+}
+
 function unreadNotice({ path }: { readonly path: string }): Notice {
   const message = `The code in ${path} could not be read, so it is not rewired.`;
   return {
@@ -110,10 +128,8 @@ async function prepare(
       cause: existsSync(directory) ? 'There are no .tf files here.' : 'There is no such directory.',
       remedy: 'Name the root module that holds the units.',
     });
-  const source = await loadLiveRoot(await optionsFor(realpathSync(directory), given));
-  const [{ name, backend, varFiles }] = source.environments;
-  // The other environments' values would stay behind, and their states would never be moved.
-  if (name === undefined && varFiles.length === 0) throwIfAny(unlistedEnvironments(source.config, backend));
+  const source = await inRoot(directory, async () => loadLiveRoot(await optionsFor(realpathSync(directory), given)));
+  throwIfAny(environmentsLeftBehind(source.config, source.environments[0]));
   const survey = surveyCode(
     source.config,
     source.environments.map(({ state }) => state),
@@ -145,9 +161,15 @@ async function prepare(
         ? empty
         : Promise.reject(error);
     });
-  for (const destination of destinations)
-    if (rootIn(destination, pathBetween(folder, destination)))
-      live.set(destination, await loadDestination(destination));
+  for (const destination of destinations) {
+    const path = pathBetween(folder, destination);
+    await inRoot(path, async () => {
+      if (!rootIn(destination, path)) return;
+      const root = await loadDestination(destination);
+      throwIfAny(environmentsLeftBehind(root.config, root.environments[0]));
+      live.set(destination, root);
+    });
+  }
   const found = findRootsUnder(folder, source.engine.kind);
   requireGivenFiles([...live.keys(), ...found.roots.map((root) => root.directory)], given);
   const loaded = [...live.values()].flatMap((root) => (root instanceof StatesplitError ? [] : root));
@@ -169,7 +191,7 @@ async function prepare(
     if (live.has(root) || existsSync(join(root, UNIT_FILE))) continue;
     live.set(
       root,
-      await load(root, false).catch((error: unknown) =>
+      await inRoot(pathBetween(folder, root), () => load(root, false)).catch((error: unknown) =>
         error instanceof StatesplitError ? error : Promise.reject(error),
       ),
     );

@@ -18,7 +18,7 @@ import type { Contents } from '../layout/contents.js';
 import { identifierFrom } from '../layout/names.js';
 import type { Draft } from './draft.js';
 import type { Drafts } from './drafts.js';
-import { differenceOf } from './values.js';
+import { differenceOf, strayValueOf } from './values.js';
 
 export interface Naming {
   /** The address in the destination of each block that arrives. */
@@ -66,6 +66,11 @@ export function nameArrivals(drafts: Drafts, code: Code, { held, blocks }: Conte
   const clashing = all.filter((address) => {
     if (isTaken(wantedFor(address))) return true;
     addresses.set(address, destination.claim(wantedFor(address)));
+    const stray = strayValueOf(address, nameOf(wantedFor(address)), source.live.config, destination.live.config);
+    if (stray) {
+      const cause = `${destination.where(stray)} has another value for it, which nothing there uses yet.`;
+      problems.push(clash(drafts, destination, address, cause, ', or take that value out first'));
+    }
     return false;
   });
   for (const address of clashing) {

@@ -1,15 +1,18 @@
 import { resolve } from 'node:path';
+import { unique } from '../../base/collections.js';
 import { formatPlace } from '../../base/diagnostic.js';
 import type { Notice } from '../../base/notice.js';
 import { levelsUp, pathBetween } from '../../base/paths.js';
 import { listed, NAMES_IN_A_SENTENCE } from '../../base/quote.js';
 import { isExport } from '../../estate/repository/marks.js';
+import { WORKSPACE_DIRECTORY } from '../../terraform/backend/kinds.js';
+import { DEFAULT_WORKSPACE } from '../../terraform/backend/model.js';
 import { localTree } from '../layout/carry-modules.js';
 import { noticesOfLeftOut } from '../layout/left-out.js';
 import { namesUnder } from '../layout/names.js';
 import type { Division } from './divide.js';
 import type { Drafts } from './drafts.js';
-import type { Arrival } from './transfer.js';
+import { type Arrival, newHomeOf } from './transfer.js';
 
 /** An earlier move may have left another root calling a module that lies in this one. */
 function modulesLeftBehind(drafts: Drafts): Notice[] {
@@ -36,12 +39,31 @@ function modulesLeftBehind(drafts: Drafts): Notice[] {
   });
 }
 
+/** The reads of the source, or of what may be the source, that the move could not put right. */
+function readsLeftBehind(drafts: Drafts, arrivals: readonly Arrival[], retires: boolean): Notice[] {
+  const { source, request } = drafts;
+  return request.repository.reads.flatMap((read): Notice[] => {
+    const { kind, reader, producer, address, module, target, uses } = read;
+    const about = { kind: 'output-moved', level: 'warning', component: reader.path } as const;
+    if (kind === 'order' || reader.directory === source.directory) return [];
+    if (producer?.directory === source.directory) {
+      if (!retires || (!module && drafts.opened(reader.directory)?.reads.has(address) === false)) return [];
+      const message = `${reader.path} still reads ${source.path}, which is retired, through ${address}.`;
+      return [{ ...about, message, remedy: `Remove that block before you delete ${source.path}.` }];
+    }
+    const moved = unique(uses.map(({ output }) => output)).filter((output) => newHomeOf(arrivals, output));
+    if (producer || !target.includes('*') || moved.length === 0) return [];
+    const message = `${reader.path} reads ${listed(moved, NAMES_IN_A_SENTENCE)} through ${address}, whose code does not say from which state. It is not rewired.`;
+    return [{ ...about, message, remedy: `If that is the state of ${source.path}, point the read at the new root.` }];
+  });
+}
+
 /** What people and pipelines outside the code must learn of a move. */
 export function noticesOfMove(drafts: Drafts, division: Division, arrivals: readonly Arrival[]): Notice[] {
   const { source, request } = drafts;
   const { config, distribution, survey, wires, retires } = division;
   const names = (all: readonly string[]): string => listed(all, NAMES_IN_A_SENTENCE);
-  const notices: Notice[] = [];
+  const notices = readsLeftBehind(drafts, arrivals, retires);
   for (const { destination, addresses } of arrivals) {
     const outputs = [...config.root.outputs.values()].filter(
       (output) => addresses.has(output.address) && !isExport(output),
@@ -80,6 +102,16 @@ export function noticesOfMove(drafts: Drafts, division: Division, arrivals: read
     }
   }
   if (retires) notices.push(...modulesLeftBehind(drafts));
+  const [{ name: environment, workspace }] = source.live.environments;
+  const usesWorkspaces = workspace !== DEFAULT_WORKSPACE || config.tree.list(WORKSPACE_DIRECTORY).length > 0;
+  if (environment === undefined && usesWorkspaces) {
+    notices.push({
+      kind: 'environment',
+      level: 'warning',
+      message: `The scripts move only the workspace ${workspace}. No other can plan the edited code.`,
+      remedy: 'If there are others, undo the edits, list them all under `environments` in the rules, and move again.',
+    });
+  }
   const gone = [...config.root.variables.keys()].filter((address) => !source.root.variables.has(address));
   if (gone.length > 0 && !retires) {
     const remedy = 'Stop passing them there with -var: that is now an error.';
@@ -107,5 +139,7 @@ export function noticesOfMove(drafts: Drafts, division: Division, arrivals: read
   const ofMoving = [...survey.estate.notices, ...noticesOfLeftOut(config, distribution)].filter(
     ({ where = '', kind }) => movingPlaces.includes(where) || (retires && kind === 'left-out'),
   );
-  return [...notices, ...ofMoving];
+  const inSource = (where: string | undefined): string | undefined =>
+    where && !request.units.has(where) ? source.where(where) : where;
+  return [...notices, ...ofMoving.map((notice) => ({ ...notice, where: inSource(notice.where) }))];
 }

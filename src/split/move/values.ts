@@ -56,6 +56,28 @@ export function differenceOf(address: string, source: Configuration, destination
   return names.length > 0 ? `its value in ${at(names, differing)}` : 'its value';
 }
 
+/** A file of the destination that sets a name which it does not declare, and would give the arriving variable another value. */
+export function strayValueOf(
+  address: string,
+  name: string,
+  source: Configuration,
+  destination: Configuration,
+): string | undefined {
+  const variable = source.root.variables.get(address);
+  if (!variable) return undefined;
+  const others = perEnvironment(destination);
+  const setIn = ({ valueFiles }: Configuration, wanted: string): { path: string; value: string }[] =>
+    valueFiles.flatMap(({ file, role }) => {
+      const found = role !== 'unused' && file.path !== COMMAND_LINE_VALUES && attributeOf(file.body, wanted);
+      return found ? { path: file.path, value: valueText(found.value) } : [];
+    });
+  return perEnvironment(source).flatMap((own, index) => {
+    // The source may have the same value in a shared file, and another in a later one that will be copied.
+    const known = [...valuesIn(own, variable, []), ...setIn(own, nameOf(address)).map(({ value }) => value)];
+    return setIn(others[index] ?? destination, name).filter(({ value }) => !known.includes(value));
+  })[0]?.path;
+}
+
 /** Adds one value, given in native syntax, to a file of values. */
 export function setValue(draft: Draft, path: string, name: string, code: string, mode?: number): void {
   const text = draft.textAt(path) ?? '';

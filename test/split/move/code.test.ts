@@ -197,6 +197,26 @@ describe('wires', () => {
     expect(await refusal({ ...roots, 'c/main.tf': code(reading('a'), reader) }, 'terraform_data.x')).toContain(message);
   });
 
+  it('are named where they cannot follow: to a retired root, or to a state that the code leaves open', async () => {
+    const { notices } = await move(
+      {
+        'a/main.tf': code(block('x'), output('id', 'terraform_data.x.id')),
+        'b/main.tf': code(reading('a'), block('z', 'depends_on = [data.terraform_remote_state.a]')),
+        'c/main.tf': code(
+          'variable "path" {}\n',
+          reading('a').replace('"../a/terraform.tfstate"', 'var.path'),
+          block('w', `input = ${from('a', 'id')}`),
+        ),
+        'd/main.tf': code(reading('a'), block('v', `input = ${from('a', 'id')}`)),
+      },
+      '*',
+    );
+    expect(notices.map(({ message }) => message).filter((message) => message.includes('remote_state'))).toEqual([
+      'b still reads a, which is retired, through data.terraform_remote_state.a.',
+      'c reads id through data.terraform_remote_state.a, whose code does not say from which state. It is not rewired.',
+    ]);
+  });
+
   it('never close a cycle, and the refusal names what must move too', async () => {
     const roots = {
       'a/main.tf': code(
@@ -321,6 +341,14 @@ it.each([
     { 'b/more.tf': block('x') },
     '--rename terraform_data.x=terraform_data.x_a ',
   ],
+  ['bad code, naming its root', 'terraform_data.x', {}, { 'b/more.tf': 'locals {' }, 'b, more.tf:1: '],
+  [
+    'a value that the destination has for a variable that it lacks',
+    'terraform_data.v',
+    {},
+    { 'a/v.tf': code('variable "n" { default = 1 }\n', block('v', 'input = var.n')), 'b/terraform.tfvars': 'n = 2\n' },
+    'b/terraform.tfvars has another value for it',
+  ],
   ['an OUT that is in use', 'terraform_data.x', {}, { 'step/notes.txt': '' }, 'not a new or empty directory'],
   ['a Terragrunt unit', 'terraform_data.x', {}, { 'b/terragrunt.hcl': '' }, 'wired by Terragrunt'],
   [
@@ -345,6 +373,28 @@ it('refuses a second move until the first is migrated, and never edits through a
   await moveIn(folder, 'terraform_data.x');
   fs.rmSync(path.join(folder, 'step'), { recursive: true });
   await expect(moveIn(folder, 'terraform_data.y')).rejects.toThrow('an earlier move was not migrated');
+});
+
+it('leaves no environment behind when the flags name only one', async () => {
+  const state = JSON.stringify({ version: 4, serial: 1, lineage: 'a', resources: [] });
+  const folder = folderOf({
+    'a/main.tf': code('variable "n" {}\n', block('x', 'input = var.n'), block('y')),
+    'a/dev.tfvars': 'n = 1\n',
+    'a/prod.tfvars': 'n = 2\n',
+    'b/main.tf': block('z'),
+  });
+  const [directory, out] = [path.join(folder, 'a'), path.join(folder, 'step')];
+  const prepare = () =>
+    prepareMove(['*.x'], path.join(folder, 'b'), { directory, out, assignments: [{ file: 'prod.tfvars' }] });
+  await prepare();
+  writeFiles(folder, { 'a/terraform.tfstate.d/dev/terraform.tfstate': state });
+  await expect(prepare()).rejects.toThrow('several environments, dev and prod');
+});
+
+it('offers no flag that a move lacks when a root has no state', async () => {
+  const folder = folderOf({ 'a/main.tf': code(block('x'), block('y')), 'b/main.tf': block('z') });
+  fs.rmSync(path.join(folder, 'b/terraform.tfstate'));
+  await expect(moveIn(folder, '*.x')).rejects.toThrow(/There is no state here.*\n {2}Apply the root first\.$/);
 });
 
 it('refuses a backend file that none of the roots has', async () => {
