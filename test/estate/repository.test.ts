@@ -33,6 +33,7 @@ it.each([
   ['a bucket that is not known', '{ bucket = var.bucket, key = "network/terraform.tfstate" }', 'network'],
   ['a key that is not known', '{ bucket = "acme", key = var.bucket }', undefined],
   ['merged locals', 'merge(local.common, { key = "${local.name}/terraform.tfstate" })', 'network'],
+  ['format', '{ bucket = "acme", key = format("%s/terraform.tfstate", local.name) }', 'network'],
   ['a choice', '{ bucket = { a = "x", b = "acme" }[var.bucket], key = "network/terraform.tfstate" }', 'network'],
   ['a workspace', '{ bucket = "acme", key = "env:/${terraform.workspace}/network/terraform.tfstate" }', 'network'],
   ['a file of partial configuration', '{ bucket = "acme", key = "prod/data.tfstate" }', 'data'],

@@ -40,6 +40,10 @@ function follow(values: readonly Possible[], step: Step, evaluate: Evaluate): re
   return found.length > 0 ? found : ANYTHING;
 }
 
+function formatted([pattern = UNKNOWN, ...values]: readonly string[]): string {
+  return /%[^svd]/.test(pattern) ? UNKNOWN : pattern.replace(/%./g, () => values.shift() ?? UNKNOWN);
+}
+
 function evaluatorOf(module: Module | undefined, variable: (name: string) => readonly Possible[]): Evaluate {
   const locals = new Map<string, readonly Possible[]>();
   function named(root: string, name: string): readonly Possible[] {
@@ -71,6 +75,7 @@ function evaluatorOf(module: Module | undefined, variable: (name: string) => rea
         const args = expression.args.map(evaluate);
         if (expression.name === 'get_terragrunt_dir') return ['.'];
         if (expression.name === 'abspath') return args[0] ?? ANYTHING;
+        if (expression.name === 'format') return combinations(args.map(textsOf)).map(formatted);
         if (expression.name !== 'merge') return ANYTHING;
         return combinations(args).map((parts) => Object.assign({}, ...parts.filter((one) => typeof one !== 'string')));
       }
