@@ -21,9 +21,9 @@ export interface RootInEnvironment extends RecordedRoot {
   readonly run: RecordedState;
 }
 
-/** `undefined` for a new root. */
+/** `undefined` for a new root, and for a reader that was never applied. */
 export async function liveState(
-  { name, directory, isNew, run }: RootInEnvironment,
+  { name, directory, role, isNew, run }: RootInEnvironment,
   environment: string | undefined,
   engine: Engine,
   options: VerifyOptions,
@@ -51,8 +51,13 @@ export async function liveState(
     ],
     backendConfig: [...backendConfig, ...(given.backendConfig?.length ? [...given.backendConfig, ...ownSettings] : [])],
   });
-  const { state } = await findStateOf(loaded, undefined);
-  if (!lineage || state.lineage === lineage) return state;
+  const found = await findStateOf(loaded, undefined).catch((error: unknown) =>
+    role === 'reader' && error instanceof StatesplitError && error.diagnostics[0]?.code === 'no-state'
+      ? undefined
+      : Promise.reject(error),
+  );
+  const state = found?.state;
+  if (!state || !lineage || state.lineage === lineage) return state;
   const cause = `This is not the state that the move was planned for: its lineage is ${state.lineage ?? 'empty'}, not ${lineage}.`;
   throw new StatesplitError({
     code: 'state-other-lineage',

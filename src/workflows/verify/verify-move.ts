@@ -96,7 +96,7 @@ async function verifyIn(
   const baseline = !hasChanges
     ? []
     : await withFormerCode(earlier, out, (former) =>
-        plan(former.map((root) => toPlan(root, 'before', required(live[root.number], root.name), engine))),
+        plan(former.map((root) => toPlan(root, 'before', live[root.number] ?? at(after.states, root.number), engine))),
       );
   const existing = new Set(
     earlier.flatMap(({ name }, index) =>

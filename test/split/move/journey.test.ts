@@ -1,7 +1,8 @@
+import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { ENGINES, exits, migrate, needs } from '../../support/index.js';
+import { ENGINES, exits, migrate, needs, writeFiles } from '../../support/index.js';
 import { splitSmall } from '../migration/scenario.js';
-import { expectNoPlan, folderAt, QUEUE } from './roots.js';
+import { expectNoPlan, folderAt, liveRoots, QUEUE, THREE } from './roots.js';
 
 describe.runIf(needs('terraform', 'tofu'))('move', () => {
   it.each(ENGINES)(
@@ -33,4 +34,13 @@ describe.runIf(needs('terraform', 'tofu'))('move', () => {
       await expectNoPlan(folder.copy(earlier), 'network', 'compute');
     },
   );
+
+  it('verifies a reader that was never applied against an empty state', async () => {
+    const { 'mon/main.tf': reader, ...applied } = THREE;
+    const folder = await liveRoots(applied);
+    writeFiles(path.join(folder.directory, 'mon'), { 'main.tf': reader });
+    await exits(0, folder.move('terraform_data.queue', 'net', 'app', 'step'));
+    const { stdout } = await exits(0, folder.cli('verify', 'step', '--allow-existing-changes'));
+    expect(stdout).toMatch(/create +terraform_data\.alarm/);
+  });
 });
