@@ -6,12 +6,14 @@ import { shellWord } from '../../base/quote.js';
 import type { Editor } from '../../estate/refactor/editor.js';
 import { allReferences, redirect, replaceHead } from '../../estate/refactor/mentions.js';
 import { isExport } from '../../estate/repository/marks.js';
+import { unitOf } from '../../terraform/address/address.js';
 import { formatSubject, isKind, nameOf, providerName, subjectOf } from '../../terraform/address/subject.js';
 import { argumentOf } from '../../terraform/config/merge.js';
 import type { Declaration } from '../../terraform/config/model.js';
 import type { Expression } from '../../terraform/hcl/ast.js';
 import { replaceWithString } from '../../terraform/hcl/edit.js';
 import { whereIs } from '../../terraform/hcl/position.js';
+import { addressOf } from '../../terraform/hcl/query.js';
 import type { Code } from '../../terraform/references/code.js';
 import { passedBy } from '../../terraform/references/providers.js';
 import type { Contents } from '../layout/contents.js';
@@ -60,8 +62,17 @@ export function nameArrivals(drafts: Drafts, code: Code, { held, blocks }: Conte
   const checks = blocks.filter(({ block }) => block.type === 'check').map(({ block }) => `check.${block.labels[0]}`);
   const all = [...held.keys(), ...checks];
   const wantedFor = (address: string): string => request.renames.get(address) ?? address;
+  // The engine refuses a block at an address that a `moved` or `removed` block has given up.
+  const vacated = new Map(
+    [...destination.root.moved, ...destination.root.removed].flatMap((part) => {
+      const from = addressOf(part.block.body, 'from');
+      return from && !destination.isTaken(unitOf(from)) ? [[unitOf(from), part] as const] : [];
+    }),
+  );
   const isTaken = (address: string): boolean =>
-    destination.isTaken(address) || (isKind(address, 'resource', 'module') && stored.has(address));
+    destination.isTaken(address) ||
+    vacated.has(address) ||
+    (isKind(address, 'resource', 'module') && stored.has(address));
   // Those that can keep their names go first, so that no made-up name takes one of them.
   const clashing = all.filter((address) => {
     if (isTaken(wantedFor(address))) return true;
@@ -76,9 +87,13 @@ export function nameArrivals(drafts: Drafts, code: Code, { held, blocks }: Conte
   for (const address of clashing) {
     const { kind } = subjectOf(address);
     const output = code.root.outputs.get(address);
+    const history = vacated.get(address);
     if (wantedFor(address) !== address) {
       const cause = `${destination.path} has ${wantedFor(address)} already.`;
       problems.push({ code: 'rename-taken', where: `--rename ${address}`, cause, remedy: 'Choose another name.' });
+    } else if (history) {
+      const cause = `The ${history.block.type} block at ${destination.where(whereIs(history.file, history.block))} says that ${destination.path} has given this address up.`;
+      problems.push(clash(drafts, destination, address, cause, ', or delete that block if it has been applied'));
     } else if (kind === 'var') {
       const difference = differenceOf(address, source.live.config, destination.live.config);
       const cause = `${source.path} and ${destination.path} both declare it, and differ in ${difference}.`;

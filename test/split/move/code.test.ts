@@ -349,6 +349,13 @@ it.each([
     { 'a/v.tf': code('variable "n" { default = 1 }\n', block('v', 'input = var.n')), 'b/terraform.tfvars': 'n = 2\n' },
     'b/terraform.tfvars has another value for it',
   ],
+  [
+    'an address that the destination has given up',
+    'terraform_data.x',
+    {},
+    { 'b/old.tf': 'moved {\n  from = terraform_data.x\n  to   = terraform_data.z\n}\n' },
+    'The moved block at b/old.tf:1 says that b has given this address up.',
+  ],
   ['an OUT that is in use', 'terraform_data.x', {}, { 'step/notes.txt': '' }, 'not a new or empty directory'],
   ['a Terragrunt unit', 'terraform_data.x', {}, { 'b/terragrunt.hcl': '' }, 'wired by Terragrunt'],
   [
