@@ -4,6 +4,7 @@ import type { Monolith } from '../../estate/monolith.js';
 import type { Repository } from '../../estate/repository/model.js';
 import type { ConfigurationInputs } from '../../terraform/config/load.js';
 import type { Configuration } from '../../terraform/config/model.js';
+import type { HclFile } from '../../terraform/hcl/ast.js';
 
 /** A root that is in use, in each of its environments. Only the source and the destinations come with states. */
 export interface LiveRoot extends Pick<Monolith, 'directory' | 'rules' | 'engine' | 'environments'> {
@@ -60,6 +61,8 @@ export interface RootWiring {
   /** The name of each `terraform_remote_state` block, with the absolute directory of the root that it reads. */
   readonly reads: ReadonlyMap<string, string>;
   readonly variables: readonly string[];
+  /** Those that git does not ignore, and that OUT may therefore quote. */
+  readonly files: readonly HclFile[];
 }
 
 export interface Move {

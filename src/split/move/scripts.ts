@@ -1,6 +1,6 @@
 // OUT/migration for a move: the support files of a split's scripts, with a move's own steps.
 
-import { posix } from 'node:path';
+import { basename, posix } from 'node:path';
 import { at } from '../../base/collections.js';
 import type { OutputFile } from '../../base/output-file.js';
 import { counted } from '../../base/quote.js';
@@ -13,6 +13,7 @@ import { isSecretVariable } from '../roots/value-files.js';
 import { fenceEntry, stateOfEntries } from './carve.js';
 import { wasIgnored } from './draft.js';
 import type { LiveRoot, Move } from './model.js';
+import { ownDirectoryOverrides } from './own-directory.js';
 import { formerFile, MOVE_FILE, type MoveRecord, type RecordedRoot, type RecordedState } from './record.js';
 
 const EXECUTABLE = 0o755;
@@ -123,19 +124,19 @@ function formerCode({ roots }: Move): OutputFile[] {
   ];
 }
 
-/** Override files by which the copy of each root reads the copies of those before it. */
-function localReads({ roots }: MoveRecord): OutputFile[] {
+/** Override files by which the copy of each root reads the copies of those before it, and sees the root's directory. */
+function localReads(move: Move, { roots }: MoveRecord): OutputFile[] {
   return roots.flatMap((root, number) =>
     (['before', 'after'] as const).flatMap((side) => {
       const reads = root[side].remoteStates.map(({ name, component }) => ({
         name,
         number: roots.findIndex((one) => one.name === component),
       }));
-      if (reads.length === 0) return [];
-      return {
-        path: `support/reads/${side}.${number}.hcl`,
-        text: renderTemplate('split/migration/support/reads.hcl', { name: root.name, reads }),
-      };
+      const touched = at(move.roots, number);
+      const text =
+        (reads.length > 0 ? renderTemplate('split/migration/support/reads.hcl', { name: root.name, reads }) : '') +
+        ownDirectoryOverrides(touched[side].files, basename(touched.root.directory));
+      return text ? { path: `support/reads/${side}.${number}.hcl`, text } : [];
     }),
   );
 }
@@ -169,7 +170,7 @@ export function renderMoveScripts(move: Move, record: MoveRecord): OutputFile[] 
     { path: 'rollback.sh', text: render('rollback.sh'), mode: EXECUTABLE },
     { path: 'RUNBOOK.md', text: render('RUNBOOK.md', runbookView(record)) },
     { path: 'support/move.sh', text: readTemplate('split/move/move.sh') },
-    ...[...tables, ...localReads(record), ...formerCode(move)],
+    ...[...tables, ...localReads(move, record), ...formerCode(move)],
   ];
   files.delete('migration/migration.json');
   for (const file of own) files.set(`migration/${file.path}`, { ...file, path: `migration/${file.path}` });

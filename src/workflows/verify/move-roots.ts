@@ -8,6 +8,7 @@ import { readCodeFiles } from '../../io/code-files.js';
 import { withScratch } from '../../io/engine/scratch.js';
 import { optionsFor } from '../../io/live-roots.js';
 import { findStateOf, loadRoot } from '../../io/root.js';
+import { ownDirectoryOverrides } from '../../split/move/own-directory.js';
 import { formerFile, type RecordedRoot, type RecordedState } from '../../split/move/record.js';
 import type { Engine } from '../../terraform/config/engine.js';
 import type { StoredState } from '../../terraform/state/read.js';
@@ -18,6 +19,8 @@ import type { RootWithCode } from './plan-roots.js';
 /** One root in one environment. */
 export interface RootInEnvironment extends RecordedRoot {
   readonly number: number;
+  /** The name of its own directory. `directory` may be a copy with the earlier code. */
+  readonly ownName: string;
   readonly run: RecordedState;
 }
 
@@ -77,11 +80,13 @@ export function toPlan(
   const varFiles = (side === 'after' ? run.varFiles : run.formerVarFiles).filter((file) =>
     existsSync(resolve(directory, file)),
   );
+  const code = readCodeFiles(directory, engine.kind, name);
   return {
     ...{ name, directory, state, varFiles, secretFiles, workspace: run.workspace, leftOut: [] },
     remoteStates: root[side].remoteStates,
     resources: state.resources,
-    code: readCodeFiles(directory, engine.kind, name),
+    code,
+    overrides: ownDirectoryOverrides(code, root.ownName),
   };
 }
 

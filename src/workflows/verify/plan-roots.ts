@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { unique } from '../../base/collections.js';
 import { counted } from '../../base/quote.js';
@@ -18,6 +19,8 @@ export interface RootWithCode extends RootToPlan {
   readonly code: readonly HclFile[];
   /** The state that its resources are copied from, when that is not the setup's. */
   readonly state?: StoredState;
+  /** Override blocks that only its copy gets. */
+  readonly overrides?: string;
 }
 
 /** `published` are the outputs that the roots after this one read. */
@@ -77,6 +80,7 @@ async function planRoot(
   const assembled = root.laidOver && layOver(root.directory, root.laidOver, setup);
   const code = assembled ? readCodeFiles(assembled, setup.engine.kind) : root.code;
   if (!assembled) copyRoot(root, copy, monolithDirectory);
+  if (root.overrides) writeFileSync(join(copy, 'statesplit-copy_override.tf'), root.overrides);
   reuseModules(code, assembled ?? copy, [root.directory, monolithDirectory ?? root.directory]);
   const varFiles = root.varFiles.map((file) => resolve(root.directory, file));
   const { inputs = [] } = root;

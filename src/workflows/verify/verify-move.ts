@@ -1,6 +1,6 @@
 // Plans every root that a move touches, against its state as the migration will leave it.
 
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { at, required } from '../../base/collections.js';
 import { StatesplitError } from '../../base/diagnostic.js';
 import { chooseEnvironments } from '../../estate/rules/environments.js';
@@ -48,6 +48,7 @@ async function verifyIn(
       ...root,
       number,
       directory: resolve(out, 'migration', root.directory),
+      ownName: basename(resolve(out, 'migration', root.directory)),
       run: at(states, number),
     }),
   );

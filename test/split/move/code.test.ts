@@ -398,6 +398,22 @@ it('leaves no environment behind when the flags name only one', async () => {
   await expect(prepare()).rejects.toThrow('several environments, dev and prod');
 });
 
+it("gives the copy that is rehearsed the root's own directory", async () => {
+  const provider = 'provider "aws" {\n  alias = "dr"\n  default_tags { tags = { Stack = basename(path.cwd) } }\n}\n';
+  const { files } = await move(
+    {
+      'a/main.tf': code(block('x'), block('y', 'input = path.module')),
+      'b/main.tf': code('locals {\n  name = basename(abspath(path.module))\n  size = 1\n}\n', provider, block('z')),
+    },
+    'terraform_data.x',
+  );
+  const directory = 'basename(abspath("${path.root}/../b"))';
+  expect(files['step/migration/support/reads/after.1.hcl']).toBe(
+    `locals {\n  name = ${directory}\n}\n${provider.replace('basename(path.cwd)', () => directory)}`,
+  );
+  expect(files).not.toHaveProperty(['step/migration/support/reads/after.0.hcl']);
+});
+
 it('offers no flag that a move lacks when a root has no state', async () => {
   const folder = folderOf({ 'a/main.tf': code(block('x'), block('y')), 'b/main.tf': block('z') });
   fs.rmSync(path.join(folder, 'b/terraform.tfstate'));
