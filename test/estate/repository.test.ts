@@ -107,3 +107,12 @@ inputs = { id = dependency.net.outputs.id }\n`,
     ['order', 'live/first', []],
   ]);
 });
+
+it('tells roots apart that differ only in where their workspaces lie', () => {
+  const backend = (prefix) => s3(`bucket = "acme"\nkey = "state"\nworkspace_key_prefix = "${prefix}"`);
+  const config = '{ bucket = "acme", key = "state", workspace_key_prefix = "net" }';
+  const app = backend('app') + reading('x', 's3', config, 'workspace = terraform.workspace');
+  expect(producers({ 'net/main.tf': backend('net'), 'db/main.tf': backend('db'), 'app/main.tf': app })).toEqual([
+    'app > net',
+  ]);
+});

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
-import { compareText } from '../../base/collections.js';
+import { compareText, sum, unique } from '../../base/collections.js';
 import { levelsUp, pathBetween } from '../../base/paths.js';
+import { DEFAULT_WORKSPACE } from '../../terraform/backend/model.js';
 import { argumentOf, repetitionOf } from '../../terraform/config/merge.js';
 import type { Module } from '../../terraform/config/model.js';
 import type { HclFile } from '../../terraform/hcl/ast.js';
@@ -23,16 +24,22 @@ export const REMOTE_STATE = 'data.terraform_remote_state.';
 
 type Locations = ReadonlyMap<RootCode, readonly string[]>;
 
-/** Of several roots that fit equally well, such as one for each environment, a reader means the nearest. */
+/**
+ * `read` has a list of locations for each kind of workspace, since roots may differ only in where the named ones lie.
+ * Of several roots that fit equally well, such as one for each environment, a reader means the nearest.
+ */
 function rootsAt(
-  read: readonly string[],
+  read: readonly (readonly string[])[],
   reader: RootCode,
   kept: Locations,
 ): Pick<StateRead, 'candidates' | 'producer'> {
   const scored = Array.from(kept, ([root, locations]) => ({
     root,
     // A pattern that fits the reader's own state was written for another's.
-    score: root === reader ? Number(likeness(read, locations) === 2) : likeness(read, locations),
+    score:
+      root === reader
+        ? Number(read.every((some) => likeness(some, locations) === 2))
+        : sum(read, (some) => likeness(some, locations)),
     distance: levelsUp(pathBetween(reader.directory, root.directory)),
   }));
   const best = scored.reduce((most, { score }) => Math.max(most, score), 1);
@@ -59,8 +66,14 @@ function remoteStateReads(
       return found ? evaluate(found.attribute.value) : [{}];
     };
     const types = textsOf(argument('backend'));
-    const locations = locationsRead(types, argument('config'), reader.directory);
-    const shown = locations.map((one) => (types[0] === 'local' ? pathBetween(reader.directory, one) : one));
+    const isNamed =
+      argumentOf(block, 'workspace') && textsOf(argument('workspace')).some((name) => name !== DEFAULT_WORKSPACE);
+    const locations = (isNamed ? [undefined, UNKNOWN] : [undefined]).map((workspace) =>
+      locationsRead(types, argument('config'), reader.directory, workspace),
+    );
+    const shown = unique(locations.flat()).map((one) =>
+      types[0] === 'local' ? pathBetween(reader.directory, one) : one,
+    );
     const defaults = argument('defaults').flatMap((value) => (typeof value === 'string' ? [] : Object.keys(value)));
     return {
       kind: 'remote-state',

@@ -32,18 +32,15 @@ function locate(type: string, given: Settings, workspace: string | undefined, di
   return type === 'local' ? forwardSlashes(resolve(directory, location)) : location;
 }
 
-/** The local backend alone finds its named workspaces by a setting that says nothing of the default one. */
-function workspacesRead(type: string, settings: Settings): (string | undefined)[] {
-  if (type !== 'local' || !('workspace_dir' in settings)) return [undefined];
-  return 'path' in settings ? [undefined, UNKNOWN] : [UNKNOWN];
-}
-
-/** The places in which a `terraform_remote_state` block with these arguments may look, its workspace aside. */
-export function locationsRead(types: readonly string[], configs: readonly Possible[], directory: string): string[] {
+/** The places in which a `terraform_remote_state` block with these arguments may look, in one workspace. */
+export function locationsRead(
+  types: readonly string[],
+  configs: readonly Possible[],
+  directory: string,
+  workspace: string | undefined,
+): string[] {
   const all = configs.flatMap(settingsFrom).filter((config): config is Settings => typeof config === 'object');
-  const places = (type: string, settings: Settings): string[] =>
-    workspacesRead(type, settings).map((workspace) => locate(type, settings, workspace, directory));
-  return unique(types.flatMap((type) => all.flatMap((settings) => places(type, settings))));
+  return unique(types.flatMap((type) => all.map((settings) => locate(type, settings, workspace, directory))));
 }
 
 /** OpenTofu lets a backend's arguments read variables. */
