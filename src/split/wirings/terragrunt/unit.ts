@@ -1,5 +1,5 @@
 import { posix, resolve } from 'node:path';
-import { unique } from '../../../base/collections.js';
+import { compareText, unique } from '../../../base/collections.js';
 import type { Notice } from '../../../base/notice.js';
 import type { OutputFile } from '../../../base/output-file.js';
 import { levelsUp, pathBetween } from '../../../base/paths.js';
@@ -42,15 +42,20 @@ function localStateArguments({ backend: { backend } }: Pick<Root, 'backend'>): s
   return [inUnit('-backend-config=path=', path), inUnit('-backend-config=workspace_dir=', directory)];
 }
 
-/** What Terragrunt must copy to run a root that lies in `directory`. With no `source`, that directory is enough. */
+/**
+ * What Terragrunt must copy to run a root that lies in `directory`. With no `source`, that directory is enough. With
+ * one, the other components stay out of the copy, since their files may hold secrets.
+ */
 export function copyingOf(
   root: Root,
+  components: readonly string[],
   directory: string,
   unit: string,
 ): { source: string | undefined; included: string[]; excluded: string[] } {
   const top = resolve(directory, '../'.repeat(reachOf(root)));
   const fromTop = (path: string): string => pathBetween(top, resolve(directory, path));
   const isAbove = top !== directory;
+  const others = ['migration', ...components.filter((name) => name !== root.name).sort(compareText)];
   return {
     source: isAbove ? `${pathBetween(unit, top)}//${fromTop('.')}` : undefined,
     included: [...root.files.filter((file) => 'copyOf' in file).map(({ path }) => path), ...root.secretFiles]
@@ -58,7 +63,8 @@ export function copyingOf(
       .filter((path) => /(^|\/)\./.test(path)),
     excluded: [
       ...['*.tfstate', '*.tfstate.*'].map((name) => (isAbove ? `**/${name}` : name)),
-      ...(isAbove ? [fromTop('../migration')] : []),
+      // Terragrunt excludes by prefix, so a bare `app` would take `app-db` with it.
+      ...(isAbove ? others.map((name) => `${fromTop(`../${name}`)}/*`) : []),
     ],
   };
 }
@@ -111,10 +117,11 @@ function environmentsOf({ environments }: Root): object[] {
   );
 }
 
-function unitText(root: Root, { engine, directory: home }: Monolith, directory: string): string {
+function unitText(root: Root, components: readonly string[], monolith: Monolith, directory: string): string {
+  const { engine, directory: home } = monolith;
   const { backend } = root;
   const varFiles = root.environments[0]?.varFiles ?? [];
-  const { source, included, excluded } = copyingOf(root, directory, directory);
+  const { source, included, excluded } = copyingOf(root, components, directory, directory);
   const { dependencies, ordered, inputs } = dependenciesOf(root, (component) => posix.join('..', component));
   const text = renderTemplate('split/wirings/terragrunt/terragrunt.hcl', {
     ...{ source, dependencies },
@@ -148,9 +155,10 @@ export function ignoringCache(files: readonly OutputFile[]): OutputFile[] {
 
 /** Makes each root a Terragrunt unit. `out` is absolute. */
 export function withUnits(built: Roots, monolith: Monolith, out: string): Roots {
+  const components = built.roots.map(({ name }) => name);
   const roots = built.roots.map((bare): Root => {
     const root = withMonolithVariable(bare, pathBetween(resolve(out, bare.name), monolith.directory));
-    const unit = { path: UNIT_FILE, text: unitText(root, monolith, resolve(out, root.name)) };
+    const unit = { path: UNIT_FILE, text: unitText(root, components, monolith, resolve(out, root.name)) };
     return { ...root, files: [...ignoringCache(root.files.filter(({ path }) => path !== UNIT_FILE)), unit] };
   });
   return { ...built, roots, notices: [...built.notices, ...built.roots.flatMap(noticeOfReach)] };

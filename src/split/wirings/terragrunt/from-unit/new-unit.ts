@@ -26,8 +26,15 @@ export function unitDirectory({ name, unit }: UnitEnvironment, component: string
     : join(dirname(unit.directory), `${basename(unit.directory)}-${component}`);
 }
 
-function terraformSettings({ unit }: UnitEnvironment, root: Root, directory: string, out: string): Map<string, string> {
-  const { source, included, excluded } = copyingOf(root, resolve(out, root.name), directory);
+function terraformSettings(
+  { components, out }: Context,
+  { name, unit }: UnitEnvironment,
+  root: Root,
+  directory: string,
+): Map<string, string> {
+  const { source, included, excluded: all } = copyingOf(root, components, resolve(out, root.name), directory);
+  // The patterns also apply to the files beside an environment's unit, which are not in the source.
+  const excluded = all.filter((pattern) => name === undefined || unit.tree.kind(dirname(pattern)) === undefined);
   const { includeInCopy, excludeFromCopy } = unit.rendered;
   const settings = new Map([['source', hclString(source ?? pathBetween(directory, resolve(out, root.name)))]]);
   if (included.length > 0) settings.set('include_in_copy', printValue(unique([...includeInCopy, ...included])));
@@ -37,11 +44,12 @@ function terraformSettings({ unit }: UnitEnvironment, root: Root, directory: str
 
 /** `pinned` are inputs that keep the monolith's value, written out. */
 export function newUnit(
-  { monolith, code, out, turnedIntoCode, carried }: Context,
+  context: Context,
   environment: UnitEnvironment,
   root: Root,
   pinned: readonly string[],
 ): NewUnit {
+  const { monolith, code, out, turnedIntoCode, carried } = context;
   const { unit } = environment;
   const directory = unitDirectory(environment, root.name, out);
   const pathTo = (component: string): string => pathBetween(directory, unitDirectory(environment, component, out));
@@ -50,7 +58,7 @@ export function newUnit(
   const variables = new Set(root.variables);
   const text = editUnit(unit.file, {
     ...{ from: unit.directory, to: directory, variables, after: ordered },
-    settings: terraformSettings(environment, root, directory, out),
+    settings: terraformSettings(context, environment, root, directory),
     inputs: new Map([
       ...pinned.map(
         (name) => [name, `${printValue(unit.rendered.inputs[name] ?? null)} # as in the unit that was split`] as const,
