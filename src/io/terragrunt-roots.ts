@@ -52,12 +52,18 @@ function rulesForUnits(rules: Rules, options: LoadOptions): Rules {
   return { ...rules, method, wiring };
 }
 
+/** Terragrunt's own files, and ours. A generated `terragrunt-backend.tf` is code like any other. */
+const BOOKKEEPING = /^\.?(terragrunt[.-](?!(.*\.)?(tf|tofu)(\.json)?$)|statesplit[.-])/;
+/** In every directory of the cache. Terragrunt deletes the files that one lists. */
+const MANIFEST = /^\.terragrunt-\w+-manifest$/;
+
 /** The unit's own files of values belong to its environment, and not to the code. */
 function codeTree({ workingDirectory, tree: own }: StagedUnit): SourceTree {
   const tree = diskTree(workingDirectory);
   const isOwn = (path: string): boolean => isValueFile(path) && own.kind(path) === 'file';
-  const isLeftOut = (name: string): boolean => /^\.?(terragrunt|statesplit)[.-]/.test(name) || isOwn(name);
-  return { ...tree, list: (path) => tree.list(path).filter((name) => path !== '.' || !isLeftOut(name)) };
+  const isLeftOut = (path: string, name: string): boolean =>
+    path === '.' ? BOOKKEEPING.test(name) || isOwn(name) : MANIFEST.test(name);
+  return { ...tree, list: (path) => tree.list(path).filter((name) => !isLeftOut(path, name)) };
 }
 
 /** The plain values that a unit gives, as far as paths and backends may be made from them. */
