@@ -1,4 +1,4 @@
-import type { Expression, HclFile, ObjectLiteral } from '../../../terraform/hcl/ast.js';
+import type { Expression, HclFile } from '../../../terraform/hcl/ast.js';
 import { applyEdits } from '../../../terraform/hcl/edit.js';
 import { parseHcl } from '../../../terraform/hcl/parse.js';
 import { attributeOf, blocksOf, literalOf, segmentsOf, unwrap } from '../../../terraform/hcl/query.js';
@@ -10,14 +10,11 @@ function encodedBy(value: Expression): Expression | undefined {
   return value.kind === 'call' && value.name === 'jsonencode' ? value.args[0] : undefined;
 }
 
-/** The objects that `inputs` is written as, also where it merges several. */
-export function inputObjects({ body }: HclFile): ObjectLiteral[] {
-  const within = (value: Expression): ObjectLiteral[] => {
-    if (value.kind === 'call' && value.name === 'merge') return value.args.flatMap(within);
-    return value.kind === 'object' ? [value] : [];
-  };
-  const inputs = attributeOf(body, 'inputs');
-  return inputs ? within(inputs.value) : [];
+/** The arguments of `merge`, however nested, or else the value itself. */
+export function mergedParts(value: Expression): Expression[] {
+  return value.kind === 'call' && value.name === 'merge' && !value.expandsLast
+    ? value.args.flatMap(mergedParts)
+    : [value];
 }
 
 /**
@@ -39,18 +36,18 @@ export function withoutSiblings(text: string, siblings: readonly string[]): stri
 
 /** The inputs of a terragrunt.hcl that come straight from a sibling's output, as `generate` writes them. */
 export function inputsOfUnit(
-  file: HclFile,
+  { body }: HclFile,
   componentIn: (sibling: string) => string | undefined = (name) => name,
 ): WireInput[] {
-  const { body } = file;
   const components = new Map(
     blocksOf(body, 'dependency').map(({ labels, body: inner }) => [
       labels[0],
       componentIn(SIBLING.exec(String(literalOf(inner, 'config_path')))?.[1] ?? ''),
     ]),
   );
-  return inputObjects(file)
-    .flatMap(({ entries }) => entries)
+  const inputs = attributeOf(body, 'inputs');
+  return (inputs ? mergedParts(inputs.value) : [])
+    .flatMap((part) => (part.kind === 'object' ? part.entries : []))
     .flatMap(({ key, value }) => {
       const encoded = encodedBy(unwrap(value));
       const [root, label, outputs, output, more] = segmentsOf(encoded ?? value).map(({ name }) => name);

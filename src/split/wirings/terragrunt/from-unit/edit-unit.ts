@@ -4,16 +4,25 @@ import { pathBetween } from '../../../../base/paths.js';
 import { hclString } from '../../../../base/quote.js';
 import { lineEndOf, withLineEnds } from '../../../../base/text.js';
 import { UNIT_FILE } from '../../../../estate/terragrunt-unit.js';
-import type { Attribute, Block, Body, Expression, HclFile, Span } from '../../../../terraform/hcl/ast.js';
+import type {
+  Attribute,
+  Block,
+  Body,
+  Expression,
+  HclFile,
+  ObjectLiteral,
+  Span,
+  Traversal,
+} from '../../../../terraform/hcl/ast.js';
 import { appendOrReplaceLines, blockLines, isOneLine } from '../../../../terraform/hcl/block-edits.js';
 import { applyEdits, type Edit } from '../../../../terraform/hcl/edit.js';
 import { formatHcl } from '../../../../terraform/hcl/format.js';
 import { parseHcl } from '../../../../terraform/hcl/parse.js';
-import { textOf } from '../../../../terraform/hcl/position.js';
+import { indentAt, textOf } from '../../../../terraform/hcl/position.js';
 import { printKey } from '../../../../terraform/hcl/print.js';
 import { attributeOf, blocksOf, childrenOf, expressionsIn, segmentsOf } from '../../../../terraform/hcl/query.js';
 import { removeItems } from '../../../../terraform/hcl/remove.js';
-import { inputObjects } from '../read-unit.js';
+import { mergedParts } from '../read-unit.js';
 
 /** How a new unit differs from the monolith's. Directories are absolute. */
 export interface UnitEdits {
@@ -97,13 +106,38 @@ function repoint({ from, to }: UnitEdits): Step {
   };
 }
 
+function addressIn(traversal: Traversal): string {
+  return segmentsOf({ ...traversal, steps: traversal.steps.slice(0, 1) })
+    .map(({ name }) => name)
+    .join('.');
+}
+
+/** Each read of a local or a dependency in a file, as `local.NAME` or `dependency.NAME`. */
+function readsOf({ body }: HclFile): string[] {
+  return everyExpression(body).flatMap((expression) => (expression.kind === 'traversal' ? addressIn(expression) : []));
+}
+
+/** The objects that the inputs are written as, also in a local that nothing else reads. */
+function objectsOfInputs(file: HclFile): ObjectLiteral[] {
+  const reads = readsOf(file);
+  const locals = blocksOf(file.body, 'locals').flatMap(({ body }) => body.attributes);
+  const within = (value: Expression | undefined): ObjectLiteral[] =>
+    (value ? mergedParts(value) : []).flatMap((part) => {
+      if (part.kind === 'object') return part;
+      const address = part.kind === 'traversal' && part.steps.length === 1 ? addressIn(part) : undefined;
+      const isOnlyRead = reads.filter((read) => read === address).length === 1;
+      return isOnlyRead ? within(locals.find(({ name }) => `local.${name}` === address)?.value) : [];
+    });
+  return within(attributeOf(file.body, 'inputs')?.value);
+}
+
 function takeShare({ variables, inputs, settings, ungenerated }: UnitEdits): Step {
   const isOthers = ({ key }: { readonly key: Expression }): boolean =>
     key.kind === 'literal' && (!variables.has(String(key.value)) || inputs.has(String(key.value)));
   const isReplaced = (item: Attribute | Block): boolean =>
     'name' in item ? item.name !== 'source' && settings.has(item.name) : isHook(item);
   return (file) => [
-    ...inputObjects(file).flatMap((object) => removeItems(file, object, object.entries, isOthers)),
+    ...objectsOfInputs(file).flatMap((object) => removeItems(file, object, object.entries, isOthers)),
     ...blocksOf(file.body, 'terraform').flatMap(({ body }) => without(file, body, isReplaced)),
     ...without(
       file,
@@ -113,23 +147,12 @@ function takeShare({ variables, inputs, settings, ungenerated }: UnitEdits): Ste
   ];
 }
 
-/** The locals and dependencies that a file reads, as `local.NAME` and `dependency.NAME`. */
-function readsOf({ body }: HclFile): Set<string> {
-  const spelt = (expression: Expression): string =>
-    segmentsOf(expression.kind === 'traversal' ? { ...expression, steps: expression.steps.slice(0, 1) } : expression)
-      .map(({ name }) => name)
-      .join('.');
-  return new Set(
-    everyExpression(body).flatMap((expression) => (expression.kind === 'traversal' ? spelt(expression) : [])),
-  );
-}
-
 /** Terragrunt evaluates them all, which may decrypt a file or need another state. One that nothing ever read stays. */
 function dropUnread(original: HclFile, { included }: UnitEdits): Step {
   const before = readsOf(original);
   return (file) => {
     const now = readsOf(file);
-    const isUnread = (address: string): boolean => before.has(address) && !now.has(address);
+    const isUnread = (address: string): boolean => before.includes(address) && !now.includes(address);
     const isUnreadLocal = (item: Attribute | Block): boolean => 'name' in item && isUnread(`local.${item.name}`);
     const goes = (item: Attribute | Block): boolean => {
       if ('name' in item) return false;
@@ -188,11 +211,16 @@ function addInputs({ inputs }: UnitEdits): Step {
     const { value } = written;
     const isEmpty = value.kind === 'object' && value.entries.length === 0;
     if (inputs.size === 0) return isEmpty ? without(file, file.body, (item) => item === written) : [];
-    if (value.kind !== 'object') return [{ ...value, text: `merge(${textOf(file, value)}, ${object})` }];
-    const kept = textOf(file, value)
-      .slice(1, -1)
-      .replace(/^\s*\n|\s+$/g, '');
-    return [{ ...value, text: kept.trim() === '' ? object : `{\n${kept}\n${object.slice(1)}` }];
+    // They go last, where they override the others.
+    const last = mergedParts(value).at(-1) ?? value;
+    if (last.kind !== 'object' && last === value)
+      return [{ ...value, text: `merge(${textOf(file, value)}, ${object})` }];
+    const indent = indentAt(file, last.start);
+    const added = object.replaceAll('\n', `\n${indent}`);
+    if (last.kind !== 'object') return [{ start: last.end, end: last.end, text: `, ${added}` }];
+    const inner = textOf(file, last).slice(1, -1).trimEnd();
+    const kept = /^\s*\n/.test(inner) ? inner.replace(/^\s*\n/, '') : `${indent}  ${inner.trimStart()}`;
+    return [{ ...last, text: inner === '' ? added : `{\n${kept}\n${added.slice(1)}` }];
   };
 }
 
