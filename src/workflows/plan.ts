@@ -45,7 +45,10 @@ export async function layOut(split: Split, out: string): Promise<{ layout: Layou
   const layout = withCodeTable(await method.layOut(split, wirings[rules.wiring], out), split.monolith);
   const notices = [...layout.notices, ...linkNotices(split.monolith.directory, sourcesOf(split, layout))];
   const described = assemblePlan(split, { ...layout, notices }, method.formerOutput);
-  const plan = withRepository(described, surroundingsOf(split.monolith), method.keepsOneState);
+  const plan = withRepository(described, surroundingsOf(split.monolith), {
+    keepsOneState: method.keepsOneState,
+    isOfUnits: environments[0].unit !== undefined,
+  });
   const findings = environments.map(({ name, state, backend }) => ({
     name,
     ...staticFindings({ state, backend, config, rules, plan: planIn(plan, name) }),

@@ -4,18 +4,23 @@ import { listed, NAMES_IN_A_SENTENCE } from '../../base/quote.js';
 import { isProse } from '../../estate/repository/mentions.js';
 import type { PlanRepository, SplitPlan } from './model.js';
 
-function readerNotice({ root, where, outputs }: PlanRepository['readers'][number]): Notice {
+function readerNotice({ root, where, outputs }: PlanRepository['readers'][number], isOfUnits: boolean): Notice {
   const what = outputs.length > 0 ? `${listed(outputs, NAMES_IN_A_SENTENCE)} from` : 'the state of';
   return {
     kind: 'outside-reader',
     level: 'warning',
     where,
     message: `${root} reads ${what} the monolith. After the migration it would go on seeing the last values, with no error.`,
-    remedy: 'Run `statesplit finish` after the migration, which points it at the new roots.',
+    remedy: isOfUnits
+      ? 'After the migration, point it at the new unit that has each output.'
+      : 'Run `statesplit finish` after the migration, which points it at the new roots.',
   };
 }
 
-function mentionNotices({ mentions }: PlanRepository): Notice[] {
+function mentionNotices({ mentions }: PlanRepository, isOfUnits: boolean): Notice[] {
+  const remedy = isOfUnits
+    ? 'Keep that folder for as long as a unit that is not split runs its code.'
+    : '`statesplit finish` updates atlantis.yaml and CODEOWNERS. Change the others with it.';
   const byKind = groupBy(
     mentions.map(({ where }) => where),
     (where) => isProse(where.replace(/:\d+$/, '')),
@@ -24,9 +29,7 @@ function mentionNotices({ mentions }: PlanRepository): Notice[] {
     kind: 'names-monolith',
     level: inProse ? 'info' : 'warning',
     message: `The monolith's folder is named in ${listed(places)}.`,
-    remedy: inProse
-      ? undefined
-      : '`statesplit finish` updates atlantis.yaml and CODEOWNERS. Change the others with it.',
+    remedy: inProse ? undefined : remedy,
   }));
 }
 
@@ -34,9 +37,9 @@ function mentionNotices({ mentions }: PlanRepository): Notice[] {
 export function withRepository(
   plan: SplitPlan,
   repository: PlanRepository | undefined,
-  keepsOneState: boolean,
+  { keepsOneState, isOfUnits }: { readonly keepsOneState: boolean; readonly isOfUnits: boolean },
 ): SplitPlan {
   if (!repository) return plan;
-  const readers = keepsOneState ? [] : repository.readers.map(readerNotice);
-  return { ...plan, repository, notices: [...plan.notices, ...readers, ...mentionNotices(repository)] };
+  const readers = keepsOneState ? [] : repository.readers.map((reader) => readerNotice(reader, isOfUnits));
+  return { ...plan, repository, notices: [...plan.notices, ...readers, ...mentionNotices(repository, isOfUnits)] };
 }
