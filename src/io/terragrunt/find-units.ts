@@ -20,6 +20,14 @@ export interface FoundUnit {
 const SHAPES_THE_ROOT = /^\s*(include|source|inputs|remote_state|generate|extra_arguments)\b/m;
 const NAMES_CODE = /^\s*(include|source)\b|\{\s*source\b/m;
 const MOST_LEVELS = 6;
+/** Terragrunt's other files that stand for units, each with the way forward. */
+const OTHER_FORMS = new Map([
+  [`${UNIT_FILE}.json`, `Write it as ${UNIT_FILE}. This changes no plan.`],
+  [
+    'terragrunt.stack.hcl',
+    'Take the unit out of the stack, into a directory of its own, and keep its state where it is.',
+  ],
+]);
 
 function textOfUnit(directory: string): string | undefined {
   const tree = diskTree(directory);
@@ -99,5 +107,10 @@ export function findUnits(directory: string, rules: Rules): FoundUnit[] {
     return SHAPES_THE_ROOT.test(text ?? '') && !isOnlyWired(directory, text ?? '') ? itself : [];
   if (NAMES_CODE.test(text ?? '')) return itself;
   // Older layouts call the file that the units include `terragrunt.hcl` too.
-  return names.includes('terraform.tfstate') ? [] : named(directory, unitsUnder(directory));
+  if (names.includes('terraform.tfstate')) return [];
+  const below = unitsUnder(directory);
+  const [form, remedy] = [...OTHER_FORMS].find(([name]) => names.includes(name)) ?? [];
+  if (below.length > 0 || !form || !remedy) return named(directory, below);
+  const cause = `The new units are made by editing a unit's own ${UNIT_FILE}, and there is none here.`;
+  throw new StatesplitError({ code: 'unit-unsupported', where: join(directory, form), cause, remedy });
 }
