@@ -20,6 +20,8 @@ export interface Site {
   readonly runsInCopy?: boolean | undefined;
   /** The monolith's directory is going away, so the modules inside it are copied. */
   readonly takesModules?: boolean | undefined;
+  /** The monolith's code is a download, so no path may lead back into it. */
+  readonly isDownload?: boolean | undefined;
   /** The entries of OUT that are taken. */
   readonly reserved: readonly string[];
   /** Files that hold secrets. The migration copies them, so that they never lie in a generated tree awaiting review. */
@@ -63,6 +65,11 @@ export class Carrier {
     const levels = levelsUp(path);
     const depth = this.root === this.site.out ? 0 : 1;
     return levels < depth || (levels === depth && !this.site.reserved.includes(path.split('/')[depth] ?? ''));
+  }
+
+  /** A copy is the only way to go on reading this path. */
+  mustCarry(path: string): boolean {
+    return this.site.isDownload === true && this.canCarry(path);
   }
 
   carry(pattern: string, where: string | undefined): void {

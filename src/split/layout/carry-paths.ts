@@ -65,6 +65,7 @@ function needsRepointing(tree: SourceTree, carrier: Carrier, use: PathUse): bool
   if (use.role === 'absolute') return true;
   if (use.role === 'text' && !use.transient) return false;
   const paths = use.patterns.map(normal);
+  if (paths.every((path) => carrier.mustCarry(path) && !isVague(path))) return false;
   const leaves = paths.some((path) => (levelsUp(path) > 0 || readsState(use, path)) && !carrier.isInPlace(path));
   if (!leaves || use.role === 'read') return leaves;
   return paths.every((path) => !isVague(path) && tree.kind(path.split(ANY, 1)[0] ?? '') !== undefined);

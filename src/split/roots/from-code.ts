@@ -128,7 +128,7 @@ export function rootsFromCode(
   code: DividedCode,
   backends: BackendSplit,
   connector: Connector,
-  { directory, out }: Pick<Site, 'directory' | 'out'>,
+  { directory, out, isDownload }: Pick<Site, 'directory' | 'out' | 'isDownload'>,
 ): Roots {
   const { config, survey, distribution, wires } = code;
   const { workspace, workspaces } = backends.request;
@@ -140,6 +140,7 @@ export function rootsFromCode(
       tree: config.tree,
       directory,
       out,
+      isDownload,
       reserved: [...backends.components.keys(), 'migration'],
       secretFiles: secretFilesIn(survey.holdings),
       runsInCopy: connector.runsInCopy,

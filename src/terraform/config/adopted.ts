@@ -33,10 +33,14 @@ export function withAdopted(tree: SourceTree, directory: string, downloaded: str
   return seen;
 }
 
+export function licencesIn(tree: SourceTree, directory: string): string[] {
+  const names = tree.list(directory).filter((name) => LICENCE.test(name) && !/\.(tf|tofu)(\.json)?$/.test(name));
+  return names.map((name) => posix.join(directory, name));
+}
+
 /** The licence files that cover a file of an adopted package: those beside it, and above it in the package. */
 export function licencesOf(tree: SourceTree, file: string): string[] {
   const directory = posix.dirname(file);
   if (adoptedAround(tree, directory) === undefined) return [];
-  const here = tree.list(directory).filter((name) => LICENCE.test(name) && !/\.(tf|tofu)(\.json)?$/.test(name));
-  return [...licencesOf(tree, directory), ...here.map((name) => posix.join(directory, name))];
+  return [...licencesOf(tree, directory), ...licencesIn(tree, directory)];
 }

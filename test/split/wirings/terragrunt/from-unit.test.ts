@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { footprint } from '../../../check/cli.js';
-import { ENGINES, exits, needs, readFiles, run, startMoto, usually } from '../../../support/index.js';
+import { ENGINES, exits, needs, readFiles, run, startMoto, usually, writeFiles } from '../../../support/index.js';
 import { edit, SECRET } from '../../migration/scenario.js';
 import { INCLUDE, LOCAL_STATES, PAIR, PINS, repository } from './live.js';
 
@@ -228,6 +228,37 @@ describe.runIf(needs(...ENGINES, 'terragrunt', 'moto', 'shellcheck'))('a Terragr
     expect(live.read('live/split/network/terragrunt.hcl')).not.toContain('generate "more"');
   });
 
+  it('takes from a git source its licence and what its code reads, and keeps other units out of the cache', async () => {
+    const live = repository('tofu', {
+      'upstream/LICENSE': 'MIT',
+      'upstream/motd.txt': 'hello',
+      'upstream/names/main.tf': '',
+      'upstream/estate/main.tf': `${PAIR}\nmodule "job" {\n  source = "../names"\n}\n\noutput "motd" {\n  value = [module.job, file("\${path.module}/../motd.txt")]\n}\n`,
+      'live/root.hcl': LOCAL_STATES.replace('backend.tf', 'terragrunt-backend.tf'),
+      'live/prod/secret.auto.tfvars': `cidr = "${SECRET}"\n`,
+      'live/dns/terragrunt.hcl': 'dependency "prod" {\n  config_path = "../prod"\n}\n',
+      'live/dns/main.tf': '',
+    });
+    const commit = 'git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm a';
+    for (const name of ['upstream', 'live'])
+      await exits(0, run('sh', ['-c', commit], { cwd: path.join(live.cwd, name) }));
+    const source = `git::file://${live.cwd}/upstream//estate`;
+    writeFiles(live.cwd, { 'live/prod/terragrunt.hcl': UNIT.replace('../../modules/estate', source) });
+    // Terragrunt excludes by prefix, and this name starts like the folder of the scripts.
+    const flags = ['--no-state', '--out', 'live/split', ...PINS, '--pin', 'module.job=migration-job'];
+    const { stdout } = await exits(0, live.statesplit('generate', 'live/prod', ...flags));
+    expect(stdout).toContain('point it at the new unit');
+    const written = Object.keys(readFiles(path.join(live.cwd, 'live/split')));
+    expect(written).toEqual(expect.arrayContaining(['compute/LICENSE', 'motd.txt', 'network/secret.auto.tfvars']));
+    expect(written.filter((name) => /manifest|backend\.tf/.test(name))).toEqual([]);
+
+    const cwd = path.join(live.cwd, 'live/split/migration-job');
+    await exits(0, run('terragrunt', ['exec', '--', 'true'], { cwd, env: { TG_TF_PATH: 'tofu' } }));
+    const cached = readFiles(path.join(cwd, '.terragrunt-cache'));
+    expect(Object.keys(cached).join()).toContain('/migration-job/main.tf');
+    expect(Object.values(cached).join()).not.toContain(SECRET);
+  });
+
   it('is refused, with nothing left behind, where it cannot be split', async () => {
     const live = repository('tofu', {
       'modules/estate/main.tf': PAIR,
@@ -238,6 +269,7 @@ describe.runIf(needs(...ENGINES, 'terragrunt', 'moto', 'shellcheck'))('a Terragr
       'live/broken/terragrunt.hcl': `locals {\n  a = "${SECRET}"\n}\n${UNIT.replace('"10.0.0.0/16"', 'parseint(local.a, 2)')}`,
       'fixed/root.hcl': LOCAL_STATES.replace('${path_relative_to_include()}', 'all') + GENERATED_RESOURCE,
       'fixed/prod/terragrunt.hcl': UNIT,
+      'json/terragrunt.hcl.json': '{}',
       'cached/prod/terragrunt.hcl': UNIT.replace(INCLUDE, ''),
     });
     const refusal = async (unit: string, out: string, ...flags: string[]) =>
@@ -251,6 +283,7 @@ describe.runIf(needs(...ENGINES, 'terragrunt', 'moto', 'shellcheck'))('a Terragr
     expect(await refusal('live/prod', 'live/out', '--method', 'import')).toContain('only with --method state-mv');
     expect(await refusal('fixed/prod', 'fixed/out')).toMatch(/comes from an include.*would keep several states at/s);
     expect(await refusal('cached/prod', 'cached/out')).toContain("would lie in Terragrunt's cache");
+    expect(await refusal('json', 'out')).toContain('Write it as terragrunt.hcl');
     const [cached] = Object.keys(readFiles(live.cwd)).filter((name) =>
       /^live\/prod\/.*-cache.*terragrunt.hcl$/.test(name),
     );

@@ -6,6 +6,7 @@ import type { OutputFile } from '../../../../base/output-file.js';
 import { pathBetween } from '../../../../base/paths.js';
 import type { Monolith } from '../../../../estate/monolith.js';
 import { UNIT_FILE } from '../../../../estate/terragrunt-unit.js';
+import { licencesIn } from '../../../../terraform/config/adopted.js';
 import { LOCK_FILE } from '../../../../terraform/config/files.js';
 import type { DividedCode } from '../../../model.js';
 import type { Connector } from '../../../roots/connections.js';
@@ -41,6 +42,21 @@ function sharedFiles(
     const isInSource = unit.sourceDirectory && unit.tree.kind(pathBetween(unit.directory, resolve(home, origin)));
     return [isInSource ? file : { ...file, copyOf: pathBetween(home, resolve(unit.workingDirectory, origin)) }];
   });
+}
+
+/** The licences of a downloaded source, from the top of its package down. Of two with one name, the nearer comes last. */
+function licenceFiles({ monolith, code }: Context, { unit }: UnitEnvironment): OutputFile[] {
+  if (unit.sourceDirectory !== undefined) return [];
+  const { tree } = code.config;
+  const [, inside = ''] = /[^:/]\/\/([^?]*)/.exec(unit.rendered.source ?? '') ?? [];
+  const depth = inside.split('/').filter((name) => name !== '' && name !== '.').length;
+  return Array.from({ length: depth + 1 }, (_, at) => licencesIn(tree, posix.normalize('../'.repeat(depth - at))))
+    .flat()
+    .filter((path) => tree.kind(path) === 'file')
+    .map((path) => ({
+      path: posix.basename(path),
+      copyOf: pathBetween(monolith.directory, resolve(unit.workingDirectory, path)),
+    }));
 }
 
 function filesOfUnit({ code, out }: Context, one: ResolvedUnit, ignored: OutputFile | undefined): OutputFile[] {
@@ -81,13 +97,15 @@ export async function rootsOfUnits(
   const components = code.distribution.roots.map(({ name }) => name);
   const backends = backendsInCode({ monolith, code, components, out }, first);
   const directory = first.unit.sourceDirectory ?? first.unit.workingDirectory;
-  const built = rootsFromCode(code, backends, connector, { directory, out });
+  const isDownload = first.unit.sourceDirectory === undefined;
+  const built = rootsFromCode(code, backends, connector, { directory, out, isDownload });
   const carried = new Map(
     built.roots.map(({ name, files }) => [name, new Set(files.flatMap((file) => ('copyOf' in file ? file.path : [])))]),
   );
   const context: Context = { monolith, code, components, out, turnedIntoCode, carried };
+  const licences = licenceFiles(context, first);
   const modules = built.roots.map((root) =>
-    withMonolithVariable({ ...root, files: sharedFiles(context, first, root.files) }, '.'),
+    withMonolithVariable({ ...root, files: [...licences, ...sharedFiles(context, first, root.files)] }, '.'),
   );
 
   const units: ResolvedUnit[] = [];
@@ -109,7 +127,7 @@ export async function rootsOfUnits(
   });
 
   const reviews = units.map(reviewUnit);
-  const isOutOfReach = (root: Root): boolean => first.unit.sourceDirectory === undefined && reachOf(root) > 1;
+  const isOutOfReach = (root: Root): boolean => isDownload && reachOf(root) > 1;
   const notices = [
     ...environments.flatMap((environment) => unitNotices(environment, turnedIntoCode)),
     ...reviews.flatMap(({ notices }) => notices),
