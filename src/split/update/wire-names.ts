@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/collections.js';
 import { Names, namesUnder } from '../layout/names.js';
 import type { Wire } from '../layout/wires.js';
 import type { Split } from '../model.js';
@@ -8,12 +9,18 @@ export function withWireNames(split: Split, earlier: readonly PlanWire[]): Split
   const { code } = split;
   if (!code || earlier.length === 0) return split;
   const { homes, parent } = code.distribution;
-  const formerNames = new Map(earlier.map(({ value, output }) => [value, output]));
+  const [before, now] = [groupBy(earlier, ({ value }) => value), groupBy(code.wires, ({ subject }) => subject)];
+  // A block that is parted by key crosses in several wires, each named after its root.
+  const formerName = ({ subject, producer, output }: Wire): string | undefined => {
+    const former = before.get(subject) ?? [];
+    const isAlone = former.length === 1 && now.get(subject)?.length === 1;
+    return former.find((one) => isAlone || (one.producer === producer && one.output === output))?.output;
+  };
   const own = [...code.config.root.outputs.keys()].filter((output) => homes.get(output) !== parent);
   const names = new Names(namesUnder('output.', own));
   const kept = new Map<Wire, Wire>();
   for (const wire of code.wires) {
-    const output = formerNames.get(wire.subject);
+    const output = formerName(wire);
     if (output !== undefined && !(wire.existing && wire.output === output))
       kept.set(wire, { ...wire, existing: false, output: names.claim(output) });
   }

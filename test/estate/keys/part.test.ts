@@ -1,4 +1,6 @@
+import path from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { generateSplit } from '../../../src/workflows/generate.js';
 import { generated } from '../../split/generated.js';
 
 const each = (name: string, collection: string, body = '') =>
@@ -69,6 +71,13 @@ describe('another block', () => {
     expect(files['one/exports.tf']).toContain('password');
     expect(files['rest/exports.tf']).not.toContain('password');
   });
+});
+
+it('an update leaves each root the names of its wires', async () => {
+  const readers = 'resource "x_y" "all" {\n  v = [x_y.svc["a"].arn, values(x_y.svc)[*].id]\n}\n';
+  const { monolith, plan } = await split(readers, [...PINS, 'x_y.all=reader']);
+  const again = await generateSplit(monolith, path.join(monolith.directory, '../split'), undefined, plan.wires);
+  expect(again.plan.wires).toEqual(plan.wires);
 });
 
 it('--by key: puts what serves one key with it, what several read before them, and their readers after', async () => {
