@@ -5,8 +5,8 @@ import { listed } from '../../base/quote.js';
 import { formatResource } from '../../terraform/address/address.js';
 import { callNamesOf } from '../../terraform/address/calls.js';
 import { licencesOf, onDisk, withAdopted } from '../../terraform/config/adopted.js';
-import { installedModules } from '../../terraform/config/installed-modules.js';
-import { argumentOf } from '../../terraform/config/merge.js';
+import { type InstalledModule, installedModules } from '../../terraform/config/installed-modules.js';
+import { argumentOf, literalArgument } from '../../terraform/config/merge.js';
 import type { Module, ModuleCall } from '../../terraform/config/model.js';
 import type { Expression, Span } from '../../terraform/hcl/ast.js';
 import { replaceWithString } from '../../terraform/hcl/edit.js';
@@ -49,11 +49,25 @@ function holdingPath({ states }: Pick<Draft, 'states'>, directory: string): Stat
     });
 }
 
+/** The call has asked for another `ref` or version since `init`. Of a range, only what `~>` holds fixed is compared. */
+function isOutdated(call: ModuleCall, { source, version }: InstalledModule): boolean {
+  const refOf = (url: string): string | null => new URLSearchParams(url.split('?')[1]).get('ref');
+  const wanted = String(literalArgument(call, 'version'));
+  const [, fixed] = /^=?\s*v?(\d+\.\d+\.\d+)\s*$/.exec(wanted) ?? /^~>\s*v?([\d.]+)\.\d+\s*$/.exec(wanted) ?? [];
+  if (fixed && version && !`${version}.`.startsWith(`${fixed}.`)) return true;
+  return source !== undefined && call.source !== '' && refOf(source) !== refOf(call.source);
+}
+
 /** Points a call of the root at the downloaded code, as if that lay under `modules`. */
 export function adopt(draft: Draft, call: ModuleCall, original: string): Draft {
   const { tree } = draft.inputs;
   if (!call.module) {
     const cause = `${original} cannot be opened: its code is not downloaded.`;
+    throw refusal(call, cause, 'Run init in the monolith, then try again.');
+  }
+  const installed = [...installedModules(tree).values()].find((one) => one.directory === call.module?.directory);
+  if (installed && isOutdated(call, installed)) {
+    const cause = `${original} cannot be opened: the downloaded copy is not the version that the call asks for.`;
     throw refusal(call, cause, 'Run init in the monolith, then try again.');
   }
   // A source may name a directory inside its package, and the code there may reach the rest of the package.
@@ -77,7 +91,7 @@ export function adopt(draft: Draft, call: ModuleCall, original: string): Draft {
   const { file, attribute } = required(argumentOf(call, 'source'), 'source');
   editor.edit(file, replaceWithString(file, attribute.value, `./${local}`));
 
-  const version = [...installedModules(tree).values()].find((one) => one.directory === call.module?.directory)?.version;
+  const version = installed?.version;
   const licences = licencesOf(inputs.tree, `${local}/main.tf`);
   const notice: Notice = {
     kind: 'module-opened',

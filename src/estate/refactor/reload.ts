@@ -10,11 +10,16 @@ import type { Draft } from './model.js';
 
 /** `init` lists what it downloaded by call path, so the list must follow the calls to their new paths. */
 function withCallsMoved(tree: SourceTree, paths: ReadonlyMap<string, string>): SourceTree {
-  const records = Array.from(installedModules(tree), ([key, { directory, version }]) => {
+  const records = Array.from(installedModules(tree), ([key, { directory, version, source }]) => {
     const steps = key.split('.');
     const depth = [1, 2].find((length) => paths.has(steps.slice(0, length).join('.'))) ?? 0;
     const moved = paths.get(steps.slice(0, depth).join('.'));
-    return { Key: moved ? [moved, ...steps.slice(depth)].join('.') : key, Dir: directory, Version: version };
+    return {
+      Key: moved ? [moved, ...steps.slice(depth)].join('.') : key,
+      Dir: directory,
+      Version: version,
+      Source: source,
+    };
   });
   if (records.length === 0 || paths.size === 0) return tree;
   const manifest = new TextEncoder().encode(JSON.stringify({ Modules: records }));

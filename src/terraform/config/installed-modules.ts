@@ -4,6 +4,8 @@ import type { SourceTree } from './model.js';
 export interface InstalledModule {
   readonly directory: string;
   readonly version: string | undefined;
+  /** As the engine spells it. It may hold a token: never show it. */
+  readonly source: string | undefined;
 }
 
 export const MANIFEST = '.terraform/modules/modules.json';
@@ -12,11 +14,14 @@ export const MANIFEST = '.terraform/modules/modules.json';
 export function installedModules(tree: SourceTree): Map<string, InstalledModule> {
   if (tree.kind(MANIFEST) !== 'file') return new Map();
   try {
-    const records: { Key: string; Dir: string; Version?: string }[] = JSON.parse(
+    const records: { Key: string; Dir: string; Version?: string; Source?: string }[] = JSON.parse(
       decodeText(tree.read(MANIFEST)),
     ).Modules;
     return new Map(
-      records.map(({ Key, Dir, Version }) => [Key, { directory: Dir.replaceAll('\\', '/'), version: Version }]),
+      records.map(({ Key, Dir, Version, Source }) => [
+        Key,
+        { directory: Dir.replaceAll('\\', '/'), version: Version, source: Source },
+      ]),
     );
   } catch {
     return new Map();

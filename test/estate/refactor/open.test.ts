@@ -93,6 +93,27 @@ resource "terraform_data" "a" { input = [var.env, var.ids.y] }\n`,
     expect(installedModules(config.tree).get('network')?.version).toBe('1.2.3');
   });
 
+  it.each([
+    ['source = "github.com/acme/stack?ref=v1"', true],
+    ['source = "github.com/acme/stack?depth=1&ref=v2"', false],
+    ['source = "acme/stack/aws"\nversion = "1.2.3"', true],
+    ['source = "acme/stack/aws"\nversion = "1.2.30"', false],
+    ['source = "acme/stack/aws"\nversion = "~> 1.1"', true],
+    ['source = "acme/stack/aws"\nversion = "~> 2.0"', false],
+  ])('takes a download only if it is the one that the call asks for: %s', (argument, isCurrent) => {
+    const origin = argument.includes('github')
+      ? { Source: 'git::https://github.com/acme/stack.git?ref=v1' }
+      : { Source: 'registry.terraform.io/acme/stack/aws', Version: '1.2.3' };
+    const Modules = [{ Key: 'stack', Dir: '.terraform/modules/stack', ...origin }];
+    const files = {
+      'main.tf': `module "stack" {\n${argument}\n}\n`,
+      '.terraform/modules/modules.json': JSON.stringify({ Modules }),
+      '.terraform/modules/stack/main.tf': 'resource "terraform_data" "a" {}\n',
+    };
+    if (isCurrent) expect(surveyOf(files, OPEN).addresses).toEqual(['terraform_data.a']);
+    else expect(() => surveyOf(files, OPEN)).toThrow('not the version that the call asks for');
+  });
+
   it('tells apart two providers that have one local name', () => {
     const requires = (source: string) =>
       `terraform {\n  required_providers {\n    dns = { source = "${source}" }\n  }\n}\n`;
