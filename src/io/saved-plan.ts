@@ -28,7 +28,7 @@ export async function loadAsPlanned(
       by: saved.by,
       ...(parts !== undefined && { parts }),
       ...(layers && { layers, layersWhere: path }),
-      pins: pins.map(({ pattern, component }) => ({ glob: { pattern, where: path }, component })),
+      pins: pins.map(({ pattern, component }) => ({ glob: { pattern, where: path, isEarlier: true }, component })),
       method: saved.method,
       wiring: saved.wiring,
       workspaces: saved.workspaces,

@@ -11,6 +11,8 @@ export const WORKSPACE_MODES = ['keep', 'directory'] as const;
 export interface Glob {
   readonly pattern: string;
   readonly where: string;
+  /** It comes from an earlier plan, so what it named may be gone. */
+  readonly isEarlier?: boolean | undefined;
 }
 
 export interface ComponentRule {

@@ -1,7 +1,10 @@
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { writeSplit } from '../../../src/io/write-split.js';
 import { generateSplit } from '../../../src/workflows/generate.js';
+import { planUpdate } from '../../../src/workflows/update.js';
 import { generated } from '../../split/generated.js';
+import { writeFiles } from '../../support/index.js';
 
 const each = (name: string, collection: string, body = '') =>
   `resource "x_y" "${name}" {\n  for_each = ${collection}\n${body}\n}\n`;
@@ -78,6 +81,15 @@ it('an update leaves each root the names of its wires', async () => {
   const { monolith, plan } = await split(readers, [...PINS, 'x_y.all=reader']);
   const again = await generateSplit(monolith, path.join(monolith.directory, '../split'), undefined, plan.wires);
   expect(again.plan.wires).toEqual(plan.wires);
+});
+
+it('an update drops the pin of a key that has left the code', async () => {
+  const { monolith, written } = await split('', [...PINS, 'x_y.svc["b"]=two']);
+  const out = path.join(monolith.directory, '../split');
+  writeSplit(written, out, monolith.directory, undefined);
+  writeFiles(monolith.directory, { 'main.tf': MAIN.replace('b = 2, ', '') });
+  const { update } = await planUpdate(out, {});
+  expect(update.plan.components.map(({ name }) => name).sort()).toEqual(['base', 'one', 'rest']);
 });
 
 it('--by key: puts what serves one key with it, what several read before them, and their readers after', async () => {

@@ -39,7 +39,7 @@ export function namedKeys(
   const unitCalled = (block: string): Unit | undefined =>
     units.find((unit) => unit.address === block || unit.formerAddress === block);
 
-  for (const { pattern, where } of globsOf(rules)) {
+  for (const { pattern, where, isEarlier } of globsOf(rules)) {
     if (pattern.includes('*') && pattern.includes('["')) {
       for (const unit of units) {
         const keys = known.get(unit.address)?.filter((key) => matches(pattern, unit, key)) ?? [];
@@ -53,7 +53,7 @@ export function namedKeys(
     const keys = known.get(unit.address) ?? [];
     // With no state, computed keys cannot be checked.
     if (keys.includes(key) || keys.length === 0) add(unit, [key]);
-    else {
+    else if (!isEarlier) {
       const remedy = `${didYouMean(key, keys)}Its keys are ${listed(keys.map(hclString), 10)}.`;
       problems.push({ code: 'pin-matches-nothing', where, cause: `${block} has no key ${hclString(key)}.`, remedy });
     }
