@@ -12,6 +12,9 @@ const UNIT = `${INCLUDE}\nterraform {\n  source = "../../modules/estate"\n}\n\ni
 const GENERATED_RESOURCE =
   'generate "more" {\n  path = "more.tf"\n  if_exists = "overwrite"\n  contents = "resource \\"terraform_data\\" \\"app_more\\" {}"\n}\n';
 
+const GENERATED_VALUES =
+  'generate "values" {\n  path = "made.auto.tfvars"\n  if_exists = "overwrite"\n  contents = "cidr = 1"\n}\n';
+
 const AWKWARD = {
   'modules/estate/main.tf': `variable "cidr" {}
 variable "account" {}
@@ -234,7 +237,7 @@ describe.runIf(needs(...ENGINES, 'terragrunt', 'moto', 'shellcheck'))('a Terragr
       'upstream/motd.txt': 'hello',
       'upstream/names/main.tf': '',
       'upstream/estate/main.tf': `${PAIR}\nmodule "job" {\n  source = "../names"\n}\n\noutput "motd" {\n  value = [module.job, file("\${path.module}/../motd.txt")]\n}\n`,
-      'live/root.hcl': LOCAL_STATES.replace('backend.tf', 'terragrunt-backend.tf'),
+      'live/root.hcl': LOCAL_STATES.replace('backend.tf', 'terragrunt-backend.tf') + GENERATED_VALUES,
       'live/prod/secret.auto.tfvars': `cidr = "${SECRET}"\n`,
       'live/dns/terragrunt.hcl': 'dependency "prod" {\n  config_path = "../prod"\n}\n',
       'live/dns/main.tf': '',
@@ -250,7 +253,7 @@ describe.runIf(needs(...ENGINES, 'terragrunt', 'moto', 'shellcheck'))('a Terragr
     expect(stdout).toContain('point it at the new unit');
     const written = Object.keys(readFiles(path.join(live.cwd, 'live/split')));
     expect(written).toEqual(expect.arrayContaining(['compute/LICENSE', 'motd.txt', 'network/secret.auto.tfvars']));
-    expect(written.filter((name) => /manifest|backend\.tf/.test(name))).toEqual([]);
+    expect(written.filter((name) => /manifest|backend\.tf|made\.auto/.test(name))).toEqual([]);
 
     const cwd = path.join(live.cwd, 'live/split/migration-job');
     await exits(0, run('terragrunt', ['exec', '--', 'true'], { cwd, env: { TG_TF_PATH: 'tofu' } }));
