@@ -77,6 +77,8 @@ export function unitNotices(environment: UnitEnvironment, turnedIntoCode: Readon
     ...Array.from(turnedIntoCode, (path) => ({
       ...warning,
       message: `${path} is generated no more: it declares or reads resources, so each root has its share as code.`,
+      remedy:
+        'The values that Terragrunt put into it are now written out. Move any secret to a variable before you commit.',
     })),
     ...(sourceDirectory === undefined
       ? [
