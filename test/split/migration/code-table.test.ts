@@ -66,7 +66,8 @@ describe('a change to the monolith', () => {
       if (text === null) fs.rmSync(path.join(monolith, name));
       else writeFiles(monolith, { [name]: text });
     }
-    expect(changedCode(readFiles(work)[`split/${CODE_TABLE}`], diskTree(monolith), 'terraform')).toEqual(expected);
+    const changes = changedCode(readFiles(work)[`split/${CODE_TABLE}`], diskTree(monolith), 'terraform');
+    expect(Array.from(changes, ([name, change]) => `${change}:`.padEnd(9) + name).sort()).toEqual(expected);
 
     const script = 'set -e -o pipefail; . "$SUPPORT/states.sh"; . "$SUPPORT/code.sh"; changed_code | sorted';
     const env = {
