@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { diskTree } from '../../../src/io/source-tree.js';
-import { CODE_TABLE, changedCode } from '../../../src/split/migration/code-table.js';
-import { exits, readFiles, run, runCli, tempDir, writeFiles } from '../../support/index.js';
+import { loadSplit } from '../../../src/io/split.js';
+import { codeChangedSince } from '../../../src/workflows/verify/changed-code.js';
+import { exits, run, runCli, tempDir, writeFiles } from '../../support/index.js';
 
 const lock = (version: string, more = '') =>
   `provider "registry.terraform.io/hashicorp/null" {\n  version     = "${version}"\n  constraints = ">= 3.0.0"\n${more}}\n`;
@@ -66,8 +66,10 @@ describe('a change to the monolith', () => {
       if (text === null) fs.rmSync(path.join(monolith, name));
       else writeFiles(monolith, { [name]: text });
     }
-    const changes = changedCode(readFiles(work)[`split/${CODE_TABLE}`], diskTree(monolith), 'terraform');
-    expect(Array.from(changes, ([name, change]) => `${change}:`.padEnd(9) + name).sort()).toEqual(expected);
+    const problems = codeChangedSince(loadSplit(path.join(work, 'split')));
+    const lines = problems.flatMap(({ cause }) => cause.split('\n    ').slice(1));
+    expect(lines).toEqual(expected);
+    expect(problems).toHaveLength(expected.length > 0 ? 1 : 0);
 
     const script = 'set -e -o pipefail; . "$SUPPORT/states.sh"; . "$SUPPORT/code.sh"; changed_code | sorted';
     const env = {
